@@ -1,0 +1,23 @@
+"""Terms, problems, tests and treatments from clinical letters.
+
+Names are imported on first use, so that `clinterm --help` loads no numerical library.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "ClintermError": "base.errors",
+    "UsageError": "base.errors",
+    "Table": "base.table",
+    "Document": "text.document",
+    "Span": "text.document",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'clinterm' has no attribute {name!r}")
+    return getattr(import_module(f"clinterm.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, messages, compiled kernels, tables and stored files."""

@@ -1,0 +1,94 @@
+"""The one way to compile a kernel, and the hashing that kernels share."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+
+from clinterm.base.messages import log
+
+Array = np.ndarray[Any, np.dtype[Any]]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile on first call, and keep the machine code on disk."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def vector_kernel(function: F) -> F:
+    """A kernel whose sums may be reordered to vectorise. Infinities keep their meaning."""
+    options = {"reassoc", "contract", "arcp", "nsz"}
+    return cast(
+        F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=options)(function)
+    )
+
+
+def inline(function: F) -> F:
+    """A small helper that is compiled into the kernels that call it."""
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+class _CompileNotice(event.Listener):
+    @functools.cache  # noqa: B019 (one listener lives as long as the process)
+    def _announce(self) -> None:
+        log.info("Compiling for this machine; later runs start at once.")
+
+    def on_start(self, event: event.Event) -> None:
+        self._announce()
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
+
+
+@inline
+def mix(state: Any, value: Any) -> Any:
+    """Fold a value into a 64-bit hash. Stored models and lexicons depend on these constants."""
+    folded = (np.uint64(state) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+    return folded ^ (folded >> np.uint64(29))
+
+
+@inline
+def hash_range(values: Array, start: int, end: int, seed: Any) -> Any:
+    state = mix(seed, 0x51ED270B)
+    for position in range(start, end):
+        state = mix(state, values[position])
+    return state
+
+
+@kernel
+def hash_ranges(values: Array, starts: Array, ends: Array) -> Array:
+    """One hash for each `values[start:end]`."""
+    hashes = np.empty(len(starts), np.uint64)
+    for item in range(len(starts)):
+        hashes[item] = hash_range(values, starts[item], ends[item], 0)
+    return hashes
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def bounds_of(lengths: Any) -> Array:
+    """From n lengths, the n + 1 offsets at which the pieces start and end."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def pack_strings(strings: Sequence[str]) -> tuple[Array, Array]:
+    """Strings as kernels take them: all the code points, and each string's bounds."""
+    lengths = np.fromiter(map(len, strings), np.int64, len(strings))
+    return code_points("".join(strings)), bounds_of(lengths)
+
+
+def hash_strings(strings: Sequence[str]) -> Array:
+    """A 64-bit hash of each string, the same in every process and on every machine."""
+    chars, bounds = pack_strings(strings)
+    return hash_ranges(chars, bounds[:-1], bounds[1:])

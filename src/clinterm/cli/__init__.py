@@ -1,0 +1,63 @@
+"""The `clinterm` command. Each module here declares one command and calls the API."""
+
+import argparse
+import logging
+import os
+import pkgutil
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from clinterm import __version__
+from clinterm.base.errors import ClintermError, UsageError
+from clinterm.base.messages import log
+
+FAILED, WRONG_USAGE, SOME_UNREADABLE, INTERRUPTED = 1, 2, 3, 130
+COMMANDS = ["run", "mine", "tune", "review", "train", "tag", "evaluate", "study", "select", "lexicon", "deid", "convert"]
+
+
+class _Stderr(logging.Handler):
+    """Prints messages, and notices those that name an unreadable document."""
+
+    unreadable = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.unreadable |= hasattr(record, "unreadable")
+        print(record.getMessage(), file=sys.stderr)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="clinterm",
+        description="Terms, problems, tests and treatments from clinical letters.",
+        epilog="Start with: clinterm run FOLDER -o results",
+    )
+    top.add_argument("--version", action="version", version=f"clinterm {__version__}")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    present = {module.name for module in pkgutil.iter_modules(__path__)}
+    for name in filter(present.__contains__, COMMANDS):
+        import_module(f"{__name__}.{name}").declare(commands)
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(parser().parse_args(arguments))
+    # Jobs use the cores through processes; idle BLAS threads only slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a kill tidies up as Ctrl-C does
+    messages = _Stderr()
+    log.addHandler(messages)
+    log.setLevel(logging.WARNING if options.pop("quiet", False) else logging.INFO)
+    try:
+        options.pop("command")(**options)
+    except (ClintermError, OSError) as error:
+        log.error("clinterm: %s", error)
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILED
+    except KeyboardInterrupt:
+        log.error("clinterm: interrupted; earlier results are as they were.")
+        return INTERRUPTED
+    finally:
+        log.removeHandler(messages)
+        log.setLevel(logging.NOTSET)
+    return SOME_UNREADABLE if messages.unreadable else 0

@@ -1,0 +1,1 @@
+"""Documents, and the columnar Corpus that every job works on."""
