@@ -5,6 +5,7 @@ from typing import Any
 
 ASSERTIONS = ("present", "absent", "possible", "hypothetical", "family")
 CONCEPTS = ("problem", "test", "treatment")
+UNKNOWN = "?"  # the label of text that is neither positive nor negative
 
 
 @dataclass(slots=True)
