@@ -39,6 +39,7 @@ def test_tokens(expected):
         "-no cough|\n-ankle swelling|\n  \nImpression",
         "VA 6/18, IOP 22mmHg, HbA1c 8.1%, t.d.s., IL-6, E. coli",
         "Dr. A. Rao gave 5 mg b.d. for a week.| She takes vitamin D.| No falls.",
+        "Codeine 30 mg q.6h. p.r.n. cough.| Seen by Dr. Q.| Since then, well.",
         "Plan:|\n1. Stop timolol|\n2. Review in 3/12",
         "Cough: no|\nWheeze: yes|\nRash:none",
         "no fever|\nsore throat|\ndry cough",

@@ -39,10 +39,12 @@ _WORDS = {
     # A full stop after these ends a sentence only before a capital.
     _SHORTHAND: "etc al mg mcg ml cc cm mm kg lb lbs oz hr hrs min mins sec wk wks mo yr yrs pt "
     "tab tabs cap caps inj no nos ref tel ext dept bd tds qds od prn po bid tid qid sp spp subsp "
-    "jan feb mar apr jun jul aug sep sept oct nov dec jr inc ltd co ave rd temp resp abd neg pos",
+    "jan feb mar apr jun jul aug sep sept oct nov dec jr inc ltd co ave rd temp resp abd neg pos "
+    "subcu subcut var ver sx hx dx rx tx",
     # With a capital, these all but always start a sentence.
     _OPENER: "the he she it we they i you this these that there his her their my our no not on in "
-    "at for if when after however patient please an as all but with denies review plan",
+    "at for if when after however patient please an as all but with denies review plan once since upon "
+    "then because although also both during following",
     # A line that ends with one of these runs on.
     _UNFINISHED: "the an of and or with without to in on at for from by as that which is are was "
     "were has have had be been his her their any but than nor my your who & (",
@@ -85,6 +87,9 @@ def _follows_full_stop(flags: Array, gaps: Array, first: int, token: int) -> boo
         return here & _OPENER != 0 or (gaps[stop] == TOUCHING and here & _CAPITAL != 0)
     if stop - 1 == first and word & (_NUMBER | _INITIAL) and gaps[token] < NEWLINE:
         return False  # a list's number
+    if here & _INITIAL and here & _LOWER and token + 2 < len(flags):  # noqa: SIM102
+        if flags[token + 1] & _STOP and gaps[token + 2] == TOUCHING:  # "q.4h. p.r.n."
+            return False
     if word & _TITLE:
         return here & _OPENER != 0 and not here & _INITIAL
     if word & _INITIAL and word & _CAPITAL:  # "C. difficile", "J. Smith", but "vitamin D. She"
