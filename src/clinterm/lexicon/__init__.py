@@ -1,0 +1,1 @@
+"""Vocabularies: reading them, normalising their names, and finding those names in text."""

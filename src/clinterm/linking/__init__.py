@@ -1,0 +1,1 @@
+"""Linking mentions and terms to the codes of a lexicon."""
