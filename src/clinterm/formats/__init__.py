@@ -1,0 +1,1 @@
+"""Documents, annotations and tables, in and out."""

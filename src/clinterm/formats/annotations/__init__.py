@@ -1,0 +1,1 @@
+"""The annotation formats. Each module reads and writes one."""

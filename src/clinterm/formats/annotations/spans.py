@@ -1,0 +1,170 @@
+"""What the annotation formats share: checking offsets, and counting what is odd or lost."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from clinterm.base.messages import log
+from clinterm.formats.limits import Unreadable
+from clinterm.text.document import ASSERTIONS, Document, Span
+
+ATTRIBUTES = ("assertion", "section", "code", "name", "confidence", "laterality", "historical")
+
+_REACH = 200  # how far from wrong offsets the quoted text is looked for
+_ASSERTIONS = {
+    **{name: name for name in ASSERTIONS},
+    **dict.fromkeys(("conditional", "pos", "affirmed"), "present"),
+    **dict.fromkeys(("neg", "negated", "negation"), "absent"),
+    **dict.fromkeys(("uncertain", "maybe_pos", "maybe_neg", "speculation"), "possible"),
+    "associated_with_someone_else": "family",
+}
+
+
+class Claim(NamedTuple):
+    """A span as a file gives it, with the text that the file says it covers."""
+
+    span: Span
+    quoted: str | None
+    place: str  # "line 12"
+
+    def holds(self, text: str) -> bool:
+        if not all(0 <= start < end <= len(text) for start, end in pieces(self.span)):
+            return False
+        covered = " ".join(text[start:end] for start, end in pieces(self.span))
+        if self.quoted is None or covered == self.quoted:
+            return True
+        # Files fold case and spacing in their quotes, and some leave out quotation marks.
+        return _folded(covered) in (_folded(self.quoted), _folded(self.quoted.strip()))
+
+
+def _folded(text: str) -> str:
+    return re.sub(r'[\s"]+', " ", text).lower()
+
+
+def pieces(span: Span) -> list[tuple[int, int]]:
+    return span.fragments or [(span.start, span.end)]
+
+
+def span_of(fragments: Sequence[tuple[int, int]], label: str) -> Span:
+    start, end = min(start for start, _ in fragments), max(end for _, end in fragments)
+    return Span(start, end, label, fragments=list(fragments) if len(fragments) > 1 else None)
+
+
+def move(span: Span, fragments: Sequence[tuple[int, int]]) -> None:
+    moved = span_of(fragments, span.label)
+    span.start, span.end, span.fragments = moved.start, moved.end, moved.fragments
+
+
+def unbroken(claim: Claim, text: str) -> Claim:
+    """A discontinuous span's text may be quoted with its gaps in."""
+    whole = claim.span.fragments and claim.quoted == text[claim.span.start : claim.span.end]
+    return claim._replace(quoted=None) if whole else claim
+
+
+def checked(text: str, claims: Iterable[Claim], path: str) -> list[Span]:
+    """The spans, those with wrong offsets moved to their quoted text. Unreadable if it is not near."""
+    spans, moved = [], []
+    for claim in claims:
+        if not claim.holds(text):
+            move(claim.span, [_nearest(text, claim)])
+            moved.append(claim.place)
+        spans.append(claim.span)
+    if moved:
+        places = ", ".join(moved[:5]) + (f" and {len(moved) - 5} more" if moved[5:] else "")
+        log.warning("%s, %s: wrong offsets; used the quoted text, which is nearby.", path, places)
+    return spans
+
+
+def _nearest(text: str, claim: Claim) -> tuple[int, int]:
+    span, words = claim.span, (claim.quoted or "").split()
+    if words and abs(span.start) <= len(text) + _REACH:
+        pattern = re.compile(r"\s+".join(map(re.escape, words)), re.IGNORECASE)
+        stop = span.start + len(claim.quoted or "") + _REACH
+        found = [each.span() for each in pattern.finditer(text, max(0, span.start - _REACH), stop)]
+        if found:
+            return min(found, key=lambda edges: abs(edges[0] - span.start))
+    fault = "do not give the quoted text" if words else "are not a stretch of the text"
+    raise Unreadable(f"{claim.place}: the offsets {span.start}-{span.end} {fault}")
+
+
+def assertion_of(word: str) -> str | None:
+    return _ASSERTIONS.get(word.lower())
+
+
+def attributes(span: Span) -> dict[str, str]:
+    """What a span says besides its place and label, as text."""
+    values = {name: getattr(span, name) for name in ATTRIBUTES}
+    return {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+def set_attribute(span: Span, name: str, value: str) -> bool:
+    """The inverse of `attributes`. False if a span has no such attribute or value."""
+    parsed: Any = value
+    if name == "assertion":
+        parsed = assertion_of(value)
+    elif name == "historical":
+        parsed = {"true": True, "false": False}.get(value.lower())
+    elif name == "confidence":
+        parsed = float(value) if re.fullmatch(r"\d*\.?\d+(e-\d+)?", value) else None
+    if name not in ATTRIBUTES or parsed is None:
+        return False
+    setattr(span, name, parsed)
+    return True
+
+
+def count_lost(
+    document: Document, lost: Counter[str], held: Sequence[str], format: str = ""
+) -> None:
+    """Count what a format has no place for: all but the `held` fields and its own extras."""
+    for span in document.spans:
+        for name in (*ATTRIBUTES, "fragments"):
+            if name not in held and getattr(span, name) is not None:
+                lost["gaps in discontinuous spans" if name == "fragments" else name] += 1
+    lost.update(f"{name} (a column)" for name in document.columns if "columns" not in held)
+    lost.update(
+        f"{name} fields" for name in document.extra or () if name not in (format, "tokenised")
+    )
+
+
+def own(document: Document, format: str) -> list[str]:
+    """The lines that a format kept in a document's `extra`, to write them back."""
+    lines = (document.extra or {}).get(format)
+    return [str(line) for line in lines] if isinstance(lines, list) else []
+
+
+def one_word(name: str, lost: Counter[str]) -> str:
+    """A label or an id for a format that parts its fields with spaces or bars."""
+    word = re.sub(r"[\s|]", "_", name)
+    lost["spaces in labels or ids"] += word != name
+    return word
+
+
+class Census(Counter[str]):
+    """How many spans there are, and how many of them a sequence of tags cannot show."""
+
+    @classmethod
+    def of(cls, documents: Iterable[Document]) -> "Census":
+        census = cls()
+        for document in documents:
+            reached, text = 0, document.text
+            for span in sorted(document.spans, key=lambda span: (span.start, -span.end)):
+                census["spans"] += 1
+                census["overlap another"] += span.start < reached
+                census["are discontinuous"] += bool(span.fragments)
+                census["cut a word"] += any(
+                    0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum()
+                    for edge in (span.start, span.end)
+                )
+                reached = max(reached, span.end)
+        return census
+
+    def report(self) -> None:
+        if odd := [
+            f"{count:,} {what}" for what, count in self.items() if count and what != "spans"
+        ]:
+            log.info("Of %s spans read, %s.", f"{self['spans']:,}", ", ".join(odd))

@@ -1,0 +1,1 @@
+"""Tables and term lists, as other programs take them."""

@@ -1,0 +1,240 @@
+"""From whatever the user gives to batches of documents."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from clinterm.base.errors import ClintermError, UsageError
+from clinterm.base.messages import log, name_unreadable
+from clinterm.formats import finding, limits
+from clinterm.formats.annotations.spans import Census
+from clinterm.formats.catalogue import BY_SUFFIX, LETTER, READ, load, named
+from clinterm.formats.files import File, suffix_of
+from clinterm.formats.finding import Listing
+from clinterm.formats.limits import Unreadable
+from clinterm.formats.reading import Reading
+from clinterm.formats.recognition import is_zip, recognise
+from clinterm.text.document import Document
+
+__all__ = ["Batch", "Batches", "Inputs", "Reading", "batches", "paths_among", "read"]
+
+Inputs = Any  # a path, a text, a Document or a data frame; or any number of them
+Item = Document | File  # a File is a letter, left for the worker to read
+
+BATCH_CHARACTERS = 1_000_000
+_PER_DOCUMENT = 50  # so that a batch of empty documents is bounded too
+_LARGE_TEXT = 1 << 16  # a larger .txt may be a whole corpus, which is cut into batches
+
+
+@dataclass
+class Batch:
+    items: list[Item]
+    reading: Reading
+
+    def read(self, *, report: bool = True) -> list[Document]:
+        """The documents, in order. Unreadable ones have `error` set, and are named if `report`."""
+        documents = []
+        for item in self.items:
+            for document in _documents(item, self.reading) if isinstance(item, File) else [item]:
+                try:
+                    limits.check_length(len(document.text))
+                except Unreadable as error:
+                    document = Document(document.id, "", columns=document.columns, error=str(error))
+                if document.error and report:
+                    name_unreadable(document.id, document.error)
+                documents.append(self.reading.relabel(document))
+        return documents
+
+
+class Batches:
+    """The inputs, cut the same way each time. Nothing is read until it is iterated."""
+
+    def __init__(self, inputs: Inputs, reading: Reading) -> None:
+        self.reading = reading
+        _ = reading.renaming, reading.input_format and named(reading.input_format, READ)  # checked
+        sources = [_source(each, number) for number, each in enumerate(_listed(inputs), 1)]
+        named_files = [each for each in sources if isinstance(each, File)]
+        parts = {part.path for file in named_files for part in file.companions.values()}
+        self._sources = [x for x in sources if not (isinstance(x, File) and x.path in parts)]
+        if len(self._sources) == 1 and isinstance(self._sources[0], File):
+            self._sources[0].alone = True
+        self.characters = sum(map(_estimate, self._sources))  # a rough guess
+
+    def __length_hint__(self) -> int:
+        return self.characters // BATCH_CHARACTERS + 1
+
+    def __iter__(self) -> Iterator[Batch]:
+        items: list[Item] = []
+        size = 0
+        for item in self._items() if self.reading.lossless else self._with_unique_ids():
+            items.append(item)
+            size += _estimate(item)
+            if size >= BATCH_CHARACTERS:
+                yield Batch(items, self.reading)
+                items, size = [], 0
+        if items:
+            yield Batch(items, self.reading)
+
+    def _items(self) -> Iterator[Item]:
+        for number, source in enumerate(self._sources, 1):
+            if isinstance(source, Document):
+                yield source
+            elif isinstance(source, Listing | File):
+                for file in [source] if isinstance(source, File) else source:
+                    yield from _items_of(file, self.reading, 0)
+            else:
+                from clinterm.formats.notes import read_frame
+
+                name = File(f"table{number}", "The table", 0, alone=len(self._sources) == 1)
+                yield from read_frame(source, name, self.reading)
+
+    def _with_unique_ids(self) -> Iterator[Item]:
+        """Mentions are joined to their source by id, so a repeat of `a` becomes `a#2`."""
+        seen: set[str] = set()
+        repeats: Counter[str] = Counter()
+        for number, item in enumerate(self._items(), 1):
+            name = unique = item.name if isinstance(item, File) else item.id
+            # One folder's paths cannot repeat, nor can one table's row numbers: hold neither.
+            if len(self._sources) > 1 or not (isinstance(item, File) or _is_row(name, number)):
+                while unique in seen:
+                    repeats[name] += 1
+                    unique = f"{name}#{repeats[name] + 1}"
+                seen.add(unique)
+            if unique != name:
+                item = (
+                    replace(item, name=unique)
+                    if isinstance(item, File)
+                    else replace(item, id=unique)
+                )
+            yield item
+        if repeats:
+            log.warning("Repeated ids: %d. Each repeat has #2, #3... added.", repeats.total())
+
+
+def batches(inputs: Inputs, reading: Reading | None = None) -> Batches:
+    return Batches(inputs, reading or Reading())
+
+
+def read(inputs: Inputs, reading: Reading | None = None) -> list[Document]:
+    """All the documents at once. Tells how many of their spans overlap or are otherwise odd."""
+    documents = [document for batch in batches(inputs, reading) for document in batch.read()]
+    Census.of(documents).report()
+    return documents
+
+
+def paths_among(inputs: Inputs) -> list[Path]:
+    """The inputs that name files or folders. An iterator is left unread."""
+    listed = [] if isinstance(inputs, Iterator) else _listed(inputs)
+    return [Path(each) for each in listed if _is_path(each)]
+
+
+def _listed(inputs: Inputs) -> list[Any]:
+    if isinstance(inputs, str | os.PathLike | Document) or hasattr(inputs, "columns"):
+        return [inputs]
+    if isinstance(inputs, bytes | Mapping) or not isinstance(inputs, Iterable):
+        raise UsageError(f"Give paths, strings or a data frame, not {type(inputs).__name__}.")
+    listed = list(inputs)
+    return [listed] if listed and all(isinstance(each, dict) for each in listed) else listed
+
+
+def _is_path(given: Any) -> bool:
+    """A string is a text, unless it names a file or plainly means to."""
+    if not isinstance(given, str) or len(given) > 1000 or "\n" in given:
+        return isinstance(given, os.PathLike)
+    suffix = suffix_of(given)
+    if (suffix in BY_SUFFIX or suffix == ".zip") and suffix not in (".in", ".md", ".tab"):
+        return given.count(" ") < 4 or os.path.exists(given)  # noqa: PTH110 (never raises)
+    return bool(re.fullmatch(r"(\.{0,2}/|[A-Z]:\\)\S+|\S+/", given)) or (
+        given.strip(". ") != "" and os.path.exists(given)  # noqa: PTH110
+    )
+
+
+def _source(given: Any, number: int) -> Any:
+    if _is_path(given):
+        if str(given) == "-" or not Path(given).is_dir():
+            return finding.named_file(Path(given))
+        listing = finding.folder_listing(Path(given))
+        if not listing.names:
+            raise ClintermError(f"{given} holds no documents.")
+        return listing
+    if isinstance(given, Document | list) or hasattr(given, "columns"):
+        return given
+    from clinterm.formats.rows import as_text
+
+    if not isinstance(given, str) and as_text(given):  # a missing value is an empty note
+        raise UsageError(f"Give paths, strings or a data frame, not {type(given).__name__}.")
+    return Document(str(number), as_text(given))
+
+
+def _estimate(source: Any) -> int:
+    """About how many characters of text it holds."""
+    if isinstance(source, Document):
+        return len(source.text) + _PER_DOCUMENT
+    if isinstance(source, File):
+        return _characters(source.name, source.size)
+    if isinstance(source, Listing):
+        return sum(map(_characters, source.names, source.sizes))
+    return 1000 * len(source)
+
+
+def _characters(name: str, size: int) -> int:
+    name = name.lower()
+    if name.endswith((".gz", ".parquet", ".xlsx")):
+        return 3 * size
+    if name.endswith((".docx", ".doc", ".rtf", ".odt", ".pdf")):
+        return max(1000, size // 10)
+    return size + _PER_DOCUMENT
+
+
+def _is_row(name: str, number: int) -> bool:
+    return name == str(number)
+
+
+def _items_of(file: File, reading: Reading, depth: int) -> Iterator[Item]:
+    try:
+        if is_zip(file):
+            if depth >= limits.ARCHIVE_NESTING:
+                raise Unreadable(f"zips are nested past the limit of {depth}; unpack it first")
+            with finding.zip_listing(file.in_memory() if depth else file) as listing:
+                for member in listing:
+                    yield from _items_of(member, reading, depth + 1)
+        elif _is_letter(file, reading):
+            yield file.in_memory() if file.source else file
+        else:
+            yield from _documents(file, reading)
+    except Unreadable as error:
+        if file.alone:
+            raise ClintermError(f"{file.path}: {error}.") from error
+        yield Document(file.name, "", error=str(error))
+
+
+def _is_letter(file: File, reading: Reading) -> bool:
+    format = (
+        named(reading.input_format, READ) if reading.input_format else BY_SUFFIX.get(file.suffix)
+    )
+    if not format or format.kind != LETTER or file.companions:
+        return False
+    return format.name != "text" or not (file.alone or file.size > _LARGE_TEXT)
+
+
+def _documents(file: File, reading: Reading) -> Iterator[Document]:
+    """A file's documents. A fault stops the job only in a table or corpus that the user named."""
+    essential = False
+    try:
+        if file.size <= _LARGE_TEXT:
+            file = file.in_memory()  # one opening serves to recognise and to read
+        format = recognise(file, reading)
+        essential = not file.found and format.kind != LETTER
+        yield from load(format.reader)(file, reading)
+    except Unreadable as error:
+        if essential:
+            raise ClintermError(f"{file.path}: {error}.") from error
+        yield Document(file.name, "", error=str(error))
+    except UsageError as error:
+        if essential:
+            raise
+        yield Document(file.name, "", error=str(error).rstrip("."))

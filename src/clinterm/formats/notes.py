@@ -1,0 +1,177 @@
+"""Documents from rows: a table's, a JSON file's or a data frame's."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+from clinterm.base.errors import UsageError
+from clinterm.base.messages import log
+from clinterm.formats.annotations import jsonl
+from clinterm.formats.files import File
+from clinterm.formats.limits import Unreadable
+from clinterm.formats.reading import Reading
+from clinterm.formats.records import Numbered, Record, json_lines, json_records
+from clinterm.formats.rows import as_text, column_key
+from clinterm.text.document import Document
+
+_TEXT_NAMES = (
+    *("text", "note", "notes", "note_text", "clinical_note", "letter", "letter_text", "report"),
+    *("report_text", "document_text", "free_text", "full_text", "body", "content", "narrative"),
+    "transcription",
+)
+_ID_NAMES = ("id", "note_id", "document_id", "doc_id", "letter_id", "report_id", "row_id")
+_SAMPLE = 50  # rows in which to look for the text
+
+
+@dataclass
+class _Columns:
+    text: str
+    id: str | None
+    kept: dict[str, str]  # the name that the user gave, and the table's own
+
+
+def read_rows(file: File, reading: Reading) -> Iterator[Document]:
+    from clinterm.formats.tables import open_table, too_wide
+
+    given = [reading.text_column] if reading.text_column else [*_TEXT_NAMES, *_ID_NAMES]
+    table = open_table(file, given)
+    header = [name.strip() for name in table.header]
+    if any(len(name) > 100 or (name.count(" ") > 3 and name[-1] == ".") for name in header):
+        raise Unreadable("it has no header row; add one, and name the column of notes 'text'")
+    # Of two columns with one name, neither may hide the other.
+    header = [
+        f"{x} {at + 1}".strip() if not x or x in header[:at] else x for at, x in enumerate(header)
+    ]
+    rows = (
+        (line, dict(zip(header, cells, strict=True)) if len(cells) == len(header) else None)
+        for line, cells in table.cells
+    )
+    return _documents(file, rows, reading, too_wide)
+
+
+def read_jsonl(file: File, reading: Reading) -> Iterator[Document]:
+    return _json_documents(file, json_lines(file), reading)
+
+
+def read_json(file: File, reading: Reading) -> Iterator[Document]:
+    records = json_records(file)
+    top = list(islice(records, 2))
+    return _json_documents(file, chain(top, records), reading, single=len(top) == 1)
+
+
+def read_frame(frame: Any, file: File, reading: Reading) -> Iterator[Document]:
+    """From a pandas, Polars or Arrow table, or a `Table`. `file` only names it."""
+    if hasattr(frame, "iter_rows"):
+        records = frame.iter_rows(named=True)
+    elif hasattr(frame, "itertuples"):
+        names = [str(name) for name in frame.columns]
+        records = (dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False))
+    elif hasattr(frame, "to_batches"):
+        records = chain.from_iterable(part.to_pylist() for part in frame.to_batches(1024))
+    else:
+        records = frame
+    return _documents(file, enumerate(records, 1), reading, str)
+
+
+def _json_documents(
+    file: File, records: Iterator[Numbered], reading: Reading, single: bool = False
+) -> Iterator[Document]:
+    top = list(islice(records, 1))
+    records = chain(top, records)
+    if top and top[0][1] and ("passages" in top[0][1] or "documents" in top[0][1]):
+        from clinterm.formats.annotations import bioc
+
+        return bioc.read_records(file, records, reading)
+    return _documents(file, records, reading, "line {} is not a JSON object".format, single)
+
+
+def _documents(
+    file: File,
+    rows: Iterator[Numbered],
+    reading: Reading,
+    malformed: Callable[[int], str],
+    single: bool = False,
+) -> Iterator[Document]:
+    top = list(islice(rows, _SAMPLE))
+    sample = [record for _, record in top if record is not None]
+    if not sample:
+        if top:
+            raise Unreadable(malformed(top[0][0]))
+        return
+    columns = _choose(file, sample, reading)
+    for number, (line, record) in enumerate(chain(top, rows), 1):
+        name = file.name if single and not file.alone else file.row_id(number)
+        try:
+            if record is None:
+                raise Unreadable(malformed(line))
+            if columns.id:
+                name = as_text(record.get(columns.id)).strip() or name
+            yield _document(name, record, columns, reading, file.path, line)
+        except Unreadable as error:
+            yield Document(name, "", error=f"{file.path}: {error}")
+
+
+def _document(
+    name: str, record: Record, columns: _Columns, reading: Reading, path: str, line: int
+) -> Document:
+    text = record.get(columns.text, {})
+    if isinstance(text, dict):
+        raise Unreadable(f"line {line} has no text under {columns.text!r}")
+    text = "\n".join(map(as_text, text)) if isinstance(text, list) else as_text(text)
+    kept = {given: as_text(record.get(own)) for given, own in columns.kept.items()}
+    document = Document(name, text, columns=kept)
+    jsonl.annotate(document, record, path, line, reading.lossless)
+    if reading.lossless:
+        used = {columns.text, columns.id, *columns.kept.values(), *jsonl.DOCUMENT_FIELDS}
+        others = {key: value for key, value in record.items() if key not in used}
+        document.extra = {**(document.extra or {}), **others} or None
+    return document
+
+
+def _choose(file: File, sample: list[Record], reading: Reading) -> _Columns:
+    names = list(dict.fromkeys(name for record in sample for name in record))
+
+    def find(wanted: Iterable[str]) -> str | None:
+        keys = {column_key(name): name for name in reversed(names)}
+        found = (x if x in names else keys.get(column_key(x)) for x in wanted)
+        return next(filter(None, found), None)
+
+    def require(wanted: str) -> str:
+        if found := find([wanted]):
+            return found
+        raise UsageError(f"{file.path} has no column {wanted!r}. It has: {_shown(names)}.")
+
+    text = require(reading.text_column) if reading.text_column else find(["text"])
+    return _Columns(
+        text or _text_column(file, sample, names),
+        require(reading.id_column) if reading.id_column else find(_ID_NAMES),
+        {name: require(name) for name in reading.kept},
+    )
+
+
+def _text_column(file: File, sample: list[Record], names: list[str]) -> str:
+    """The one column of prose or, of several, the one that is named as notes are."""
+    words = {
+        name: sum(len(x[name].split()) for x in sample if isinstance(x.get(name), str))
+        for name in names
+        if column_key(name) not in _ID_NAMES
+    }
+    most = max(words.values(), default=0)
+    prose = [name for name, count in words.items() if count and 4 * count > most]
+    likely = [name for name in prose if column_key(name) in _TEXT_NAMES]
+    if not likely and len(prose) == 1 and (most >= 3 * len(sample) or len(names) == 1):
+        likely = prose
+    if len(likely) != 1:
+        raise UsageError(
+            f"{file.path}: which column holds the notes? "
+            f"Give --text-column, with one of: {_shown(names)}."
+        )
+    if not file.found:
+        log.info("%s: reading the notes in column %r.", file.name, likely[0])
+    return likely[0]
+
+
+def _shown(names: Sequence[str]) -> str:
+    """Column names, less any that may be a note's own words, in a table that has no header."""
+    return ", ".join(x if len(x) < 40 and x.count(" ") < 3 else "(a long name)" for x in names[:30])

@@ -1,0 +1,55 @@
+"""The options of reading."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from clinterm.base.errors import UsageError
+from clinterm.text.document import Document
+
+
+@dataclass(frozen=True)
+class Reading:
+    text_column: str | None = None
+    id_column: str | None = None
+    keep_columns: Sequence[str] = ()
+    patient_column: str | None = None  # kept as well, in `Document.columns` under this name
+    input_format: str | None = None
+    labels: Sequence[str] | Mapping[str, str | None] = ()  # "OLD=NEW", or {OLD: NEW}
+    # Keep repeated ids and fill `extra`. Off in other jobs: `extra` can hold identifiers.
+    lossless: bool = False
+
+    @cached_property
+    def kept(self) -> tuple[str, ...]:
+        names = [*_listed(self.keep_columns), self.patient_column]
+        return tuple(dict.fromkeys(filter(None, names)))
+
+    @cached_property
+    def renaming(self) -> dict[str, str]:
+        """Each old label's new one, which is empty if its spans are dropped."""
+        if isinstance(self.labels, Mapping):
+            rules = [f"{old}={new or ''}" for old, new in self.labels.items()]
+        else:
+            rules = _listed(self.labels)
+        renaming = {}
+        for rule in rules:
+            olds, equals, new = rule.partition("=")
+            if not (olds and equals):
+                raise UsageError(f"--label {rule}: give OLD=NEW, OLD= to drop, or OLD=? to mask.")
+            renaming |= {old.strip(): new.strip() for old in olds.split(",")}
+        return renaming
+
+    def relabel(self, document: Document) -> Document:
+        if not (self.renaming and document.spans):
+            return document
+        spans = [replace(span, label=self._renamed(span.label)) for span in document.spans]
+        return replace(document, spans=[span for span in spans if span.label])
+
+    def _renamed(self, label: str) -> str:
+        # A label such as "T047,T191" lists several types.
+        olds = (old for old in [*label.split(","), "*"] if old in self.renaming)
+        return next((self.renaming[old] for old in olds), label)
+
+
+def _listed(names: Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())

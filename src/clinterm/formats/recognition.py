@@ -1,0 +1,57 @@
+"""Telling a file's format: by its name, or by its first bytes where the name leaves it open."""
+
+import re
+
+from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, READ, Format, named
+from clinterm.formats.files import File
+from clinterm.formats.limits import Unreadable
+from clinterm.formats.reading import Reading
+
+_SIGNS = re.compile(
+    rb'(?P<pubtator>[^\s|]+\|t\|)|(?P<conll>-DOCSTART-)|(?P<jsonl>\{.*\}[ \t]*[\r\n]+\s*\{")'
+    rb'|(?P<json>(\[\s*)?\{\s*"[^"\n]*"\s*:)|(?P<bioc>(<[?!][^>]*>\s*)*<collection)'
+    rb"|(?P<parquet>PAR1)|(?P<pdf>%PDF-)|(?P<rtf>\{\\rtf)|(?P<word>PK\x03\x04|\xd0\xcf\x11\xe0)"
+)
+_TAGGED_TOKEN = re.compile(rb"\s(O|[BIESLU](-\S+)?)\s*$")
+
+
+def recognise(file: File, reading: Reading) -> Format:
+    if reading.input_format and not file.companions:
+        return named(reading.input_format, READ)
+    by_name = BY_SUFFIX.get(file.suffix)
+    if by_name and by_name.name not in ("text", "tsv"):
+        return by_name
+    # Without zero bytes and byte-order marks, UTF-16 shows the same signs as UTF-8.
+    head = file.head().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if sign := _SIGNS.match(head):
+        return FORMATS[str(sign.lastgroup)]
+    if _is_conll(head):
+        return FORMATS["conll"]
+    if by_name is FORMATS["tsv"] or (reading.text_column and file.alone):
+        return FORMATS["tsv"]
+    if file.found and not by_name and file.suffix[1:].isalnum() and not file.suffix[1:].isdigit():
+        raise Unreadable(f"clinterm does not read {file.suffix} files")
+    return FORMATS["text"]
+
+
+def is_zip(file: File) -> bool:
+    """Whether it is a zip of files, and not a Word or ODT file, which is a zip too."""
+    if file.suffix or file.found:
+        return file.suffix == ".zip"
+    head = file.head()
+    parts = (b"[Content_Types].xml", b"_rels/", b"word/", b"docProps/", b"mimetype")
+    return head.startswith(b"PK\x03\x04") and not head[30:].startswith(parts)
+
+
+def _is_conll(head: bytes) -> bool:
+    lines = head.splitlines()
+    rows = []
+    for line in lines[:-1] if len(lines) > 20 else lines:
+        if _TAGGED_TOKEN.search(line):
+            rows.append(line)
+        elif line.strip() and not line.startswith(b"#"):
+            return False
+    # "Blood group O" is a note, and so is a list of vitamins.
+    tags = [row.split()[-1] for row in rows]
+    plain = b"O" in tags or any(b"\t" in row for row in rows)
+    return len(rows) > 1 and plain and len({len(row.split()) for row in rows}) == 1

@@ -1,0 +1,137 @@
+"""The rows of a CSV, TSV, spreadsheet or Parquet file, as text, before a header is looked for."""
+
+import csv
+import datetime
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from clinterm.formats import limits
+from clinterm.formats.decoding import decode
+from clinterm.formats.files import File
+from clinterm.formats.limits import Unreadable
+
+Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+
+# What a spreadsheet would take for a formula. It is written after an apostrophe, and read without.
+FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*\Z))")
+
+
+def as_text(value: Any) -> str:
+    """A cell as its owner sees it: 12 and not 12.0, a date without its midnight."""
+    if isinstance(value, str):
+        return value
+    if value is None or str(value) in ("nan", "NaT", "<NA>"):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, list):
+        return "|".join(map(as_text, value))
+    return decode(value) if isinstance(value, bytes) else str(value)
+
+
+def delimited_rows(file: File, delimiter: str) -> Iterator[Row]:
+    for number, cells in _parsed(file.lines(), delimiter):
+        yield (
+            number,
+            [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in cells],
+        )
+
+
+def delimiter_of(file: File, names: Iterable[str]) -> str:
+    """The delimiter that sets off one of these column names, or else gives the most even rows."""
+    lines, size = [], 0
+    for line in islice(file.lines(), 500):
+        lines.append(line)
+        if (size := size + len(line)) > 200_000:
+            break
+    if lines and (stated := re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0])):
+        return stated[1]
+    wanted = set(map(column_key, names))
+
+    def merit(delimiter: str) -> tuple[bool, float]:
+        rows = []
+        with suppress(Unreadable):  # the sample may end inside a cell
+            for _, cells in islice(_parsed(iter(lines), delimiter), 50):
+                rows += [cells] if any(cells) else []
+        named = any(wanted.intersection(map(column_key, cells)) for cells in rows[:10])
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        heads = [cells for cells in rows[:10] if wanted.intersection(map(column_key, cells))]
+        if named and len(heads[0]) > 1:
+            return True, 1 + widths[len(heads[0])] / len(rows)
+        even = max(widths.values(), default=0) / max(len(rows), 1)
+        return named, even if even > 0.5 and not named else 0
+
+    return max("\t,;|" if file.suffix != ".csv" else ",\t;|", key=merit)
+
+
+def column_key(name: str) -> str:
+    """A column's name, whatever its case and spacing."""
+    return re.sub(r"[\s_-]+", "_", name.strip().lower()) if len(name) < 200 else name
+
+
+def _parsed(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
+    number, taken, again = 1, [], deque[str]()
+
+    def source() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            reader = csv.reader(source(), delimiter=delimiter, strict=True, skipinitialspace=True)
+            for cells in reader:
+                yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error as error:
+            if "limit" in str(error):
+                raise Unreadable(f"line {number}: a cell is too long, or a quote is open") from None
+            if delimiter != "\t" and (len(taken) > 1 or "end of data" in str(error)):
+                raise Unreadable(f"line {number}: a quotation mark is not closed") from None
+        # Not quoting at all, but a cell that starts with a quotation: "Blurry" vision.
+        yield number, taken[0].rstrip("\r\n").split(delimiter)
+        again.extendleft(reversed(taken[1:]))
+        number += 1
+        taken.clear()
+
+
+def sheets(data: bytes) -> list[tuple[str, list[Row]]]:
+    """Each visible sheet's name and rows. This runs in the process that `isolation` keeps."""
+    import io
+
+    import python_calamine as calamine
+
+    try:
+        book = calamine.load_workbook(io.BytesIO(data))
+    except calamine.PasswordError:
+        raise Unreadable("it is encrypted; save a copy without the password") from None
+    found = []
+    for sheet in book.sheets_metadata:
+        if sheet.visible == calamine.SheetVisibleEnum.Visible:
+            rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            found.append((sheet.name, list(enumerate(([*map(as_text, x)] for x in rows), 1))))
+    return found
+
+
+def parquet_rows(file: File) -> Iterator[Row]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with file.open() as stream:
+            table = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            parts = table.iter_batches(256, use_threads=False)
+            values = (zip(*(x.to_pylist() for x in part.columns), strict=True) for part in parts)
+            rows = chain([table.schema_arrow.names], chain.from_iterable(values))
+            yield from enumerate([*map(as_text, row)] for row in rows)
+    except (pyarrow.ArrowException, UnicodeDecodeError, OverflowError) as error:
+        raise Unreadable("it is not Parquet, or is damaged") from error

@@ -1,0 +1,138 @@
+"""Tables as people save them: any delimiter, a title above the header, empty rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+
+from clinterm.base.errors import ClintermError
+from clinterm.base.messages import log
+from clinterm.formats import rows as raw
+from clinterm.formats.files import File
+from clinterm.formats.finding import named_file
+from clinterm.formats.limits import Unreadable
+from clinterm.formats.records import json_lines, json_records
+from clinterm.formats.rows import Row, as_text, column_key
+
+_TITLE_ROWS = 30
+
+
+@dataclass
+class Rows:
+    """A table's rows, to be read once. Iterating gives each row's line and its cells by name."""
+
+    path: str
+    header: list[str]  # as written
+    cells: Iterator[Row]  # no row is narrower than the header; a wider one is malformed
+
+    @property
+    def names(self) -> list[str]:
+        return [name.strip().lower() for name in self.header]
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
+        names = self.names
+        try:
+            for line, cells in self.cells:
+                if len(cells) > len(names):
+                    raise Unreadable(too_wide(line))
+                yield line, dict(zip(names, map(str.strip, cells), strict=True))
+        except Unreadable as error:
+            raise ClintermError(f"{self.path}: {error}.") from error
+
+
+def too_wide(line: int) -> str:
+    return f"line {line} has more cells than the header; put quotes around text with a delimiter"
+
+
+def read_table(path: str | PathLike[str], expected: Sequence[str] = ()) -> Rows:
+    """Open a CSV, TSV, spreadsheet, Parquet or JSON table, all of it as text.
+
+    The header is the first row with one of the `expected` names, or else the first full row.
+    """
+    file = named_file(Path(path))
+    try:
+        return open_table(file, expected)
+    except Unreadable as error:
+        raise ClintermError(f"{path}: {error}.") from error
+
+
+def open_table(file: File, expected: Sequence[str]) -> Rows:
+    head = file.head()
+    if head.startswith(b"PAR1") or file.suffix == ".parquet":
+        cells = raw.parquet_rows(file)
+        return Rows(file.path, next(cells)[1], cells)
+    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _workbook(file, expected)
+    if file.suffix in (".jsonl", ".ndjson", ".json"):
+        return _objects(file)
+    delimiter = raw.delimiter_of(file, expected)
+    return _under_header(file.path, raw.delimited_rows(file, delimiter), expected, delimiter)
+
+
+def _under_header(path: str, rows: Iterable[Row], expected: Sequence[str], joiner: str) -> Rows:
+    filled = (row for row in rows if any(map(str.strip, row[1])))
+    top = list(islice(filled, _TITLE_ROWS))
+    if not top:
+        return Rows(path, [], iter(()))
+    wanted = set(map(column_key, expected))
+    widths = [sum(1 for cell in cells if cell.strip()) for _, cells in top]
+    usual = Counter(widths).most_common(1)[0][0]
+    named = [at for at, row in enumerate(top) if wanted.intersection(map(column_key, row[1]))]
+    # A title such as "Notes" has an expected name too, but stands alone above a fuller row.
+    full = [at for at in named if widths[at] > 1] or named
+    at = (
+        full[0]
+        if full
+        else next(
+            at
+            for at, n in enumerate(widths)
+            if n >= min(max(usual, 2), max(widths)) and n >= usual - 1
+        )
+    )
+    header = top[at][1]
+
+    def body() -> Iterator[Row]:
+        for line, cells in chain(top[at + 1 :], filled):
+            if len(header) == 1:  # nothing to delimit, so nothing was quoted
+                cells = [joiner.join(cells)]
+            elif cells == header:  # exports that were joined end to end
+                continue
+            elif len(cells) != len(header) and not any(map(str.strip, cells[len(header) :])):
+                cells = (cells + [""] * len(header))[: len(header)]
+            yield line, cells
+
+    return Rows(path, header, body())
+
+
+def _workbook(file: File, expected: Sequence[str]) -> Rows:
+    """The sheet that has an expected column, or else the most text, and any that continue it."""
+    from clinterm.formats.isolation import isolated
+
+    wanted, tables = set(map(column_key, expected)), []
+    for name, rows in isolated(raw.sheets, file.read()):
+        table = _under_header(file.path, rows, expected, " ")
+        size = sum(len(cell) for _, cells in rows for cell in cells)
+        if size:
+            tables.append((not wanted.isdisjoint(map(column_key, table.header)), size, name, table))
+    if not tables:
+        return Rows(file.path, [], iter(()))
+    best = max(tables, key=lambda each: each[:2])[-1]
+    for named, _, name, table in tables:
+        if table.names != best.names:
+            tell = log.warning if named else log.info
+            tell("%s: passed over the sheet %r, which has other columns.", file.path, name)
+    alike = [table.cells for *_, table in tables if table.names == best.names]
+    return Rows(file.path, best.header, chain(*alike))
+
+
+def _objects(file: File) -> Rows:
+    records = []
+    for line, record in json_records(file) if file.suffix == ".json" else json_lines(file):
+        if record is None:
+            raise Unreadable(f"line {line} is not a JSON object")
+        records.append((line, record))
+    header = list(dict.fromkeys(name for _, record in records for name in record))
+    cells = ((line, [as_text(record.get(name)) for name in header]) for line, record in records)
+    return Rows(file.path, header, cells)
