@@ -9,12 +9,14 @@ from clinterm.base.index import Index, find_slot
 from clinterm.base.kernels import Array, hash_range, hash_ranges, kernel
 from clinterm.text.corpus import Corpus
 
+_NOT = ("'t", "cannot", "didnt", "doesnt", "dont", "hasnt", "havent", "isnt", "wasnt", "cant")
+
 
 def grouped(name: str) -> list[tuple[str, str]]:
     """Each (phrase, group) of a package list: `[group]` lines, then phrases parted by `|`."""
     pairs, group = [], ""
     for line in listed(name):
-        if line.startswith("["):
+        if line.startswith("[") and line.endswith("]"):
             group = line.strip("[]")
         else:
             pairs += [(phrase.strip(), group) for phrase in line.split("|")]
@@ -39,11 +41,16 @@ def _longest(words: Array, sentences: Array, slots: Array, keys: Array, phrases:
 
 
 class Phrases:
-    """Phrases, numbered from 1. Of two that are spelt alike, the later counts."""
+    """Phrases, numbered from 1. Of two that are spelt alike, the later counts.
+
+    "not" also matches its contractions, so "not exclude" finds "cannot exclude" and "doesn't exclude".
+    """
 
     def __init__(self, phrases: Sequence[str]) -> None:
         spelt = Corpus(phrases)
         self._numbers = {word: number for number, word in enumerate(spelt.lower, 1)}
+        if "not" in self._numbers:
+            self._numbers |= dict.fromkeys(_NOT, self._numbers["not"])
         bounds = spelt.document_tokens.astype(np.int64)
         stops = np.arange(1, len(spelt) + 1, dtype=np.int64)
         words = self._words(spelt)
@@ -65,3 +72,11 @@ class Phrases:
             self._words(corpus), corpus.sentences, prefixes.slots, prefixes.keys, self._phrases
         )
         return numbers, lengths
+
+    def outermost(self, corpus: Corpus) -> tuple[Array, Array, Array]:
+        """The phrases that lie within no other: first tokens, the tokens after, and numbers."""
+        numbers, lengths = self.find(corpus)
+        firsts = np.flatnonzero(numbers)
+        stops = firsts + lengths[firsts]
+        kept = np.diff(np.maximum.accumulate(stops), prepend=0) > 0
+        return firsts[kept], stops[kept], numbers[firsts[kept]]

@@ -1,0 +1,108 @@
+"""A mention's assertion: the cue lists propose, and a linear model says which cue governs, if any.
+
+So every assertion but `present` has a cue to show for it.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from clinterm.base import archive
+from clinterm.base.files import DATA
+from clinterm.base.kernels import Array
+from clinterm.context.candidates import HEADING, Candidates, candidates
+from clinterm.context.cues import KIND, Cues
+from clinterm.context.features import features
+from clinterm.context.wording import Wording, first_at_or_after
+from clinterm.text.corpus import Corpus
+from clinterm.text.headings import in_heading, sections
+from clinterm.text.spans import Spans
+
+MODEL = (DATA / "assertion.model", "assertion model", 1)
+PROBLEM, TEST, TREATMENT, OTHER = range(4)
+_LABELS = {  # other tools' labels, by the words in them
+    PROBLEM: re.compile("problem|disease|disorder|symptom|sign|condition|finding|diagnos[ie]s"),
+    TEST: re.compile("test|diagnostic|measure|investigation|lab(?!el)|exam"),
+    TREATMENT: re.compile("treat|drug|medic(?:ation|ine)|therap|procedure|device|chemical"),
+}
+_CERTAIN = 300.0  # beyond any score of the model's
+
+
+class Assertions(NamedTuple):
+    """For each mention, a position in `ASSERTIONS`, and its cue's offsets (equal if it has none)."""
+
+    values: Array
+    cue_starts: Array
+    cue_ends: Array
+
+
+@functools.cache
+def _weights() -> Array:
+    return archive.load(*MODEL)[1]["weights"].astype(np.float32)
+
+
+def label_kinds(spans: Spans) -> Array:
+    """Whether each span's label names a problem, a test, a treatment or something else."""
+    kinds = [
+        next((kind for kind, words in _LABELS.items() if words.search(name.lower())), OTHER)
+        for name in spans.names
+    ]
+    return np.array(kinds, np.uint8)[spans.labels]
+
+
+def token_ranges(corpus: Corpus, spans: Spans) -> tuple[Array, Array]:
+    """Each span's tokens. A span of white space has none, and stands at a token of the corpus."""
+    firsts, stops = corpus.token_ranges(spans)
+    return np.minimum(firsts, len(corpus) - 1), stops
+
+
+def evidence(
+    corpus: Corpus, wording: Wording, cues: Cues, spans: Spans
+) -> tuple[Candidates, Iterator[tuple[Array, Array]]]:
+    """The pairs of a mention and a cue, and their features: for training as for use."""
+    firsts, stops = token_ranges(corpus, spans)
+    pairs = candidates(corpus, wording, cues, (firsts, stops))
+    return pairs, features(wording, cues, pairs, label_kinds(spans), sections(corpus)[firsts])
+
+
+def assertions(corpus: Corpus, wording: Wording, cues: Cues, spans: Spans) -> Assertions:
+    pairs, batches = evidence(corpus, wording, cues, spans)
+    scores, weights = np.zeros(len(pairs.cues)), _weights()
+    for owners, found in batches:
+        scores += np.bincount(owners, weights[found], len(scores))
+    scores = _with_users_cues(scores, wording, cues, pairs)
+
+    # Cues to one assertion add up, as they do in training; `present` has the odds 1.
+    values = cues.assertions[pairs.groups]
+    odds = np.zeros((len(spans), 5))
+    odds[:, 0] = 1
+    np.add.at(odds, (pairs.mentions, values), np.exp(scores))
+    chosen = odds.argmax(axis=1)
+    agreeing = np.flatnonzero((values == chosen[pairs.mentions]) & np.isfinite(scores))
+    ranked = agreeing[np.lexsort((-scores[agreeing], pairs.mentions[agreeing]))]
+    mentions, places = np.unique(pairs.mentions[ranked], return_index=True)
+    best = ranked[places]
+
+    firsts, stops = wording.tokens[pairs.cues[best]], wording.stops[pairs.cues[best]]
+    headed = pairs.origins[best] == HEADING
+    worded = np.append(in_heading(corpus) & (corpus.chars[corpus.starts] != ord(":")), False)
+    stops[headed] = np.maximum(first_at_or_after(~worded)[firsts], stops)[headed]
+    starts, ends = np.zeros((2, len(spans)), np.int32)
+    starts[mentions], ends[mentions] = corpus.starts[firsts], corpus.ends[stops - 1]
+    return Assertions(chosen, starts, ends)
+
+
+def _with_users_cues(scores: Array, wording: Wording, cues: Cues, pairs: Candidates) -> Array:
+    """A user's cue governs up to a word that turns the sentence; a user's stop ends any cue."""
+    paths = pairs.path_firsts, pairs.path_stops
+    users = cues.is_users[pairs.groups]
+    if users.any():
+        nearest_first = _CERTAIN - (pairs.path_stops - pairs.path_firsts)
+        turned = wording.holds(*paths, ("but", "semicolon", "affirms", "because", "which"))
+        scores = np.where(users, np.where(turned, -np.inf, nearest_first), scores)
+    if KIND["stop"] in cues.kinds:
+        scores = np.where(wording.holds(*paths, ("stop",)), -np.inf, scores)
+    return scores

@@ -1,0 +1,117 @@
+"""A corpus as the assertion model reads it: a row of units, each of a known kind.
+
+A unit is a listed phrase, any other token, or the edge between two sentences. Edges are units so
+that looking left or right never leaves the sentence unnoticed.
+"""
+
+import functools
+from collections.abc import Collection
+
+import numpy as np
+
+from clinterm.base.kernels import Array, bounds_of
+from clinterm.context.cues import KIND, Cues, stable_hash
+from clinterm.text.corpus import Corpus
+from clinterm.text.headings import in_heading
+from clinterm.text.tokens import NEWLINE, PARAGRAPH, TOUCHING
+
+
+@functools.lru_cache(1 << 17)
+def _kind_and_hash(word: str) -> int:
+    if word[0].isalpha():
+        endings = [end for end in ("ed", "ing", "ly") if word.endswith(end) and len(word) > 4]
+        kind = f"-{endings[0]}" if endings else "word"
+    else:
+        kind = "number" if word[0].isdigit() else "possessive" if word == "'s" else "symbol"
+    return stable_hash("0" if kind == "number" else word) << 8 | KIND[kind]
+
+
+def last_at_or_before(marked: Array) -> Array:
+    """For each position, the nearest marked one that is not later, or 0."""
+    return np.maximum.accumulate(np.arange(len(marked), dtype=np.int32) * marked)
+
+
+def first_at_or_after(marked: Array) -> Array:
+    """For each position, the nearest marked one that is not earlier, or the last."""
+    return len(marked) - 1 - last_at_or_before(marked[::-1])[::-1]
+
+
+def spread(firsts: Array, stops: Array) -> tuple[Array, Array]:
+    """Every position in the ranges: which range it is in, and the position."""
+    lengths = np.maximum(stops - firsts, 0)
+    owners = np.repeat(np.arange(len(firsts)), lengths)
+    return owners, np.arange(len(owners)) + (firsts - bounds_of(lengths)[:-1])[owners]
+
+
+class Wording:
+    """For each unit: `tokens` (its first), `stops`, `phrases`, `kinds`, `hashes` and `gaps`.
+
+    `edges` lists the units that are edges; the first and the last unit are.
+    """
+
+    def __init__(self, corpus: Corpus, cues: Cues) -> None:
+        described = corpus.per_type(_kind_and_hash, np.int64, lower=True)
+        # One more token stands for every edge.
+        kinds = np.append((described & 255).astype(np.uint8)[corpus.types], np.uint8(KIND["edge"]))
+        hashes = np.append((described >> 8).astype(np.uint32)[corpus.types], np.uint32(0))
+        gaps = np.append(corpus.gaps, np.uint8(PARAGRAPH))
+        firsts, stops, numbers = cues.phrases.outermost(corpus)
+        phrases, ends = np.zeros(len(gaps), np.int32), np.arange(1, len(gaps) + 1, dtype=np.int32)
+        phrases[firsts], ends[firsts] = numbers, stops
+        kinds[firsts], hashes[firsts] = cues.kinds[numbers], cues.hashes[numbers]
+        dashes = np.flatnonzero(kinds == KIND["dash"])
+        joining = (gaps[dashes] == TOUCHING) & (gaps[dashes + 1] == TOUCHING)
+        kinds[dashes[joining]] = KIND["hyphen"]
+
+        opens = phrases > 0
+        opens[1:] |= np.maximum.accumulate(ends)[:-1] <= np.arange(1, len(ends))
+        tokens = np.flatnonzero(opens[:-1])
+        sentences = _joined_to_answers(corpus, cues.is_answer[phrases[corpus.sentences]])
+        places = np.searchsorted(tokens, sentences)
+        sources = np.insert(tokens, places, len(corpus))
+        self.tokens = np.insert(tokens, places, sentences)
+        self.edges = places + np.arange(len(places))
+        self.phrases, self.kinds, self.hashes, self.stops = (
+            column[sources] for column in (phrases, kinds, hashes, ends)
+        )
+        self.gaps = gaps[self.tokens]
+        self.lead_ins = self._lead_ins(corpus, cues)
+
+    def ranges(self, firsts: Array, stops: Array) -> tuple[Array, Array]:
+        """For ranges of tokens, the units that start within them."""
+        low = np.searchsorted(self.tokens, firsts)
+        low += (self.kinds[low] == KIND["edge"]) & (self.tokens[low] == firsts) & (firsts < stops)
+        low = np.clip(low, 1, len(self.tokens) - 1)
+        return low, np.maximum(np.searchsorted(self.tokens, stops), low)
+
+    def holds(self, firsts: Array, stops: Array, kinds: Collection[str]) -> Array:
+        """Whether each range of units holds one of these kinds."""
+        owners, units = spread(firsts, stops)
+        wanted = np.array([kind in kinds for kind in KIND])
+        return np.bincount(owners[wanted[self.kinds[units]]], minlength=len(firsts)) > 0
+
+    def _lead_ins(self, corpus: Corpus, cues: Cues) -> Array:
+        """For each sentence that is an item of a list, the one that leads in ("Denies:"), or -1."""
+        firsts, lasts = self.edges[:-1] + 1, self.edges[1:] - 1
+        tokens, gaps = self.tokens[firsts], self.gaps[firsts]
+        bulleted = np.isin(self.kinds[firsts], (KIND["dash"], KIND["number"], KIND["symbol"]))
+        has_cue = np.diff(cues.bounds)[self.phrases[lasts]] > 0
+        dangles = has_cue | np.isin(self.kinds[lasts], (KIND["such as"], KIND["for"], KIND["of"]))
+        leads = self.kinds[lasts] == KIND["colon"]
+        leads[:-1] |= (dangles & ~bulleted)[:-1] & bulleted[1:]
+        follows = np.roll(leads, 1)
+        lead = last_at_or_before(follows)  # the first item of each list
+        breaks = (gaps == PARAGRAPH) & ~follows & ~(bulleted & bulleted[lead])
+        breaks |= (gaps >= NEWLINE) & bulleted[lead] & ~bulleted
+        breaks |= np.isin(tokens, corpus.document_tokens) | in_heading(corpus)[tokens]
+        return np.where(lead > last_at_or_before(breaks), lead - 1, -1)
+
+
+def _joined_to_answers(corpus: Corpus, answers: Array) -> Array:
+    """The sentences' bounds, with a bare "No" or "Yes" joined to the question that it answers."""
+    bounds = corpus.sentences
+    asks = np.array([word in "?:" for word in corpus.words], bool)[corpus.types[bounds[1:-1] - 1]]
+    lengths = np.diff(bounds)[1:]
+    bare = (lengths == 1) | (lengths == 2) & ~corpus.is_word[corpus.types[bounds[2:] - 1]]
+    joined = asks & bare & answers[1:-1] & ~np.isin(bounds[1:-1], corpus.document_tokens)
+    return np.delete(bounds, np.flatnonzero(joined) + 1)

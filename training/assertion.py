@@ -1,0 +1,162 @@
+"""Fit the assertion model: `python -m training.assertion DATA`.
+
+It learns from the letters' training split, from the frames in assertion_frames.txt, and from half of
+MACCROBAT's case reports. The other half is left for benchmarks/context.py.
+"""
+
+import random
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy import optimize, sparse
+
+from clinterm.base import archive
+from clinterm.context.assertion import MODEL, evidence
+from clinterm.context.cues import cues_with
+from clinterm.context.features import BITS
+from clinterm.context.wording import Wording
+from clinterm.text.corpus import Corpus
+from clinterm.text.document import ASSERTIONS, Document, Span
+from training.corpus.check import CONCEPTS, Letter, letters, parse
+
+FILLINGS = 24  # sentences made from each frame
+PENALTY = 1.0
+FRAME_WEIGHT, REPORT_WEIGHT = 0.5, 1.0
+_CHOICE = re.compile(r"<([^<>]*)>")
+_PHRASE_START = re.compile(r"(?i)(?:(?:an?|the|any|some|her|his|your|their)\s+)*")
+_PHRASE_TAIL = re.compile(r"\s(?:of|in|on|at|to|over|from|with)\s.*", re.DOTALL)
+
+
+def is_held_out(name: str) -> bool:
+    """The half of a public set that nothing is fitted or tuned on."""
+    return zlib.crc32(name.encode()) % 2 == 1
+
+
+def as_document(letter: Letter) -> Document:
+    return Document(
+        letter.id, letter.text, [Span(*mark) for mark in letter.marks if mark.assertion]
+    )
+
+
+def bare_heads(document: Document) -> Document:
+    """The document with each span cut down to its last words, as many tools mark them."""
+    spans = []
+    for span in document.spans:
+        core = _PHRASE_TAIL.sub("", document.text[span.start : span.end])
+        words = [word.start() for word in re.finditer(r"\S+", core)]
+        start = max(words[-min(len(words), 1 + span.start % 2)], _PHRASE_START.match(core).end())
+        spans.append(Span(span.start + start, span.start + len(core), span.label, span.assertion))
+    return Document(document.id, document.text, spans)
+
+
+def case_reports(data: Path) -> Iterator[Document]:
+    """MACCROBAT's signs and diseases: absent where they have `POLARITY NEG`, else present."""
+    for path in sorted((data / "concepts" / "maccrobat").glob("*.ann")):
+        notes = path.read_text("utf-8")
+        events = dict(re.findall(r"(?m)^(E\d+)\t\w+:(T\d+)", notes))
+        negated = {events.get(each, each) for each in re.findall(r"POLARITY (\w+) NEG", notes)}
+        marks = re.findall(r"(?m)^(T\d+)\t(Sign_symptom|Disease_disorder) (\d+) (\d+)\t", notes)
+        spans = [
+            Span(int(start), int(end), label, "absent" if name in negated else "present")
+            for name, label, start, end in marks
+        ]
+        yield Document(path.stem, path.with_suffix(".txt").read_bytes().decode(), spans)
+
+
+def filled_frames(sources: list[Document], rng: random.Random) -> Iterator[Document]:
+    fillers: dict[str, list[str]] = {label: [] for label in CONCEPTS.values()}
+    for document in sources:
+        for span in document.spans:
+            text = " ".join(document.text[span.start : span.end].split())
+            if span.assertion == "present" and not re.search(r"[<>]|\bno", text):
+                fillers[span.label].append(text[_PHRASE_START.match(text).end() :])
+
+    def fill(slot: re.Match[str]) -> str:
+        return f"{{{slot[1]} {rng.choice(fillers[CONCEPTS[slot[1][0]]])}}}"
+
+    lines = Path(__file__).with_name("assertion_frames.txt").read_text("utf-8").splitlines()
+    for text in [line for line in lines if line and not line.startswith("#")] * FILLINGS:
+        while _CHOICE.search(text):
+            text = _CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), text)
+        text = re.sub(r"\{(\w+) _\}", fill, text.replace("\\n", "\n").replace("\\t", "\t"))
+        yield as_document(parse("frame", text))
+
+
+def examples(documents: list[Document], weight: float, *, negation_only: bool = False) -> tuple:
+    """A row for each option of each mention, `present` among them: features, mention, is it right.
+
+    Then each mention's weight, which is 0 if no option is right.
+    """
+    corpus, cues = Corpus(documents), cues_with()
+    spans = corpus.annotations()
+    gold = np.array([ASSERTIONS.index(s.assertion) for each in documents for s in each.spans])
+    pairs, batches = evidence(corpus, Wording(corpus, cues), cues, spans)
+    rows, columns = map(np.concatenate, zip(*batches, strict=True))
+    asked = np.unique(pairs.mentions)
+    mentions = np.concatenate([pairs.mentions, asked])
+    values = np.concatenate([cues.assertions[pairs.groups], np.zeros_like(asked)])
+    matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(values), 1 << BITS))
+    right = values == gold[mentions]
+    if negation_only:
+        right = (values == ASSERTIONS.index("absent")) == (gold[mentions] > 0)
+    mentions = np.searchsorted(asked, mentions)
+    return matrix, mentions, right, weight * (np.bincount(mentions, right) > 0)
+
+
+def fit(parts: list[tuple]) -> np.ndarray:
+    """Maximise the probability of the options that give the right assertion, whichever they are."""
+    matrices, mentions, right, weights = zip(*parts, strict=True)
+    offsets = np.cumsum([0, *map(len, weights)])
+    mentions = np.concatenate([each + at for each, at in zip(mentions, offsets, strict=False)])
+    matrix, right, weights = sparse.vstack(matrices), np.concatenate(right), np.concatenate(weights)
+    used = np.flatnonzero(np.bincount(matrix.indices) > 2)
+    matrix = matrix[:, used]
+
+    def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = np.exp(np.clip(matrix @ theta, -60, 60))
+        total, good = np.bincount(mentions, odds), np.bincount(mentions, odds * right) + 1e-300
+        slopes = weights[mentions] * (odds / total[mentions] - odds * right / good[mentions])
+        cost = weights @ np.log(total / good) + PENALTY * theta @ theta / 2
+        return cost, slopes @ matrix + PENALTY * theta
+
+    start, limits = np.zeros(len(used)), {"maxiter": 100, "maxcor": 6}
+    found = np.zeros(1 << BITS)
+    found[used] = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=limits).x
+    return found
+
+
+def unlabelled(document: Document) -> Document:
+    spans = [Span(span.start, span.end, "entity", span.assertion) for span in document.spans]
+    return Document(document.id, document.text, spans)
+
+
+def restyled(documents: list[Document]) -> list[Document]:
+    """Each document as it is and with bare heads; every third of these loses its labels."""
+    both = [*documents, *map(bare_heads, documents)]
+    return [unlabelled(each) if at % 3 == 0 else each for at, each in enumerate(both, 1)]
+
+
+def train(sources: list[Document], reports: list[Document]) -> np.ndarray:
+    frames = list(filled_frames(sources, random.Random(0)))
+    return fit(
+        [
+            examples(restyled(sources), 0.5),
+            examples(restyled(frames), FRAME_WEIGHT / 2),
+            examples(reports, REPORT_WEIGHT, negation_only=True),
+        ]
+    )
+
+
+def main(data: Path) -> None:
+    sources = [as_document(letter) for letter in letters() if letter.split == "training"]
+    weights = train(sources, [each for each in case_reports(data) if not is_held_out(each.id)])
+    rounded = (np.round(weights * 128) / 128).astype(np.float16)  # so that the file is small
+    archive.save(*MODEL, {}, {"weights": rounded}, compress=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
