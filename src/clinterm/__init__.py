@@ -14,6 +14,9 @@ _HOMES = {
     "Table": "base.table",
     "Document": "text.document",
     "Span": "text.document",
+    "train": "api.train",
+    "load_model": "api.train",
+    "evaluate": "api.evaluate",
 }
 
 

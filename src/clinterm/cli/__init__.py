@@ -14,7 +14,20 @@ from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log
 
 FAILED, WRONG_USAGE, SOME_UNREADABLE, INTERRUPTED = 1, 2, 3, 130
-COMMANDS = ["run", "mine", "tune", "review", "train", "tag", "evaluate", "study", "select", "lexicon", "deid", "convert"]
+COMMANDS = [
+    "run",
+    "mine",
+    "tune",
+    "review",
+    "train",
+    "tag",
+    "evaluate",
+    "study",
+    "select",
+    "lexicon",
+    "deid",
+    "convert",
+]
 
 
 class _Stderr(logging.Handler):

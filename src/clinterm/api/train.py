@@ -1,0 +1,96 @@
+"""`train`: a tagger from annotated documents."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from clinterm.api.options import Inputs, Options, Pathlike, reading, several
+from clinterm.base.errors import UsageError
+from clinterm.base.messages import log
+from clinterm.formats.inputs import batches, read
+from clinterm.formats.outputs import refuse_overwriting
+from clinterm.lexicon.loading import load as load_lexicon
+from clinterm.tagging import storage, training
+from clinterm.tagging.attributes import BUILTIN
+from clinterm.tagging.classes import learn_classes
+from clinterm.tagging.features import Features
+from clinterm.tagging.model import Model, Tagger
+from clinterm.tagging.settings import Settings
+from clinterm.text.corpus import Corpus
+
+
+def load_model(model: Pathlike | Tagger = BUILTIN) -> Tagger:
+    """A stored model, or with "builtin" the tagger of problems, tests and treatments."""
+    if isinstance(model, Tagger):
+        return model
+    return storage.builtin("concepts") if str(model) == BUILTIN else storage.load(model)
+
+
+def train(
+    inputs: Inputs,
+    output: Pathlike | None = None,
+    *,
+    algorithm: str = Settings.algorithm,
+    lexicons: Sequence[Pathlike] = (),
+    unlabelled: Inputs = None,
+    start: Pathlike | Tagger | None = None,
+    scheme: str = Settings.scheme,
+    per_label: bool = False,
+    window: tuple[int, int] = Settings.window,
+    without: Sequence[str] = (),
+    rules: Sequence[str] | None = None,
+    epochs: int | None = None,
+    **options: Unpack[Options],
+) -> Tagger:
+    """Train a tagger, or adapt the model `start`, and store it in `output` if that is given."""
+    settings = Settings(
+        algorithm,
+        scheme,
+        per_label,
+        (window[0], window[1]),
+        tuple(several(without)),
+        None if rules is None else tuple(several(rules)),
+        epochs,
+        seed=options.get("seed", 0),
+    )
+    if output is not None:
+        refuse_overwriting(
+            Path(output), [*several(inputs), *several(lexicons), *several(unlabelled)]
+        )
+    documents = [each for each in read(inputs, reading(options)) if not each.error]
+    if start is None:
+        features = _features(settings, several(lexicons), unlabelled, options)
+        tagger = training.train(documents, settings, features)
+    else:
+        base = load_model(start)
+        kept = Settings(rules=settings.rules, epochs=epochs, seed=settings.seed)
+        if not isinstance(base, Model) or lexicons or unlabelled is not None or settings != kept:
+            raise UsageError(
+                "--start keeps the features and algorithm of its model, which cannot be a "
+                "dictionary. Give it only --rules, --epochs and --seed."
+            )
+        tagger = training.train(documents, settings, start=base)
+    if output is not None:
+        tagger.save(output)
+        log.info(
+            "Trained on %d spans in %d documents: %s",
+            tagger.summary["spans"],
+            len(documents),
+            output,
+        )
+    return tagger
+
+
+def _features(
+    settings: Settings, lexicons: list[Pathlike], unlabelled: Inputs, options: Options
+) -> Features:
+    # Each lexicon has features of its own, so that the model can trust one more than another.
+    given = [each for each in lexicons if str(each) != BUILTIN]
+    matchers = {f"given{at}": load_lexicon([each]).features for at, each in enumerate(given, 1)}
+    classes = None
+    if unlabelled is not None:
+        how = replace(reading(options), input_format=None)
+        corpora = (Corpus(batch.read()) for batch in batches(unlabelled, how))
+        classes = learn_classes(corpora, settings.seed)
+    return training.choose_features(settings, matchers, classes)

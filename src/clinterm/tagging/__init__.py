@@ -1,0 +1,1 @@
+"""One sequence engine, and the taggers built on it."""

@@ -1,0 +1,89 @@
+"""The two kinds of tagger: chains over features, and the dictionary baseline."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clinterm.base.index import Index
+from clinterm.base.kernels import Array
+from clinterm.lexicon.matcher import Matcher
+from clinterm.tagging.chain import Chain
+from clinterm.tagging.features import Encoded, Features
+from clinterm.tagging.rules import corrected
+from clinterm.tagging.voting import elect
+from clinterm.text.corpus import Corpus, per_corpus
+from clinterm.text.spans import Spans
+
+
+class Tagger:
+    """Finds labelled spans. It holds hashes of words, and never the words."""
+
+    labels: tuple[str, ...]
+    summary: dict[str, Any]  # how it was trained, and on how much
+
+    def tag(self, corpus: Corpus) -> Spans:
+        """Spans in order, none overlapping, each with a confidence."""
+        raise NotImplementedError
+
+    def save(self, path: str | Path) -> None:
+        from clinterm.tagging.storage import save
+
+        save(self, Path(path))
+
+    def __repr__(self) -> str:
+        return f"<{self.summary['algorithm']} tagger of {', '.join(self.labels)}>"
+
+
+@dataclass(eq=False, repr=False)
+class Model(Tagger):
+    features: Features
+    index: Index  # from a feature's key to its row in every chain
+    chains: list[Chain]
+    rules: tuple[str, ...] = ()
+    summary: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.labels = tuple(dict.fromkeys(n for chain in self.chains for n in chain.scheme.labels))
+
+    def encode(self, corpus: Corpus) -> Encoded:
+        return self.features.encode(corpus, self.index.find)
+
+    def tag(self, corpus: Corpus) -> Spans:
+        return _tagged(corpus, self)
+
+    def span_probabilities(self, corpus: Corpus, firsts: Array, stops: Array) -> Array:
+        """For each token range, the first chain's probability that it is exactly a span."""
+        chain, encoded = self.chains[0], self.encode(corpus)
+        order = np.argsort(firsts, kind="stable")
+        labels = len(chain.scheme.labels)
+        spans = np.empty((len(order), labels, 3), np.int32)
+        spans[..., 0], spans[..., 1] = firsts[order, None], stops[order, None]
+        spans[..., 2] = np.arange(labels)
+        found = np.empty(len(order), np.float32)
+        found[order] = chain.probabilities(encoded, spans.reshape(-1, 3)).reshape(-1, labels).sum(1)
+        return found
+
+
+@per_corpus
+def _tagged(corpus: Corpus, model: Model) -> Spans:
+    return corrected(corpus, elect(corpus, model.encode(corpus), model.chains), model.rules)
+
+
+@dataclass(eq=False, repr=False)
+class Dictionary(Tagger):
+    """The paper's baseline: it finds the training phrases again, the longest first."""
+
+    matcher: Matcher  # its types are the labels
+    precisions: Array  # for each phrase, the share of its matches in training that were right
+    summary: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.labels = self.matcher.types
+
+    def tag(self, corpus: Corpus) -> Spans:
+        found = self.matcher.match(corpus)
+        confidences = self.precisions[found.entries]
+        spans = corpus.spans_of(found.firsts, found.stops, found.types, self.labels, confidences)
+        return spans.without_overlaps()

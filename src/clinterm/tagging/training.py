@@ -1,0 +1,141 @@
+"""Training: features, chains, the rules that help, and a model small enough to keep."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from clinterm.base.errors import UsageError
+from clinterm.base.index import Index
+from clinterm.base.kernels import Array
+from clinterm.base.messages import progress
+from clinterm.lexicon.matcher import Matcher
+from clinterm.tagging.attributes import BUILTIN, Attributes
+from clinterm.tagging.baseline import learn_dictionary
+from clinterm.tagging.chain import Chain, widened
+from clinterm.tagging.classes import WordClasses, builtin_classes
+from clinterm.tagging.examples import Annotated, Examples
+from clinterm.tagging.features import Features
+from clinterm.tagging.learning import Learner
+from clinterm.tagging.model import Model, Tagger
+from clinterm.tagging.rules import corrected
+from clinterm.tagging.scheme import Scheme
+from clinterm.tagging.scoring import exact_f1
+from clinterm.tagging.settings import ALGORITHMS, RULES, Settings
+from clinterm.tagging.templates import templates
+from clinterm.tagging.voting import elect
+from clinterm.text.document import Document
+
+_HELD_OUT = 0.2  # of the documents, during the first passes, to choose the rules on
+
+
+def choose_features(
+    settings: Settings,
+    matchers: Mapping[str, Matcher] | None = None,
+    classes: WordClasses | None = None,
+) -> Features:
+    """The built-in lexicon and word classes, and any others, in the settings' templates."""
+    held = {} if "dictionary" in settings.without else dict(matchers or {})
+    tables = {}
+    if "classes" not in settings.without:
+        tables = {BUILTIN: builtin_classes()} | ({"given": classes} if classes else {})
+    chosen = templates(settings.window, settings.without, [BUILTIN, *held], tables)
+    return Features(tuple(chosen), Attributes(held, tables))
+
+
+def train(
+    documents: Sequence[Document],
+    settings: Settings = Settings(),  # noqa: B008 (frozen)
+    features: Features | None = None,
+    start: Model | None = None,
+) -> Tagger:
+    """Train afresh, or adapt `start`, whose features, chains and rules are then kept."""
+    tagger: Tagger
+    if settings.algorithm == "dictionary":
+        annotated = Annotated(documents)
+        annotated.report()
+        tagger = learn_dictionary(annotated, np.ones(len(documents), bool))
+    else:
+        features = start.features if start else features or choose_features(settings)
+        annotated = Examples(documents, features, start.index.keys if start else None)
+        annotated.report()
+        chains, rules = fit(annotated, settings, np.ones(len(documents), bool), start)
+        tagger = compact(annotated, chains, rules)
+    sizes = {"documents": len(documents), "tokens": len(annotated.corpus)}
+    tagger.summary = {**asdict(settings), **sizes, "spans": len(annotated.gold)}
+    return tagger
+
+
+def fit(
+    examples: Examples, settings: Settings, documents: Array, start: Model | None = None
+) -> tuple[list[Chain], tuple[str, ...]]:
+    """Chains over the examples' features, and their rules, from a mask of the documents."""
+    learners = _learners(examples, settings, start)
+    tags = {each.scheme: examples.tags(each.scheme) for each in learners}
+
+    def learn(chosen: Array, epochs: int) -> list[Chain]:
+        sentences = examples.sentences_of(chosen)
+        for learner in learners:
+            passes = progress(range(epochs), "Training", unit="passes")
+            learner.learn(examples.encoded, tags[learner.scheme], sentences, passes)
+        return [learner.chain() for learner in learners]
+
+    tokens = np.diff(examples.corpus.document_tokens)[documents].sum()
+    epochs = settings.epochs or int(np.clip(8000 / np.sqrt(tokens + 1), 10, 30))
+    rules = start.rules if start and settings.rules is None else settings.rules
+    held_out = np.zeros_like(documents)
+    if rules is None:
+        random = np.random.default_rng(settings.seed)
+        held_out[
+            random.permutation(np.flatnonzero(documents))[: int(documents.sum() * _HELD_OUT)]
+        ] = 1
+    early = learn(documents & ~held_out, max(epochs // 3, 1))
+    if rules is None:
+        rules = _helpful_rules(examples, early, held_out)
+    return learn(documents, epochs - epochs // 3), rules
+
+
+def _learners(examples: Examples, settings: Settings, start: Model | None) -> list[Learner]:
+    size = len(examples.keys)
+    if start is None:
+        groups = [(each,) for each in examples.labels] if settings.per_label else [examples.labels]
+        return [
+            Learner(method, order, Scheme(settings.scheme, labels), size, settings)
+            for labels in groups
+            for method, order in ALGORITHMS[settings.algorithm]
+        ]
+    if new := sorted(set(examples.labels) - set(start.labels)):
+        raise UsageError(
+            f"The model to start from knows {', '.join(start.labels)}, not {', '.join(new)}. "
+            "Rename or drop labels with --label, or train afresh."
+        )
+    learners = []
+    for chain in start.chains:
+        method = "memm" if chain.local else "crf"
+        learners.append(Learner(method, chain.order, chain.scheme, size, settings))
+        learners[-1].start_from(chain)
+    return learners
+
+
+def _helpful_rules(examples: Examples, chains: list[Chain], held_out: Array) -> tuple[str, ...]:
+    corpus, gold = examples.corpus, examples.within(examples.gold, held_out)
+    spans = elect(corpus, examples.encoded.take(examples.sentences_of(held_out)), chains)
+    kept = []
+    for rule in RULES:
+        changed = corrected(corpus, spans, [rule])
+        if exact_f1(gold, changed, examples.unknown) > exact_f1(gold, spans, examples.unknown):
+            spans = changed
+            kept.append(rule)
+    return tuple(kept)
+
+
+def compact(
+    examples: Examples, chains: list[Chain], rules: tuple[str, ...], negligible: float = 0.02
+) -> Model:
+    """Drop idle features and round the weights, so that the model tags as it will when stored."""
+    used = np.any([np.abs(chain.weights).max(axis=1) >= negligible for chain in chains], axis=0)
+    rounded = []
+    for chain in chains:
+        levels, step = chain.levels()
+        rounded.append(replace(chain, weights=widened(levels[used]) * np.float32(step)))
+    return Model(examples.features, Index(examples.keys[used]), rounded, rules)
