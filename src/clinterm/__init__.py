@@ -14,6 +14,8 @@ _HOMES = {
     "Table": "base.table",
     "Document": "text.document",
     "Span": "text.document",
+    "read": "api.read",
+    "convert": "api.convert",
     "train": "api.train",
     "load_model": "api.train",
     "evaluate": "api.evaluate",

@@ -6,15 +6,16 @@ from typing import IO, Any, NamedTuple
 
 from clinterm.base.errors import UsageError
 
-LETTER, TABLE, ANNOTATED, EXPORT = "letter", "table", "annotated", "export"
+LETTER, TABLE, ANNOTATED, EXPORT, TERMS = "letter", "table", "annotated", "export", "terms"
 
 
 class Writer(NamedTuple):
     """How a format is written: pieces are encoded where they are computed, then saved in order."""
 
-    save: Callable[..., None] | None  # (pieces, binary file); None if it is a folder of files
+    save: Callable[..., None] | None = None  # (pieces, binary file), if it can be one file
     documents: Callable[..., Any] | None = None  # (Tagged, a Counter of what is lost) -> piece
     table: Callable[..., Any] | None = None  # (Table) -> piece
+    files: Callable[..., Any] | None = None  # (pieces) -> entries, if it can be a folder
 
 
 def concatenate(pieces: Iterable[bytes], file: IO[bytes]) -> None:
@@ -28,7 +29,7 @@ class Format(NamedTuple):
     kind: str
     suffixes: str
     reader: str | None  # a function from a File and a Reading to Documents
-    writer: str | None  # a Writer
+    writer: str | None  # a Writer, or for OMOP a function that makes one
 
 
 FORMATS = {
@@ -53,9 +54,9 @@ FORMATS = {
         ("bioc", ANNOTATED, ".xml .bioc", "annotations.bioc.read", "annotations.bioc.XML"),
         ("bioc-json", ANNOTATED, ".json", "notes.read_json", "annotations.bioc.JSON"),
         ("biocreative", ANNOTATED, ".in", "annotations.biocreative.read", None),
-        ("omop", EXPORT, "", None, "exports.omop.WRITER"),
-        ("tbx", EXPORT, ".tbx", None, "exports.terminology.TBX"),
-        ("skos", EXPORT, ".ttl", None, "exports.terminology.SKOS"),
+        ("omop", EXPORT, "", None, "exports.omop.writer"),
+        ("tbx", TERMS, ".tbx", None, "exports.terminology.TBX"),
+        ("skos", TERMS, ".ttl", None, "exports.terminology.SKOS"),
     ]
 }  # fmt: skip
 READ = {name: each for name, each in FORMATS.items() if each.reader}

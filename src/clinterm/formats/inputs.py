@@ -37,7 +37,7 @@ class Batch:
 
     def read(self, *, report: bool = True) -> list[Document]:
         """The documents, in order. Unreadable ones have `error` set, and are named if `report`."""
-        documents = []
+        documents, kept = [], self.reading.kept
         for item in self.items:
             for document in _documents(item, self.reading) if isinstance(item, File) else [item]:
                 try:
@@ -46,6 +46,8 @@ class Batch:
                     document = Document(document.id, "", columns=document.columns, error=str(error))
                 if document.error and report:
                     name_unreadable(document.id, document.error)
+                if len(document.columns) < len(kept):  # a letter, beside a table's rows
+                    document = replace(document, columns=dict.fromkeys(kept, "") | document.columns)
                 documents.append(self.reading.relabel(document))
         return documents
 

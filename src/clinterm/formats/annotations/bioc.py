@@ -85,7 +85,7 @@ def read_records(file: File, records: Iterable[Numbered], reading: Reading) -> I
         )
     )
     for number, record in enumerate(found, 1):
-        name = str(isinstance(record, dict) and record.get("id") or file.row_id(number))
+        name = str((isinstance(record, dict) and record.get("id")) or file.row_id(number))
         try:
             yield _document(name, record, file.path, reading)
         except Unreadable as error:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 from typing import TYPE_CHECKING
 
 from clinterm.formats.annotations import spans as shared
@@ -160,4 +160,4 @@ def _still_referring(lines: list[str], mentions: set[str], lost: Counter[str]) -
         lines = kept
 
 
-WRITER = Writer(None, _encode)
+WRITER = Writer(documents=_encode, files=chain.from_iterable)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from clinterm.formats.annotations import spans as shared
@@ -101,4 +102,4 @@ def _files(document: Document, lost: Counter[str]) -> dict[str, str]:
     return files | ({"{}.ast": "".join(assertions)} if assertions else {})
 
 
-WRITER = Writer(None, _encode)
+WRITER = Writer(documents=_encode, files=chain.from_iterable)

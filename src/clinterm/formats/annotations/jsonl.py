@@ -68,7 +68,7 @@ def _claim(fields: Record, place: str, lossless: bool) -> Claim:
         span.extra = {
             key: value for key, value in fields.items() if key not in _SPAN_FIELDS
         } or None
-    return Claim(span, fields.get("text") and str(fields["text"]) or None, place)
+    return Claim(span, (fields.get("text") and str(fields["text"])) or None, place)
 
 
 def dumps(value: Any) -> bytes:

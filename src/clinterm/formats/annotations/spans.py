@@ -35,11 +35,11 @@ class Claim(NamedTuple):
         if self.quoted is None or covered == self.quoted:
             return True
         # Files fold case and spacing in their quotes, and some leave out quotation marks.
-        return _folded(covered) in (_folded(self.quoted), _folded(self.quoted.strip()))
+        return _folded(covered) == _folded(self.quoted)
 
 
 def _folded(text: str) -> str:
-    return re.sub(r'[\s"]+', " ", text).lower()
+    return re.sub(r'[\s"]+', " ", text).strip().lower()
 
 
 def pieces(span: Span) -> list[tuple[int, int]]:
@@ -63,29 +63,42 @@ def unbroken(claim: Claim, text: str) -> Claim:
 
 
 def checked(text: str, claims: Iterable[Claim], path: str) -> list[Span]:
-    """The spans, those with wrong offsets moved to their quoted text. Unreadable if it is not near."""
-    spans, moved = [], []
+    """The spans. Those whose offsets and quote differ are named and mended, or are Unreadable."""
+    spans, faults = [], dict[str, list[str]]()
     for claim in claims:
         if not claim.holds(text):
-            move(claim.span, [_nearest(text, claim)])
-            moved.append(claim.place)
+            faults.setdefault(_mend(text, claim), []).append(claim.place)
         spans.append(claim.span)
-    if moved:
-        places = ", ".join(moved[:5]) + (f" and {len(moved) - 5} more" if moved[5:] else "")
-        log.warning("%s, %s: wrong offsets; used the quoted text, which is nearby.", path, places)
+    for remedy, places in faults.items():
+        listed = ", ".join(places[:5]) + (f" and {len(places) - 5} more" if places[5:] else "")
+        log.warning("%s, %s: the offsets do not give the quoted text; %s.", path, listed, remedy)
     return spans
 
 
-def _nearest(text: str, claim: Claim) -> tuple[int, int]:
-    span, words = claim.span, (claim.quoted or "").split()
-    if words and abs(span.start) <= len(text) + _REACH:
-        pattern = re.compile(r"\s+".join(map(re.escape, words)), re.IGNORECASE)
-        stop = span.start + len(claim.quoted or "") + _REACH
-        found = [each.span() for each in pattern.finditer(text, max(0, span.start - _REACH), stop)]
+def _mend(text: str, claim: Claim) -> str:
+    span, quoted = claim.span, claim.quoted or ""
+    words = quoted.lower().split()
+    if words and 0 <= span.start <= len(text) + _REACH:
+        pattern = re.compile(r"\s+".join(map(re.escape, quoted.split())), re.IGNORECASE)
+        nearby = pattern.finditer(
+            text, max(0, span.start - _REACH), span.start + len(quoted) + _REACH
+        )
+        found = min(nearby, key=lambda each: abs(each.start() - span.start), default=None)
         if found:
-            return min(found, key=lambda edges: abs(edges[0] - span.start))
+            move(span, [found.span()])
+            return "moved the span to that text"
+    if claim._replace(quoted=None).holds(text) and not _cuts_a_word(text, span):
+        # The text was edited after it was quoted, and the offsets were kept true.
+        shared = set(words) & set(text[span.start : span.end].lower().split())
+        if 2 * len(shared) > len(set(words)):
+            return "kept the offsets, as most words agree"
     fault = "do not give the quoted text" if words else "are not a stretch of the text"
     raise Unreadable(f"{claim.place}: the offsets {span.start}-{span.end} {fault}")
+
+
+def _cuts_a_word(text: str, span: Span) -> bool:
+    edges = (span.start, span.end)
+    return any(0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum() for edge in edges)
 
 
 def assertion_of(word: str) -> str | None:
@@ -152,19 +165,16 @@ class Census(Counter[str]):
         census = cls()
         for document in documents:
             reached, text = 0, document.text
+            census["documents"] += not document.error
             for span in sorted(document.spans, key=lambda span: (span.start, -span.end)):
                 census["spans"] += 1
                 census["overlap another"] += span.start < reached
                 census["are discontinuous"] += bool(span.fragments)
-                census["cut a word"] += any(
-                    0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum()
-                    for edge in (span.start, span.end)
-                )
+                census["cut a word"] += _cuts_a_word(text, span)
                 reached = max(reached, span.end)
         return census
 
     def report(self) -> None:
-        if odd := [
-            f"{count:,} {what}" for what, count in self.items() if count and what != "spans"
-        ]:
+        kinds = ("overlap another", "are discontinuous", "cut a word")
+        if odd := [f"{self[kind]:,} {kind}" for kind in kinds if self[kind]]:
             log.info("Of %s spans read, %s.", f"{self['spans']:,}", ", ".join(odd))

@@ -1,0 +1,69 @@
+"""`clinterm.convert`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Unpack
+
+from clinterm.api.options import Inputs, Options, Pathlike, execution, reading
+from clinterm.base.errors import UsageError
+from clinterm.base.messages import log
+from clinterm.base.table import Table
+from clinterm.formats.annotations.spans import Census
+from clinterm.formats.catalogue import LETTER, TABLE, TERMS
+from clinterm.formats.inputs import Batch, batches, paths_among
+from clinterm.formats.outputs import Output, Piece, format_of, refuse_overwriting, write_table
+from clinterm.formats.tables import read_table
+from clinterm.formats.tagged import Tagged
+
+
+def convert(
+    inputs: Inputs,
+    output: Pathlike,
+    *,
+    format: str | None = None,
+    concepts: Pathlike | None = None,
+    **options: Unpack[Options],
+) -> None:
+    """Write documents and their annotations in another format, or a terms.csv as TBX or SKOS.
+
+    Nothing is hidden. What the new format has no place for is counted in a warning. A table gets a
+    row for each span or, if the inputs have no spans, for each document. `concepts` is the
+    CONCEPT.csv that gives an OMOP export its concept ids.
+    """
+    refuse_overwriting(output, inputs)
+    target = format_of(output, format, "jsonl" if str(output) == "-" else None)
+    if target.kind == TERMS:
+        write_table(map(_terms, paths_among(inputs)), output, target.name)
+        return
+    source = batches(inputs, replace(reading(options), lossless=True))
+    documents = target.kind == LETTER or (
+        target.kind == TABLE
+        and not any(each.spans for batch in source for each in batch.read(report=False))
+    )
+    writer = Output(output, target.name, private=True, documents=documents, concepts=concepts)
+    census = Census()
+
+    def pieces() -> Iterator[Piece]:
+        for piece, counts in execution(options).map(partial(_encode, writer), source, "Converting"):
+            census.update(counts)
+            yield piece
+
+    writer.write(pieces())
+    census.report()
+    log.info("Wrote %s documents to %s.", f"{census['documents']:,}", output)
+
+
+def _encode(writer: Output, batch: Batch) -> tuple[Piece, Census]:
+    documents = batch.read()
+    census = Census.of(documents)
+    piece, lost = writer.encode(Tagged.from_documents(documents))
+    lost["spans"] += census["spans"] * writer.documents
+    return (piece, lost), census
+
+
+def _terms(path: Pathlike) -> Table:
+    rows = read_table(path, ["term"])
+    if "term" not in rows.names:
+        raise UsageError(f"TBX and SKOS hold terms, and {path} has no column 'term'.")
+    return Table.from_rows(dict.fromkeys(rows.names), (row.values() for _, row in rows))

@@ -1,0 +1,101 @@
+"""The one execution path. Results come in order, and are the same wherever they are computed."""
+
+import operator
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, Protocol, TypeVar
+
+from clinterm.base.errors import UsageError
+from clinterm.base.messages import progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+WORKER_SECONDS = 3.0  # the work that repays a worker's start, in which it loads the models anew
+
+
+class Workers(Protocol):
+    def room(self) -> int:
+        """How many items may be under way."""
+
+    def submit(self, item: Any) -> Any: ...
+
+    def result(self, future: Any) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Execution:
+    """`workers` processes, or a Dask `scheduler`. With neither, a long job takes all the cores."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 1:
+            raise UsageError("The number of workers must be 1 or more.")
+
+    def map(
+        self, function: Callable[[Item], Result], items: Iterable[Item], task: str = "Working"
+    ) -> Iterator[Result]:
+        """Lazily, so that only a few items and results are in memory at once."""
+        expected = operator.length_hint(items)
+        results = self._results(function, iter(items), expected)
+        try:
+            yield from (
+                results if expected == 1 else progress(results, task, expected or None, "batches")
+            )
+        finally:
+            results.close()
+
+    def _results(
+        self, function: Callable[[Item], Result], items: Iterator[Item], expected: int
+    ) -> Generator[Result, None, None]:
+        if self.scheduler:
+            from clinterm.execution.cluster import Cluster
+
+            with closing(Cluster(function, self.scheduler)) as cluster:
+                yield from _in_order(cluster, items)
+            return
+        workers = self.workers or (yield from _until_it_pays(function, items, expected))
+        ahead = deque(islice(items, workers))
+        workers = len(ahead)
+        items = chain((ahead.popleft() for _ in range(workers)), items)
+        if workers < 2:
+            yield from map(function, items)
+            return
+        from clinterm.execution.pool import Pool
+
+        with closing(Pool(function, workers)) as pool:
+            yield from _in_order(pool, items)
+
+
+def _until_it_pays(
+    function: Callable[[Item], Result], items: Iterator[Item], expected: int
+) -> Generator[Result, None, int]:
+    """Work here until the pace shows that what is left would repay workers; return how many."""
+    for done, item in enumerate(items, 1):
+        start = time.perf_counter()
+        result = function(item)
+        seconds = time.perf_counter() - start - (WORKER_SECONDS if done == 1 else 0)
+        yield result
+        # A job that outruns its estimate may well be as long again.
+        left = expected - done if done <= expected else done
+        if (repaid := int(left * seconds / WORKER_SECONDS)) > 1:
+            from loky import cpu_count
+
+            return min(repaid, cpu_count())
+    return 1
+
+
+def _in_order(workers: Workers, items: Iterator[Any]) -> Iterator[Any]:
+    pending: deque[Any] = deque()
+    for item in items:
+        pending.append(workers.submit(item))
+        while len(pending) >= workers.room():
+            yield workers.result(pending.popleft())
+    while pending:
+        yield workers.result(pending.popleft())

@@ -1,0 +1,66 @@
+"""Worker processes on this machine.
+
+loky starts them afresh on every system and, unlike `multiprocessing`, without running the user's
+script again, so the script needs no `if __name__ == "__main__"`.
+"""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+from clinterm.base.errors import ClintermError
+from clinterm.execution.job import Job
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_DIED = "A worker process was stopped, perhaps for want of memory. Try fewer --workers."
+
+_job: Job  # in a worker
+
+
+class Pool:
+    def __init__(self, function: Callable[[Any], Any], workers: int) -> None:
+        self._job, self._workers = Job(function), workers
+        self._executor = ProcessPoolExecutor(
+            workers, initializer=_start, initargs=(self._job, os.getpid()), env=_ONE_THREAD
+        )
+
+    def room(self) -> int:
+        return 2 * self._workers + 1
+
+    def submit(self, item: Any) -> Any:
+        try:
+            return self._executor.submit(_run, self._job.pack(item))
+        except BrokenProcessPool as error:
+            raise ClintermError(_DIED) from error
+
+    def result(self, future: Any) -> Any:
+        try:
+            return self._job.unpack(future.result())
+        except BrokenProcessPool as error:
+            raise ClintermError(_DIED) from error
+
+    def close(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+
+def _start(job: Job, parent: int) -> None:
+    global _job
+    _job = job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process, which ends us
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A main process that is killed outright cannot end its workers."""
+    while os.name == "nt" or os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def _run(item: bytes) -> bytes:
+    return _job.run(item)

@@ -1,0 +1,176 @@
+"""Where results go, and in which format. An output appears whole or not at all."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any, cast
+
+from clinterm.base.errors import UsageError
+from clinterm.base.files import atomic
+from clinterm.base.messages import log
+from clinterm.base.table import Table
+from clinterm.formats.catalogue import (
+    BY_SUFFIX,
+    FORMATS,
+    TABLE,
+    TERMS,
+    WRITTEN,
+    Format,
+    Writer,
+    load,
+    named,
+)
+from clinterm.formats.files import suffix_of
+from clinterm.formats.finding import holds_results, named_file
+from clinterm.formats.folders import write_folder
+from clinterm.formats.inputs import Inputs, paths_among
+from clinterm.formats.tagged import Tagged
+
+Pathlike = str | PathLike[str]
+Piece = tuple[Any, Counter[str]]  # a batch as its writer encodes it, and what that left out
+
+
+class Output:
+    """A file, a folder or `-` for standard output, to which batches of results are written.
+
+    With `documents`, the texts are the result: a table gets a row for each document and not for
+    each mention, and the default is plain text. `concepts` is the CONCEPT.csv for an OMOP export.
+    """
+
+    def __init__(
+        self,
+        path: Pathlike,
+        format: str | None = None,
+        private: bool = False,
+        *,
+        documents: bool = False,
+        concepts: Pathlike | None = None,
+    ) -> None:
+        self.path, self.private, self.documents = Path(path), private, documents
+        self.concepts = concepts
+        default = "text" if documents else "jsonl" if str(path) == "-" else None
+        self.format = format_of(path, format, default)
+        if self.format.kind == TERMS:
+            raise UsageError(f"{self.format.name} holds terms: it is for `clinterm mine`.")
+        if self.format.name == "text" and not documents:
+            raise UsageError(
+                "Plain text holds no mentions. Write .csv or .jsonl, or give --format."
+            )
+
+    def _writer(self) -> Writer:
+        writer = load(self.format.writer)
+        if self.format.name == "omop":  # a layout, for any kind of table
+            return writer(load(table_format(self.path, default="csv").writer), self.concepts)
+        return writer
+
+    def encode(self, tagged: Tagged) -> Piece:
+        writer, lost = self._writer(), Counter[str]()
+        if writer.documents:
+            return writer.documents(tagged, lost), lost
+        assert writer.table
+        return writer.table(tagged.documents_table() if self.documents else tagged.table()), lost
+
+    def write(self, pieces: Iterable[Piece]) -> None:
+        writer, lost = self._writer(), Counter[str]()
+
+        def encoded() -> Iterator[Any]:
+            empty = True
+            for piece, left_out in pieces:
+                empty = False
+                lost.update(left_out)
+                yield piece
+            if empty:  # a table still has its header
+                yield self.encode(Tagged.from_documents([]))[0]
+
+        single = _is_stream(self.path) or suffix_of(self.path.name) == ".txt"
+        if writer.save and (single or not writer.files):
+            with _opened(self.path, self.private) as file:
+                writer.save(encoded(), file)
+        elif writer.files and not _is_stream(self.path):
+            write_folder(self.path, writer.files(encoded()), self.private)
+        else:
+            raise UsageError(f"{self.format.name} is a folder of files: give -o a folder.")
+        if +lost:
+            listed = ", ".join(f"{what} ({count:,})" for what, count in sorted((+lost).items()))
+            log.warning(
+                "%s has no place for: %s. JSONL holds everything.", self.format.name, listed
+            )
+
+
+def format_of(path: Pathlike, format: str | None, default: str | None = None) -> Format:
+    """The format that is named, or else the extension's, or else the default."""
+    suffix = suffix_of(Path(path).name)
+    if format:
+        chosen = named(format, WRITTEN)
+        return FORMATS["bioc-json"] if (chosen.name, suffix) == ("bioc", ".json") else chosen
+    for each in WRITTEN.values():
+        if suffix in each.suffixes.split()[: 1 if each.name == "xlsx" else None]:
+            return each
+    if default and suffix not in BY_SUFFIX and suffix != ".zip":
+        return FORMATS[default]
+    raise UsageError(
+        f"{path}: end its name in .csv, .jsonl, .parquet or .xlsx, "
+        f"or give --format, one of: {', '.join(WRITTEN)}."
+    )
+
+
+def table_format(path: Pathlike, format: str | None = None, default: str | None = None) -> Format:
+    """The format in which `write_table` would write. Ask before a long job, to fail early."""
+    chosen = format_of(path, format, "csv" if str(path) == "-" else default)
+    if chosen.kind not in (TABLE, TERMS) and chosen.name != "jsonl":
+        raise UsageError(
+            f"A table cannot be written as {chosen.name}. "
+            "Use .csv, .tsv, .jsonl, .parquet or .xlsx, or for terms .tbx or .ttl."
+        )
+    return chosen
+
+
+def write_table(
+    table: Table | Iterable[Table], path: Pathlike, format: str | None = None, private: bool = False
+) -> None:
+    """Write a table, or one that comes in parts with the same columns."""
+    writer = load(table_format(path, format).writer)
+    with _opened(Path(path), private) as file:
+        writer.save(map(writer.table, [table] if isinstance(table, Table) else table), file)
+
+
+def refuse_overwriting(output: Pathlike | None, inputs: Inputs) -> None:
+    """Stop if the output is an input, or something that an input folder holds."""
+    if output is None or _is_stream(Path(output)) or not Path(output).exists():
+        return
+    target = Path(output).resolve()
+    # A folder's reader passes over the results of `run`, so they are no input.
+    spent = any(map(holds_results, (target, target.parent))) or (
+        target.is_dir() and not any(target.iterdir())
+    )
+    for path in filter(Path.exists, paths_among(inputs)):
+        inside = path.is_dir() and any(map(path.samefile, target.parents)) and not spent
+        parts = named_file(path).companions.values() if path.is_file() else ()
+        if inside or any(target.samefile(each) for each in (path, *(x.path for x in parts))):
+            raise UsageError(f"{output} would overwrite an input. Write to another place.")
+
+
+def _is_stream(path: Path) -> bool:
+    return str(path) == "-" or path.is_fifo() or path.is_char_device()
+
+
+@contextmanager
+def _opened(path: Path, private: bool) -> Iterator[IO[bytes]]:
+    if str(path) == "-":
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder, and this format is written as one file.")
+    with ExitStack() as stack:
+        target = path if _is_stream(path) else stack.enter_context(atomic(path, private=private))
+        file: IO[bytes] = stack.enter_context(target.open("wb"))
+        if path.suffix.lower() == ".gz":
+            import gzip
+
+            file = cast(IO[bytes], stack.enter_context(gzip.GzipFile("", "wb", 3, file, mtime=0)))
+        yield file

@@ -1,0 +1,102 @@
+"""A batch's result: its documents, and their mentions in columns."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields, replace
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+
+from clinterm.base.table import Table
+from clinterm.formats.annotations.spans import ATTRIBUTES
+from clinterm.text.document import Document, Span
+
+T = TypeVar("T")
+
+MENTION_COLUMNS = ("document", "start", "end", "text", "label", *ATTRIBUTES)
+_SPAN_FIELDS = [field.name for field in fields(Span)]
+
+
+def per_value(encode: Callable[[Any], T], column: Sequence[Any]) -> Iterator[T]:
+    """`map`, but once for each distinct value: a column of mentions holds few."""
+    return map({value: encode(value) for value in set(column)}.__getitem__, column)
+
+
+class Tagged:
+    """`mentions` has `document` (a position in `documents`), `start`, `end`, `label` and any more.
+
+    The documents' own `spans` play no part.
+    """
+
+    def __init__(self, documents: list[Document], mentions: Table) -> None:
+        owners = np.asarray(mentions["document"], np.int64)
+        if (owners[1:] < owners[:-1]).any():
+            mentions = mentions.take(np.argsort(owners, kind="stable").tolist())
+        self.documents, self.mentions = documents, mentions
+        self._bounds = np.searchsorted(np.sort(owners), np.arange(len(documents) + 1)).tolist()
+
+    @classmethod
+    def from_documents(cls, documents: Iterable[Document]) -> "Tagged":
+        listed = list(documents)
+        spans = [span for document in listed for span in document.spans]
+        owners = [at for at, document in enumerate(listed) for _ in document.spans]
+        columns = {name: [getattr(span, name) for span in spans] for name in _SPAN_FIELDS}
+        return cls(listed, Table({"document": owners, **columns}))
+
+    def by_document(self) -> Iterator[tuple[Document, slice]]:
+        """Each document, and the rows of its mentions."""
+        rows = (slice(*bounds) for bounds in pairwise(self._bounds))
+        return zip(self.documents, rows, strict=True)
+
+    def columns(self) -> dict[str, list[Any]]:
+        """The mentions' columns as plain values, with their `text` and without `document`."""
+        names = [name for name in self.mentions.columns if name not in ("document", "confidence")]
+        columns = {name: self.mentions.values(name) for name in names}
+        if (confidence := self.mentions.columns.get("confidence")) is not None:
+            if isinstance(confidence, np.ndarray):  # a model's, whose later digits are noise
+                confidence = confidence.astype(float).round(3).tolist()
+            columns["confidence"] = confidence
+        texts = self._for_each_mention([document.text for document in self.documents])
+        edges = zip(texts, columns["start"], columns["end"], strict=True)
+        return columns | {"text": [text[start:end] for text, start, end in edges]}
+
+    def table(self) -> Table:
+        """The layout of mentions.csv: the fixed columns, any others, then the kept ones."""
+        given = self.columns()
+        given["document"] = self._for_each_mention([document.id for document in self.documents])
+        missing = [None] * len(self.mentions)
+        columns = dict.fromkeys(MENTION_COLUMNS, missing) | given
+        columns = {name: x for name, x in columns.items() if name not in ("fragments", "extra")}
+        for name, values in _kept(self.documents, columns).items():
+            columns[name] = self._for_each_mention(values)
+        return Table(columns)
+
+    def documents_table(self) -> Table:
+        """A row for each document that was read: its id, text and kept columns."""
+        documents = [document for document in self.documents if not document.error]
+        columns = {"id": [x.id for x in documents], "text": [x.text for x in documents]}
+        return Table(columns | _kept(documents, columns))
+
+    def to_documents(self, *, readable: bool = False) -> list[Document]:
+        """The documents with the mentions as their spans; if `readable`, only those that were."""
+        columns = self.columns()
+        missing = [None] * len(self.mentions)
+        spans = list(map(Span, *(columns.get(name, missing) for name in _SPAN_FIELDS)))
+        return [
+            replace(document, spans=spans[rows])
+            for document, rows in self.by_document()
+            if not (readable and document.error)
+        ]
+
+    def _for_each_mention(self, values: list[T]) -> list[T]:
+        repeated: list[T] = np.repeat(np.array(values, object), np.diff(self._bounds)).tolist()
+        return repeated
+
+
+def _kept(documents: list[Document], taken: dict[str, Any]) -> dict[str, list[str]]:
+    """The kept columns, renamed where one has the name of a column of ours."""
+    names = dict.fromkeys(name for document in documents for name in document.columns)
+    return {
+        f"source_{name}" if name in taken else name: [x.columns.get(name, "") for x in documents]
+        for name in names
+    }
