@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Unpack
 
 from clinterm.api.options import Inputs, Options, Pathlike, execution, reading
@@ -28,7 +29,7 @@ def convert(
     """Write documents and their annotations in another format, or a terms.csv as TBX or SKOS.
 
     Nothing is hidden. What the new format has no place for is counted in a warning. A table gets a
-    row for each span or, if the inputs have no spans, for each document. `concepts` is the
+    row for each span or, if the inputs start without spans, for each document. `concepts` is the
     CONCEPT.csv that gives an OMOP export its concept ids.
     """
     refuse_overwriting(output, inputs)
@@ -39,7 +40,7 @@ def convert(
     source = batches(inputs, replace(reading(options), lossless=True))
     documents = target.kind == LETTER or (
         target.kind == TABLE
-        and not any(each.spans for batch in source for each in batch.read(report=False))
+        and not any(each.spans for batch in islice(source, 1) for each in batch.read(report=False))
     )
     writer = Output(output, target.name, private=True, documents=documents, concepts=concepts)
     census = Census()

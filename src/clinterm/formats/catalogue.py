@@ -49,8 +49,20 @@ FORMATS = {
         ("json", TABLE, ".json", "notes.read_json", None),
         ("brat", ANNOTATED, ".ann", "annotations.brat.read", "annotations.brat.WRITER"),
         ("i2b2", ANNOTATED, ".con .ast", "annotations.i2b2.read", "annotations.i2b2.WRITER"),
-        ("conll", ANNOTATED, ".conll .bio .iob", "annotations.conll.read", "annotations.conll.WRITER"),
-        ("pubtator", ANNOTATED, ".pubtator", "annotations.pubtator.read", "annotations.pubtator.WRITER"),
+        (
+            "conll",
+            ANNOTATED,
+            ".conll .bio .iob",
+            "annotations.conll.read",
+            "annotations.conll.WRITER",
+        ),
+        (
+            "pubtator",
+            ANNOTATED,
+            ".pubtator",
+            "annotations.pubtator.read",
+            "annotations.pubtator.WRITER",
+        ),
         ("bioc", ANNOTATED, ".xml .bioc", "annotations.bioc.read", "annotations.bioc.XML"),
         ("bioc-json", ANNOTATED, ".json", "notes.read_json", "annotations.bioc.JSON"),
         ("biocreative", ANNOTATED, ".in", "annotations.biocreative.read", None),
@@ -58,7 +70,7 @@ FORMATS = {
         ("tbx", TERMS, ".tbx", None, "exports.terminology.TBX"),
         ("skos", TERMS, ".ttl", None, "exports.terminology.SKOS"),
     ]
-}  # fmt: skip
+}
 READ = {name: each for name, each in FORMATS.items() if each.reader}
 WRITTEN = {name: each for name, each in FORMATS.items() if each.writer}
 BY_SUFFIX = {suffix: each for each in reversed(READ.values()) for suffix in each.suffixes.split()}

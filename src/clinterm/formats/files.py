@@ -8,10 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import IO, cast
 
 from clinterm.formats.decoding import decode, decode_lines
-from clinterm.formats.limits import FILE_BYTES, Unreadable, check_expansion, check_size
+from clinterm.formats.limits import DAMAGED, FILE_BYTES, Unreadable, check_expansion, check_size
 
 _GZIP = b"\x1f\x8b"
-_DAMAGED = "it is cut off or damaged"
 
 
 def suffix_of(name: str) -> str:
@@ -45,9 +44,9 @@ class File:
                 stored.seek(0)
                 yield self._gunzipped(stored) if gzipped else stored
         except (EOFError, zlib.error) as error:
-            raise Unreadable(_DAMAGED) from error
+            raise Unreadable(DAMAGED) from error
         except OSError as error:
-            raise Unreadable((error.strerror or _DAMAGED).lower()) from error
+            raise Unreadable((error.strerror or DAMAGED).lower()) from error
 
     def _open_stored(self) -> AbstractContextManager[IO[bytes]]:
         if self.source is None:

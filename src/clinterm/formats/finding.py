@@ -10,15 +10,10 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from clinterm.base.errors import ClintermError
-from clinterm.formats import limits
 from clinterm.formats.files import File, suffix_of
-from clinterm.formats.limits import Unreadable
-
-if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
 
 _PASSED_OVER = re.compile(
     r"(\.|~\$).*|__MACOSX|\$RECYCLE\.BIN|System Volume Information|Icon\r|ALTGENE\.eval"
@@ -101,23 +96,12 @@ def _legible(name: str) -> str:
 
 
 @contextmanager
-def opened_zip(stream: IO[bytes]) -> Iterator["ZipFile"]:
-    import zipfile
-
-    try:
-        archive = zipfile.ZipFile(stream)
-    except (zipfile.BadZipFile, ValueError, NotImplementedError, OverflowError) as error:
-        raise Unreadable("it is cut off or damaged") from error
-    with archive:
-        yield archive
-
-
-@contextmanager
 def zip_listing(file: File) -> Iterator[Listing]:
+    from clinterm.formats.zips import open_member, open_zip
+
     prefix = f"{file.name}/" if file.found else ""
-    with file.open() as stream, opened_zip(stream) as archive:
+    with file.open() as stream, open_zip(stream, file.size) as archive:
         members = [each for each in archive.infolist() if not each.filename.endswith("/")]
-        limits.check_expansion(file.size, sum(member.file_size for member in members))
         wanted = {}
         for member in members:
             name = posixpath.normpath(member.filename.replace("\\", "/")).lstrip("/")
@@ -125,26 +109,11 @@ def zip_listing(file: File) -> Iterator[Listing]:
                 wanted[name] = member
 
         def member_file(name: str, size: int) -> File:
-            source = partial(_open_member, archive, wanted[name])
+            source = partial(open_member, archive, wanted[name])
             return File(prefix + name, f"{file.path}/{name}", size, source, found=True)
 
         names = sorted(wanted, key=lambda name: name.split("/"))
         yield Listing(((name, wanted[name].file_size) for name in names), member_file)
-
-
-@contextmanager
-def _open_member(archive: "ZipFile", member: "ZipInfo") -> Iterator[IO[bytes]]:
-    from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile
-
-    if member.flag_bits & 1:
-        raise Unreadable("it is encrypted; unpack the zip first")
-    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # others inflate without bound
-        raise Unreadable("it is compressed by an unusual method; unpack the zip first")
-    try:
-        with archive.open(member) as stream:
-            yield stream
-    except (BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
-        raise Unreadable("it is cut off or damaged") from error
 
 
 def named_file(path: Path) -> File:

@@ -77,9 +77,10 @@ def _refuse_foreign(folder: Path) -> None:
     ours = set(manifest.read_text("utf-8").split("\n")) if manifest.exists() else set()
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix()
-        if path.is_file() and path.name not in (_MANIFEST, ".DS_Store"):
-            if not ours or f"{zlib.crc32(path.read_bytes())} {name}" not in ours:
-                raise ClintermError(
-                    f"{folder} holds {name}, which clinterm did not write or which was edited "
-                    "since. Give a new or an empty folder."
-                )
+        if not path.is_file() or path.name in (_MANIFEST, ".DS_Store"):
+            continue
+        if not ours or f"{zlib.crc32(path.read_bytes())} {name}" not in ours:
+            raise ClintermError(
+                f"{folder} holds {name}, which clinterm did not write or which was edited since. "
+                "Give a new or an empty folder."
+            )

@@ -10,9 +10,13 @@ XML_NESTING = 256
 READER_SECONDS = 60  # for one Word, RTF, ODT, PDF or HTML file
 READER_BYTES = 2_000_000_000  # of memory for the same, where the system can cap it
 
+DAMAGED = "it is cut off or damaged"
+ENCRYPTED = "it is encrypted; save a copy without the password"
+IMAGE_ONLY = "it is a scan, an image with no text; put it through OCR first"
+
 
 class Unreadable(ClintermError):
-    """A file or a row cannot be read. The message is the cause; whoever catches it names the file."""
+    """A file or a row cannot be read. It gives the cause, and its catcher names the file."""
 
 
 def check_length(characters: int) -> None:

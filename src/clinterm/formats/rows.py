@@ -113,7 +113,7 @@ def sheets(data: bytes) -> list[tuple[str, list[Row]]]:
     try:
         book = calamine.load_workbook(io.BytesIO(data))
     except calamine.PasswordError:
-        raise Unreadable("it is encrypted; save a copy without the password") from None
+        raise Unreadable(limits.ENCRYPTED) from None
     found = []
     for sheet in book.sheets_metadata:
         if sheet.visible == calamine.SheetVisibleEnum.Visible:

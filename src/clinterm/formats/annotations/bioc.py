@@ -171,9 +171,8 @@ def _as_record(document: Document, lost: Counter[str]) -> Record:
 def _as_annotation(span: Span, text: str, number: int) -> Record:
     rest = (span.extra or {}).get("bioc") or {}
     infons = {"type": span.label, **rest.get("infons", {}), **shared.attributes(span)}
-    if code := infons.pop("code", None):
-        if _code(infons) != code:
-            infons["identifier"] = code
+    if (code := infons.pop("code", None)) and _code(infons) != code:
+        infons["identifier"] = code
     return {
         "id": rest.get("id") or f"T{number}",
         "infons": infons,

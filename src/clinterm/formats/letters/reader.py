@@ -1,12 +1,92 @@
-"""One letter from one file."""
+"""One letter from one file. Its bytes tell the format: a .doc is often RTF, or HTML."""
 
+import io
+import re
 from collections.abc import Iterator
+from functools import partial
 
+from clinterm.base.messages import log
+from clinterm.formats import limits
+from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, READ, named
 from clinterm.formats.decoding import decode
-from clinterm.formats.files import File
+from clinterm.formats.files import File, suffix_of
+from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
 from clinterm.text.document import Document
 
+_SIGNS = re.compile(
+    rb"(?P<zip>PK\x03\x04)|(?P<doc>\xd0\xcf\x11\xe0)|(?:\xef\xbb\xbf)?\s*(?:(?P<rtf>\{\\rtf)"
+    rb"|(?P<pdf>%PDF-)|(?:<[?!][^>]*>\s*){0,5}(?P<html>(?i:<html|<!doctype html)))"
+)
+_ORDINARY_XML = 4_000_000  # bytes; a .docx with more is parsed under the helper's limits
+
 
 def read(file: File, reading: Reading) -> Iterator[Document]:
-    yield Document(file.name, decode(file.read()))
+    forced = reading.input_format and named(reading.input_format, READ).name
+    yield Document(file.name, _text(file.path, file.read(), forced or _claimed(file.name)))
+
+
+def _claimed(name: str) -> str:
+    return BY_SUFFIX.get(suffix_of(name), FORMATS["text"]).name
+
+
+def _text(path: str, data: bytes, claimed: str) -> str:
+    sign = _SIGNS.match(data, 0, 4096)
+    kind = sign.lastgroup if sign else claimed
+    if kind == "zip":
+        return _zipped_text(data)
+    if sign or kind in ("html", "pdf"):
+        return _isolated_text(path, data, str(kind))
+    if kind in ("word", "rtf", "odt"):
+        raise Unreadable("it is empty" if not data else "it is damaged, or not what its name says")
+    limits.check_length(len(data) // 4)
+    return decode(data)
+
+
+def _isolated_text(path: str, data: bytes, kind: str) -> str:
+    from clinterm.formats.isolation import isolated
+    from clinterm.formats.letters import html, native
+
+    if kind == "pdf":
+        text, scanned = isolated(native.pdf_text, data)
+        if scanned:
+            pages = ", ".join(map(str, scanned))
+            log.warning("%s: these pages are pictures, whose text was not read: %s.", path, pages)
+        return text
+    if kind == "rtf":
+        if b"}" not in data.rstrip(b"\0\x1a \t\r\n")[-1:]:  # the reader would give what there is
+            raise Unreadable(limits.DAMAGED)
+        data = data[data.index(b"{") :]
+    readers = {"doc": native.doc_text, "html": html.html_text}
+    return isolated(readers.get(kind, native.rtf_or_odt_text), data)
+
+
+def _zipped_text(data: bytes, guarded: bool = False) -> str:
+    import zlib
+    from xml.etree.ElementTree import ParseError
+
+    from clinterm.formats.letters import docx
+    from clinterm.formats.zips import open_zip
+
+    with open_zip(io.BytesIO(data), len(data)) as archive:
+        parts = docx.text_parts(archive)
+        if not parts:
+            if "content.xml" not in archive.namelist():
+                raise Unreadable("it is a zip, but not a Word or ODT document")
+            return _isolated_text("", data, "odt")
+        size = sum(archive.getinfo(part).file_size for part in parts)
+        limits.check_size(size)
+        if size > _ORDINARY_XML and not guarded:
+            from clinterm.formats.isolation import isolated
+
+            return isolated(partial(_zipped_text, guarded=True), data)
+        try:
+            return docx.text_of(archive, parts, _embedded_text)
+        except (ParseError, LookupError, ValueError, StopIteration, EOFError, zlib.error) as error:
+            raise Unreadable(limits.DAMAGED) from error
+
+
+def _embedded_text(name: str, data: bytes) -> str:
+    if data.startswith(b"PK") or name.lower().endswith((".mht", ".mhtml", ".xml")):
+        raise Unreadable("it embeds another document; open it in Word and save it again")
+    return _text(name, data, _claimed(name))

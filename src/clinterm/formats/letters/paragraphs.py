@@ -1,0 +1,34 @@
+"""From a word processor's paragraphs and tables to plain text, as its author would type it."""
+
+from collections.abc import Iterable
+
+_FULL_LINE = range(50, 136)  # the lengths at which `text.sentences` takes a line to be wrapped
+
+
+def table_row(cells: Iterable[list[str]]) -> list[str]:
+    """A line with tabs between the cells, unless they hold paragraphs: then it is only layout."""
+    filled = [[each.strip() for each in cell if each.strip()] for cell in cells]
+    if any(len(cell) > 1 for cell in filled):
+        return [paragraph for cell in filled for paragraph in cell]
+    return ["\t".join(map("".join, filled)).rstrip()]
+
+
+def as_text(paragraphs: Iterable[str]) -> str:
+    """A line for each paragraph, and a blank one after any whose end could pass for a wrap."""
+    listed, lines = list(paragraphs), []
+    for at, paragraph in enumerate(listed):
+        lines.append(paragraph)
+        if _looks_wrapped(paragraph.strip(), listed[at + 1 : at + 3]):
+            lines.append("")
+    return "\n".join(lines).strip("\n")
+
+
+def _looks_wrapped(paragraph: str, ahead: list[str]) -> bool:
+    """Blank lines end lists and sections, so one is added only where prose seems to run on."""
+    if not paragraph or paragraph[-1] in ".!?:" or not any("." in each for each in ahead):
+        return False
+    first = ahead[0].lstrip()[:1]
+    if first.islower():
+        # After a full line it is a wrap indeed, pasted from a system that wraps by hand.
+        return len(paragraph) not in _FULL_LINE and not paragraph[0].islower()
+    return first.isalnum() and len(paragraph) in _FULL_LINE
