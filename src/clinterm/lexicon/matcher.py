@@ -152,7 +152,11 @@ class Matcher:
 
     def word_profile(self, corpus: Corpus) -> Array:
         """For each word type, small codes for its place in the names: see `profiles`."""
-        rows = self.words.find(_forms(corpus, self.normalisation).longest_words)
+        return self.profiles_of(_forms(corpus, self.normalisation).longest_words)
+
+    def profiles_of(self, words: Array) -> Array:
+        """The profiles of words in normal form, given as hashes."""
+        rows = self.words.find(words)
         codes = np.zeros((len(rows), PROFILE_WIDTH), np.uint64)
         codes[rows >= 0] = self.profiles[rows[rows >= 0]]
         return codes
@@ -211,9 +215,9 @@ def _compound(
     name_types = np.zeros(size, np.uint32)
     name_types[rows] = kinds
     shared = np.bincount(rows, minlength=size)[rows] > 1
-    parts: dict[int, list[str]] = {}
+    parts: dict[int, set[str]] = {}
     for row, kind in zip(rows[shared].tolist(), kinds[shared].tolist(), strict=True):
-        parts.setdefault(row, []).append(simple[kind])
+        parts.setdefault(row, set()).update(simple[kind].split("+"))
     numbers = {name: number for number, name in enumerate(simple)}
     for row, names in parts.items():
         name_types[row] = numbers.setdefault("+".join(sorted(names)), len(numbers))

@@ -1,0 +1,143 @@
+"""From streams of entries to the arrays of a `Lexicon`."""
+
+import hashlib
+from array import array
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from clinterm.base.archive import Arrays
+from clinterm.base.errors import ClintermError
+from clinterm.base.kernels import Array, bounds_of, hash_strings
+from clinterm.base.messages import progress
+from clinterm.lexicon.entries import Entry
+from clinterm.lexicon.lexicon import Lexicon
+from clinterm.lexicon.matcher import CHUNK, LONGEST_NAME, Matcher, name_forms
+from clinterm.lexicon.strings import Strings
+
+MOST_ENTRIES = 30_000_000  # all of the UMLS, in every language, has about half as many
+_LONGEST_TERM = 10 * LONGEST_NAME  # characters; longer ones are descriptions and formulae
+_COLUMNS = ("concept", "label", "type", "frequency", "rank", "page")
+
+
+class _Gathered:
+    """Entries as columns of numbers. In each numbering, 0 is the empty string."""
+
+    def __init__(self) -> None:
+        self.terms: list[str] = []
+        self.numbers = array("I")
+        self.codes, self.labels, self.types, self.pages = ({"": 0} for _ in range(4))
+        self.names, self._name_ranks = [""], [-1]
+        self._first_rank = 0
+
+    def add(self, source: Iterable[Entry]) -> None:
+        """Add a source's entries, ranked after those of earlier sources."""
+        codes, labels, types, pages = self.codes, self.labels, self.types, self.pages
+        names, name_ranks, first_rank = self.names, self._name_ranks, self._first_rank
+        for term, code, name, label, kind, frequency, rank, page in progress(
+            source, "Reading", unit="names"
+        ):
+            if len(term) > _LONGEST_TERM:
+                continue
+            rank += first_rank
+            concept = codes.setdefault(code, len(codes))
+            name_rank = 2 * first_rank if name else 2 * rank + 1
+            if concept == len(names):
+                names.append(name or term)
+                name_ranks.append(name_rank)
+            elif name_rank < name_ranks[concept]:
+                names[concept], name_ranks[concept] = name or term, name_rank
+            self.terms.append(term)
+            self.numbers.extend(
+                (
+                    concept,
+                    labels.setdefault(label, len(labels)),
+                    types.setdefault(kind, len(types)),
+                    min(frequency, 1 << 31),
+                    rank,
+                    pages.setdefault(page, len(pages)),
+                )
+            )
+            if len(self.terms) > MOST_ENTRIES:
+                raise ClintermError(
+                    f"A lexicon holds at most {MOST_ENTRIES:,} names. Choose fewer with "
+                    "--language, --source or --type."
+                )
+        self._first_rank = int(self.columns()["rank"].max(initial=0)) + 1
+
+    def columns(self) -> dict[str, Array]:
+        table = np.frombuffer(self.numbers, np.uint32).reshape(-1, len(_COLUMNS))
+        return dict(zip(_COLUMNS, table.T, strict=True))
+
+
+def build(sources: Iterable[Iterable[Entry]]) -> Lexicon:
+    """Where sources give one name different codes, the commonest wins, and then the earliest."""
+    gathered = _Gathered()
+    for source in sources:
+        gathered.add(source)
+    terms, columns = gathered.terms, gathered.columns()
+    meta: dict[str, Any] = {
+        "labels": list(gathered.labels),
+        "types": list(gathered.types),
+        "pages": list(gathered.pages),
+    }
+    parts = {
+        "codes": Strings.of(list(gathered.codes))._asdict(),
+        "names": Strings.of(gathered.names)._asdict(),
+    }
+    del gathered
+    kinds, simple = _feature_types(columns, meta["types"], meta["labels"])
+
+    forms = name_forms(terms, "features")
+    features = Matcher.from_forms(forms, kinds, simple, "features")
+    del forms
+    forms = name_forms(terms, "exact")
+    exact = Matcher.from_forms(forms, kinds, simple, "exact")
+    starts = range(0, len(forms) + 1, CHUNK)
+    rows = np.concatenate([exact.names.find(hash_strings(forms[at : at + CHUNK])) for at in starts])
+
+    kept, columns = _best_first(rows, columns)
+    meta["features"], parts["features"] = features.to_arrays()
+    meta["exact"], parts["exact"] = exact.to_arrays()
+    parts["terms"] = Strings.of([terms[at] for at in kept.tolist()])._asdict()
+    parts["entries"] = {name: _narrow(column) for name, column in columns.items()}
+    arrays: Arrays = {
+        f"{part}.{name}": values for part, named in parts.items() for name, values in named.items()
+    }
+    counts = np.bincount(rows[kept], minlength=exact.names.size)
+    arrays["first_entries"] = bounds_of(counts).astype(np.int32)
+    digest = hashlib.sha256(repr(meta).encode())
+    for values in arrays.values():
+        digest.update(values.tobytes())
+    return Lexicon({**meta, "fingerprint": digest.hexdigest()}, arrays)
+
+
+def _feature_types(
+    columns: dict[str, Array], types: list[str], labels: list[str]
+) -> tuple[Array, list[str]]:
+    """The type under which each entry is matched: its own, or else its label, or else "term"."""
+    names = [*types, *(label or "term" for label in labels)]
+    chosen = np.where(columns["type"] > 0, columns["type"], len(types) + columns["label"])
+    simple = sorted({names[at] for at in np.unique(chosen).tolist()})
+    numbers = {name: number for number, name in enumerate(simple)}
+    return np.array([numbers.get(name, 0) for name in names], np.int32)[chosen], simple
+
+
+def _best_first(rows: Array, columns: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
+    """Merge entries of one name, code and label, and sort them by name and then by merit."""
+    concept, label = columns["concept"], columns["label"]
+    order = np.lexsort((columns["rank"], label, concept, rows))
+    order = order[rows[order] >= 0]
+    fresh = np.arange(len(order)) == 0
+    for key in (rows, concept, label):
+        fresh[1:] |= key[order[1:]] != key[order[:-1]]
+    kept = order[fresh]
+    frequency = np.bincount(np.cumsum(fresh) - 1, columns["frequency"][order]).astype(np.int64)
+    best = np.lexsort((kept, columns["rank"][kept], -frequency, concept[kept] == 0, rows[kept]))
+    merged = {name: column[kept[best]] for name, column in columns.items()}
+    return kept[best], {**merged, "frequency": frequency[best]}
+
+
+def _narrow(column: Array) -> Array:
+    return column.astype(np.min_scalar_type(int(column.max(initial=0))))

@@ -1,0 +1,91 @@
+"""The built-in lexicon: the packaged vocabularies, cleaned, and joined to clinterm's own lists."""
+
+import functools
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from clinterm.base.cache import cached, stamp
+from clinterm.base.files import DATA
+from clinterm.base.messages import log
+from clinterm.lexicon.entries import PREFERRED, SYNONYM, Entry, label_of, natural_order
+from clinterm.lexicon.lexicon import FORMAT, Lexicon
+from clinterm.lexicon.normalising import exact
+from clinterm.lexicon.sources import packaged
+from clinterm.text import english
+from clinterm.text.phrases import grouped
+
+_OWN_LISTS = ("problems", "tests", "treatments", "anatomy")
+_RULES = ("lemmas.tsv", "spellings.tsv", "semantic_types.txt", "mesh_branches.tsv", "obo_roots.tsv")
+
+
+@functools.cache
+def builtin() -> Lexicon:
+    lists = sorted((DATA / "vocabulary").iterdir())
+    key = (rules_key(), list(map(stamp, packaged.files())), _checksums(lists))
+    return cached("builtin", key, _compile, Lexicon.load)
+
+
+def rules_key() -> object:
+    """All that a compiled lexicon depends on, besides its sources."""
+    return FORMAT, english.stamps(), _checksums(DATA / name for name in _RULES)
+
+
+def _checksums(paths: Iterable[Path]) -> list[int]:
+    return [zlib.crc32(path.read_bytes()) for path in paths]
+
+
+def _compile(path: Path) -> None:
+    from clinterm.lexicon.building import build
+
+    log.info("Compiling the built-in lexicon; this is done once.")
+    readers = (packaged.diseases, packaged.drugs, packaged.phenotypes, packaged.diagnoses)
+    vocabularies = [list(filter(_is_sound, read())) for read in readers]
+    coded: dict[tuple[str, str], Entry] = {}
+    for entries in vocabularies:
+        for entry in sorted(entries, key=lambda each: each.rank):
+            if entry.code:
+                coded.setdefault((exact(entry.term), entry.label), entry)
+    build([_own_entries(coded), *(_coded(entries, coded) for entries in vocabularies)]).save(path)
+
+
+@functools.cache
+def _junk() -> frozenset[str]:
+    return frozenset(exact(term) for term, _ in grouped("vocabulary/junk.txt"))
+
+
+def _is_short_form(term: str) -> bool:
+    return len(term) <= 3 or (len(term) == 4 and term.isupper())
+
+
+def _is_sound(entry: Entry) -> bool:
+    """Synonyms include everyday words ("combined"), and names that mostly mean something else."""
+    form = exact(entry.term)
+    everyday = entry.rank != PREFERRED and english.is_ordinary(form[:-1])
+    return form not in _junk() and (_is_short_form(entry.term) or not everyday)
+
+
+def _coded(entries: list[Entry], coded: dict[tuple[str, str], Entry]) -> Iterator[Entry]:
+    """A concept with no code takes its namesake's. Short forms have many senses, and get none."""
+    for entry in entries:
+        if entry.rank != PREFERRED and _is_short_form(entry.term):
+            yield entry._replace(term=entry.term.upper(), code="")
+        elif not entry.code and (
+            same := coded.get((exact(natural_order(entry.name)), entry.label))
+        ):
+            yield entry._replace(code=same.code, name=same.name)
+        else:
+            yield entry
+
+
+def _own_entries(coded: dict[tuple[str, str], Entry]) -> Iterator[Entry]:
+    """The package's lists. Names that mean the same take the code of the first that has one."""
+    for name in _OWN_LISTS:
+        for synonyms, kind in grouped(f"vocabulary/{name}.txt"):
+            terms, label = synonyms.split(" = "), label_of(kind)
+            spelt_out = (term for term in terms if not term.isupper())
+            known = (coded.get((exact(term), label)) for term in spelt_out)
+            concept = next(filter(None, known), Entry(""))
+            for term in terms:
+                rank = PREFERRED if term == terms[0] else SYNONYM
+                yield Entry(term, concept.code, concept.name, label, kind, rank=rank)

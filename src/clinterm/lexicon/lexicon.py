@@ -1,0 +1,151 @@
+"""A built lexicon: its entries in columns, and the matchers over their names."""
+
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clinterm.base import archive
+from clinterm.base.archive import Arrays
+from clinterm.base.kernels import Array, hash_strings
+from clinterm.lexicon.entries import Entry
+from clinterm.lexicon.keys import are_below, are_bounds
+from clinterm.lexicon.matcher import Matcher
+from clinterm.lexicon.normalising import exact
+from clinterm.lexicon.strings import Strings
+from clinterm.text.corpus import Corpus, per_corpus
+from clinterm.text.english import zipf
+
+KIND, FORMAT = "lexicon", 1
+_EVERYDAY, _GRAMMATICAL = 5.0, 5.9  # Zipf frequencies: "pressure" is above one, "with" above both
+_MANY_NAMES = 5  # a word profile's code for thirty names or more
+
+
+class Lexicon:
+    """Names with their codes, labels and semantic types. See `building` for the arrays.
+
+    `features` matches as BioTagger-GM does, and `exact` keeps numbers. Entries are stored by their
+    row in `exact`, the best first.
+    """
+
+    def __init__(self, meta: dict[str, Any], arrays: Arrays, path: Path | None = None) -> None:
+        self._meta, self._arrays, self.path = meta, arrays, path
+        self.features, self.exact = (
+            Matcher.from_arrays(meta[name], _part(arrays, name)) for name in ("features", "exact")
+        )
+        self.terms, self.codes, self.names = (
+            Strings(**_part(arrays, name)) for name in ("terms", "codes", "names")
+        )
+        self.labels, self.types, self.pages = (
+            list(map(str, meta[name])) for name in ("labels", "types", "pages")
+        )
+        self.columns = _part(arrays, "entries")
+        self.first_entries = arrays["first_entries"]
+        self._check()
+
+    def _check(self) -> None:
+        limits = {
+            "concept": self.codes.size,
+            "label": len(self.labels),
+            "type": len(self.types),
+            "page": len(self.pages),
+            "frequency": 1 << 63,
+            "rank": 1 << 63,
+        }
+        if not (
+            all(strings.is_sound() for strings in (self.terms, self.codes, self.names))
+            and self.names.size == self.codes.size
+            and are_bounds(self.first_entries, len(self))
+            and len(self.first_entries) == self.exact.names.size + 1
+            and all(self.columns[name].shape == (len(self),) for name in limits)
+            and all(self.columns[name].dtype.kind == "u" for name in limits)
+            and all(are_below(self.columns[name], limit) for name, limit in limits.items())
+        ):
+            raise ValueError("not a lexicon")
+
+    @classmethod
+    def load(cls, path: Path) -> "Lexicon":
+        meta, arrays = archive.load(path, KIND, FORMAT)
+        try:
+            return cls(meta, arrays, path.resolve())
+        except (ValueError, KeyError, TypeError) as error:
+            raise archive.damaged(path, KIND) from error
+
+    def save(self, path: Path) -> None:
+        archive.save(Path(path), KIND, FORMAT, self._meta, self._arrays)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (Lexicon.load, (self.path,)) if self.path else (Lexicon, (self._meta, self._arrays))
+
+    def __len__(self) -> int:
+        return self.terms.size
+
+    def __iter__(self) -> Iterator[Entry]:
+        return map(self.entry, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<Lexicon of {len(self):,} names and {self.codes.size - 1:,} codes>"
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of the entries, for the keys of whatever is compiled from them."""
+        return str(self._meta["fingerprint"])
+
+    def entry(self, number: int) -> Entry:
+        concept, label, kind, frequency, rank, page = (
+            self.columns[name].item(number)
+            for name in ("concept", "label", "type", "frequency", "rank", "page")
+        )
+        term, code = self.terms.at(number), self.codes.at(concept)
+        name = self.names.at(concept) or term
+        return Entry(
+            term,
+            code,
+            name,
+            self.labels[label],
+            self.types[kind],
+            frequency,
+            rank,
+            self.pages[page],
+        )
+
+    def entries_of(self, row: int) -> range:
+        """The entries of a row of `exact`, as `match` and `find` give it, the best first."""
+        return range(*self.first_entries[row : row + 2].tolist()) if row >= 0 else range(0)
+
+    def knows(self, corpus: Corpus) -> Array:
+        """For each word type, whether it is a medical content word. Eponyms are such words."""
+        return _known(corpus, self)
+
+    @functools.lru_cache(1 << 16)  # noqa: B019 (a process has few lexicons, and keeps them)
+    def knows_word(self, word: str) -> bool:
+        longest = max(exact(word).split(), key=len, default="")
+        profiles = self.exact.profiles_of(hash_strings([f"{longest} "]))
+        return bool(_are_medical([word.lower()], profiles)[0])
+
+
+@per_corpus
+def _known(corpus: Corpus, lexicon: Lexicon) -> Array:
+    return _are_medical(corpus.lower, lexicon.exact.word_profile(corpus))
+
+
+def _are_medical(words: list[str], profiles: Array) -> Array:
+    """Words of names count, but an everyday one only if it is a name alone or in many names."""
+    known = profiles[:, 0] > 0
+    chosen = np.flatnonzero(known)
+    frequency = np.array([_frequency(words[at]) for at in chosen.tolist()], np.float32)
+    central = (profiles[chosen, 0] >= _MANY_NAMES) & (frequency < _GRAMMATICAL)
+    known[chosen] = (frequency < _EVERYDAY) | central | (profiles[chosen, 3] > 0) & (frequency < 9)
+    return known
+
+
+def _frequency(word: str) -> float:
+    """As `zipf`, with numbers and single letters above every word."""
+    return zipf(word) if len(word) > 1 and word[0].isalpha() else 9.0
+
+
+def _part(arrays: Arrays, name: str) -> Arrays:
+    prefix = f"{name}."
+    return {key[len(prefix) :]: array for key, array in arrays.items() if key.startswith(prefix)}

@@ -1,0 +1,1 @@
+"""Readers of vocabularies. Each gives a stream of entries."""
