@@ -15,7 +15,7 @@ import numpy as np
 from scipy import optimize, sparse
 
 from clinterm.base import archive
-from clinterm.context.assertion import MODEL, evidence
+from clinterm.context.assertion import MODEL, evidence, label_kinds
 from clinterm.context.cues import cues_with
 from clinterm.context.features import BITS
 from clinterm.context.wording import Wording
@@ -28,6 +28,7 @@ PENALTY = 1.0
 FRAME_WEIGHT, REPORT_WEIGHT = 0.5, 1.0
 _CHOICE = re.compile(r"<([^<>]*)>")
 _PHRASE_START = re.compile(r"(?i)(?:(?:an?|the|any|some|her|his|your|their)\s+)*")
+_NEGATIVE = re.compile(r"(?i)\b(?:no|without|atraumatic)")
 _PHRASE_TAIL = re.compile(r"\s(?:of|in|on|at|to|over|from|with)\s.*", re.DOTALL)
 
 
@@ -46,6 +47,8 @@ def bare_heads(document: Document) -> Document:
     """The document with each span cut down to its last words, as many tools mark them."""
     spans = []
     for span in document.spans:
+        if span.assertion == "present" and _NEGATIVE.search(document.text, span.start, span.end):
+            continue  # the head of "cough, no sputum" is not what the span asserts
         core = _PHRASE_TAIL.sub("", document.text[span.start : span.end])
         words = [word.start() for word in re.finditer(r"\S+", core)]
         start = max(words[-min(len(words), 1 + span.start % 2)], _PHRASE_START.match(core).end())
@@ -72,7 +75,7 @@ def filled_frames(sources: list[Document], rng: random.Random) -> Iterator[Docum
     for document in sources:
         for span in document.spans:
             text = " ".join(document.text[span.start : span.end].split())
-            if span.assertion == "present" and not re.search(r"[<>]|\bno", text):
+            if span.assertion == "present" and not (_NEGATIVE.search(text) or {*"<>"} & {*text}):
                 fillers[span.label].append(text[_PHRASE_START.match(text).end() :])
 
     def fill(slot: re.Match[str]) -> str:
@@ -94,7 +97,9 @@ def examples(documents: list[Document], weight: float, *, negation_only: bool = 
     corpus, cues = Corpus(documents), cues_with()
     spans = corpus.annotations()
     gold = np.array([ASSERTIONS.index(s.assertion) for each in documents for s in each.spans])
-    pairs, batches = evidence(corpus, Wording(corpus, cues), cues, spans)
+    wording = Wording(corpus, cues)
+    located = wording.locate(*corpus.token_ranges(spans))
+    pairs, batches = evidence(corpus, wording, cues, located, label_kinds(spans))
     rows, columns = map(np.concatenate, zip(*batches, strict=True))
     asked = np.unique(pairs.mentions)
     mentions = np.concatenate([pairs.mentions, asked])

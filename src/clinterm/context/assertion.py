@@ -16,9 +16,10 @@ from clinterm.base.kernels import Array
 from clinterm.context.candidates import HEADING, Candidates, candidates
 from clinterm.context.cues import KIND, Cues
 from clinterm.context.features import features
-from clinterm.context.wording import Wording, first_at_or_after
+from clinterm.context.wording import Mentions, Wording
 from clinterm.text.corpus import Corpus
-from clinterm.text.headings import in_heading, sections
+from clinterm.text.document import ASSERTIONS
+from clinterm.text.headings import heading_ranges, sections
 from clinterm.text.spans import Spans
 
 MODEL = (DATA / "assertion.model", "assertion model", 1)
@@ -53,23 +54,19 @@ def label_kinds(spans: Spans) -> Array:
     return np.array(kinds, np.uint8)[spans.labels]
 
 
-def token_ranges(corpus: Corpus, spans: Spans) -> tuple[Array, Array]:
-    """Each span's tokens. A span of white space has none, and stands at a token of the corpus."""
-    firsts, stops = corpus.token_ranges(spans)
-    return np.minimum(firsts, len(corpus) - 1), stops
-
-
 def evidence(
-    corpus: Corpus, wording: Wording, cues: Cues, spans: Spans
+    corpus: Corpus, wording: Wording, cues: Cues, located: Mentions, labels: Array
 ) -> tuple[Candidates, Iterator[tuple[Array, Array]]]:
     """The pairs of a mention and a cue, and their features: for training as for use."""
-    firsts, stops = token_ranges(corpus, spans)
-    pairs = candidates(corpus, wording, cues, (firsts, stops))
-    return pairs, features(wording, cues, pairs, label_kinds(spans), sections(corpus)[firsts])
+    pairs = candidates(corpus, wording, cues, located)
+    return pairs, features(wording, cues, pairs, labels, sections(corpus)[located.tokens])
 
 
-def assertions(corpus: Corpus, wording: Wording, cues: Cues, spans: Spans) -> Assertions:
-    pairs, batches = evidence(corpus, wording, cues, spans)
+def assertions(
+    corpus: Corpus, wording: Wording, cues: Cues, located: Mentions, labels: Array
+) -> Assertions:
+    """The assertions of mentions whose labels are of these `label_kinds`."""
+    pairs, batches = evidence(corpus, wording, cues, located, labels)
     scores, weights = np.zeros(len(pairs.cues)), _weights()
     for owners, found in batches:
         scores += np.bincount(owners, weights[found], len(scores))
@@ -77,7 +74,7 @@ def assertions(corpus: Corpus, wording: Wording, cues: Cues, spans: Spans) -> As
 
     # Cues to one assertion add up, as they do in training; `present` has the odds 1.
     values = cues.assertions[pairs.groups]
-    odds = np.zeros((len(spans), 5))
+    odds = np.zeros((len(labels), len(ASSERTIONS)))
     odds[:, 0] = 1
     np.add.at(odds, (pairs.mentions, values), np.exp(scores))
     chosen = odds.argmax(axis=1)
@@ -88,9 +85,9 @@ def assertions(corpus: Corpus, wording: Wording, cues: Cues, spans: Spans) -> As
 
     firsts, stops = wording.tokens[pairs.cues[best]], wording.stops[pairs.cues[best]]
     headed = pairs.origins[best] == HEADING
-    worded = np.append(in_heading(corpus) & (corpus.chars[corpus.starts] != ord(":")), False)
-    stops[headed] = np.maximum(first_at_or_after(~worded)[firsts], stops)[headed]
-    starts, ends = np.zeros((2, len(spans)), np.int32)
+    heading_firsts, heading_stops = heading_ranges(corpus)
+    stops[headed] = heading_stops[np.searchsorted(heading_firsts, firsts[headed])]
+    starts, ends = np.zeros((2, len(labels)), np.int32)
     starts[mentions], ends[mentions] = corpus.starts[firsts], corpus.ends[stops - 1]
     return Assertions(chosen, starts, ends)
 

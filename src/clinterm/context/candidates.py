@@ -6,9 +6,9 @@ import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.context.cues import AFTER, BEFORE, SECTION_GROUPS, WITHIN, Cues
-from clinterm.context.wording import Wording, spread
+from clinterm.context.wording import Mentions, Wording, spread
 from clinterm.text.corpus import Corpus
-from clinterm.text.headings import SECTIONS, in_heading, sections
+from clinterm.text.headings import SECTIONS, heading_ranges, sections
 
 # How many cues on each side are tried, and from how many units away. These bound the work.
 _MOST = {BEFORE: 6, WITHIN: 2, AFTER: 3}
@@ -29,11 +29,8 @@ class Candidates(NamedTuple):
     path_stops: Array
 
 
-def candidates(
-    corpus: Corpus, wording: Wording, cues: Cues, tokens: tuple[Array, Array]
-) -> Candidates:
-    """The candidates for mentions that are given as their first tokens and the tokens after."""
-    firsts, stops = wording.ranges(*tokens)
+def candidates(corpus: Corpus, wording: Wording, cues: Cues, located: Mentions) -> Candidates:
+    tokens, firsts, stops = located
     edges = wording.edges
     sentences = np.searchsorted(edges, firsts) - 1
     openings, closings = edges[sentences] + 1, edges[np.searchsorted(edges, stops)]
@@ -55,7 +52,7 @@ def candidates(
         among(WITHIN, SAME_SENTENCE, firsts, stops),
         among(AFTER, SAME_SENTENCE, stops, np.minimum(closings, stops + _REACH[AFTER])),
         among(BEFORE, LEAD_IN, edges[leads], edges[leads + 1]),
-        *_under_headings(corpus, wording, cues, tokens[0]),
+        *_under_headings(corpus, wording, cues, tokens),
     ]
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
     order = np.argsort(columns[0], kind="stable")
@@ -71,7 +68,7 @@ def _under_headings(
     corpus: Corpus, wording: Wording, cues: Cues, tokens: Array
 ) -> list[tuple[Array, ...]]:
     """The headings of allergies and family history are cues to their whole sections."""
-    headings = np.flatnonzero(np.diff(in_heading(corpus), prepend=False) & in_heading(corpus))
+    headings = heading_ranges(corpus)[0]
     parts: list[tuple[Array, ...]] = []
     for section, group in SECTION_GROUPS.items():
         mentions = np.flatnonzero(sections(corpus)[tokens] == SECTIONS.index(section))

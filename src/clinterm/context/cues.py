@@ -31,7 +31,7 @@ KINDS = (
     *("normal", "evidence", "with", "of", "for", "to", "in", "such as", "that", "which", "when"),
     *("because", "but", "unchanged", "affirms", "yes", "shows", "starts", "is", "has", "will"),
     *("patient", "subject", "semicolon", "colon", "dash", "opening", "closing", "full stop"),
-    *("symbol", "stop", *ASSERTIONS),
+    *("symbol", "speaks", "ails", "stop", *ASSERTIONS),
 )
 KIND = {name: number for number, name in enumerate(KINDS)}
 

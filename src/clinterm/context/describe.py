@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.context.assertion import assertions, token_ranges
+from clinterm.context.assertion import assertions, label_kinds
 from clinterm.context.cues import cues_with, read_cues
 from clinterm.context.inventory import inventory_with, read_abbreviations
 from clinterm.context.modifiers import LATERALITIES, Modifiers
@@ -19,6 +19,13 @@ from clinterm.text.headings import SECTIONS, sections
 from clinterm.text.spans import Spans
 
 Paths = Iterable[str | PathLike[str]]
+_BLANK = {
+    "assertion": "present",
+    "cue": None,
+    "section": None,
+    "laterality": None,
+    "historical": False,
+}
 
 
 class Context:
@@ -32,33 +39,31 @@ class Context:
 
     def describe(self, corpus: Corpus, spans: Spans) -> dict[str, list[Any]]:
         """Columns with a row for each span. Spans may overlap, and come in any order."""
-        columns: dict[str, list[Any]] = {
-            "assertion": ["present"] * len(spans),
-            **{name: [None] * len(spans) for name in ("cue", "section", "laterality")},
-            "historical": [False] * len(spans),
-        }
-        if not len(spans) or not len(corpus):
-            return columns
-        cues = cues_with(self._cues)
-        wording, tokens = Wording(corpus, cues), token_ranges(corpus, spans)
-        values, cue_starts, cue_ends = assertions(corpus, wording, cues, spans)
-        cued = np.flatnonzero(cue_ends)
-        for row, cue in zip(
-            cued.tolist(), corpus.slices(cue_starts[cued], cue_ends[cued]), strict=True
-        ):
-            columns["cue"][row] = " ".join(cue.split())
-        modifiers = Modifiers(corpus, wording, tokens)
-        return columns | {
-            "assertion": _named(values, ASSERTIONS),
-            "section": _named(sections(corpus)[tokens[0]], (None, *SECTIONS[1:])),
-            "laterality": _named(modifiers.lateralities(), LATERALITIES),
-            "historical": modifiers.historical().tolist(),
-        }
+        columns = {name: np.full(len(spans), blank, object) for name, blank in _BLANK.items()}
+        firsts, stops = corpus.token_ranges(spans)
+        worded = np.flatnonzero(stops > firsts)  # other tools' spans may hold only white space
+        if len(worded):
+            cues, labels = cues_with(self._cues), label_kinds(spans)[worded]
+            wording = Wording(corpus, cues)
+            located = wording.locate(firsts[worded], stops[worded])
+            values, cue_starts, cue_ends = assertions(corpus, wording, cues, located, labels)
+            cued = np.flatnonzero(cue_ends)
+            written = corpus.slices(cue_starts[cued], cue_ends[cued])
+            modifiers = Modifiers(corpus, wording, located)
+            columns["assertion"][worded] = _named(values, ASSERTIONS)
+            unwrapped = {cue: " ".join(cue.split()) for cue in set(written)}
+            columns["cue"][worded[cued]] = [unwrapped[cue] for cue in written]
+            columns["section"][worded] = _named(
+                sections(corpus)[located.tokens], (None, *SECTIONS[1:])
+            )
+            columns["laterality"][worded] = _named(modifiers.lateralities(), LATERALITIES)
+            columns["historical"][worded] = modifiers.historical()
+        return {name: column.tolist() for name, column in columns.items()}
 
     def abbreviations(self, corpus: Corpus) -> list[list[Abbreviation]]:
         """Each document's abbreviations. Its own definition wins over the inventory's."""
         return inventory_with(self._abbreviations).expand(corpus)
 
 
-def _named(values: Array, names: Sequence[str | None]) -> list[str | None]:
-    return np.array(names, object)[values].tolist()
+def _named(values: Array, names: Sequence[str | None]) -> Array:
+    return np.array(names, object)[values]

@@ -11,6 +11,7 @@ from clinterm.context.wording import Wording, first_at_or_after, last_at_or_befo
 
 BITS = 18  # features are hashed to this many
 _PRIME = np.uint32(0x9E3779B1)
+_JOINTS = [KIND[kind] for kind in ("comma", "slash", "and", "or", "of", "in", "evidence")]
 _DISTANCES = np.array([1, 2, 3, 5, 8, 13, 21])
 
 # Each template joins these columns into one feature. `role` is a cue's assertion and side, and
@@ -28,7 +29,9 @@ _TEMPLATES = [
         "group cue_left cue_left2", "cue cue_left_word", "cue cue_right_word", "group cue_gaps",
         "cue cue_gaps adjacent", "role first_word", "role last_word", "group last_word",
         "role left_word", "role right_word", "role brackets", "group skeleton cue_right",
-        "group skeleton cue_left", "role skeleton right", "role line_break", "group start",
+        "group skeleton cue_left", "role skeleton right", "role line_break",
+        "side core", "role core", "group core", "group core label", "cue core", "group cue_head",
+        "group cue_head cue_tail", "cue cue_tail", "group cue_head core", "group cue_start", "role length",
     )
 ]  # fmt: skip
 
@@ -46,6 +49,7 @@ def _columns(wording: Wording, cues: Cues, pairs: Candidates) -> dict[str, Array
     )
     breaks = np.cumsum(gaps > 1, dtype=np.int32)
     side = cues.sides[pairs.groups] + 3 * pairs.origins
+    opening = wording.edges[np.searchsorted(wording.edges, pairs.firsts) - 1]
     distance = pairs.path_stops - pairs.path_firsts
 
     def beyond(units: Array, further: Array) -> Array:
@@ -64,7 +68,10 @@ def _columns(wording: Wording, cues: Cues, pairs: Candidates) -> dict[str, Array
         "right": np.where(right == cue, len(KINDS), kinds[right]),
         "right2": beyond(right, after[np.minimum(right + 1, last)]),
         "ending": kinds[ending],
-        "start": kinds[wording.edges[np.searchsorted(wording.edges, pairs.firsts) - 1] + 1],
+        "cue_head": kinds[before[cue - 1]],
+        "cue_tail": kinds[after[cue + 1]],
+        "cue_start": before[cue - 1] == opening,
+        "length": np.minimum(pairs.stops - pairs.firsts, 6) * (side == 1),
         "cue_left": kinds[cue - 1],
         "cue_left2": beyond(cue - 1, cue - 2),
         "cue_right": kinds[cue + 1],
@@ -89,6 +96,18 @@ def _hashed(name: str, *columns: Array) -> Array:
     return (state * _PRIME) >> np.uint32(32 - BITS)
 
 
+def _links(owners: Array, kinds: Array) -> tuple[Array, Array]:
+    """A hash of each kind in a path with the one before it, repeats left out."""
+    fresh = np.diff(owners * len(KINDS) + kinds, prepend=-1) != 0
+    owners, kinds = owners[fresh], kinds[fresh]
+    previous = np.where(np.diff(owners, prepend=-1) == 0, np.roll(kinds, 1), 0)
+    return owners, _hashed("link", previous, kinds)
+
+
+def _sums(owners: Array, links: Array, size: int) -> Array:
+    return np.bincount(owners, links, size)
+
+
 def features(
     wording: Wording, cues: Cues, pairs: Candidates, labels: Array, sections: Array
 ) -> Iterator[tuple[Array, Array]]:
@@ -100,13 +119,11 @@ def features(
     kinds = wording.kinds[units]
 
     # The skeleton is the path less its noun phrases and repeats: a list of any length has one.
-    bones = kinds >= KIND["comma"]
-    bone_owners, bone_kinds = owners[bones], kinds[bones]
-    fresh = np.diff(bone_owners * len(KINDS) + bone_kinds, prepend=-1) != 0
-    bone_owners, bone_kinds = bone_owners[fresh], bone_kinds[fresh]
-    previous = np.where(np.diff(bone_owners, prepend=-1) == 0, np.roll(bone_kinds, 1), 0)
-    links = _hashed("link", previous, bone_kinds)
-    columns["skeleton"] = np.bincount(bone_owners, links, len(everyone))
+    # The core drops even the words that join a list's items.
+    bones, joints = kinds >= KIND["comma"], np.isin(kinds, _JOINTS)
+    bone_owners, links = _links(owners[bones], kinds[bones])
+    columns["skeleton"] = _sums(bone_owners, links, len(everyone))
+    columns["core"] = _sums(*_links(owners[bones & ~joints], kinds[bones & ~joints]), len(everyone))
     columns = {name: column.astype(np.uint32) for name, column in columns.items()}
     for template in _TEMPLATES:
         yield everyone, _hashed(" ".join(template), *(columns[name] for name in template))

@@ -3,7 +3,7 @@
 import functools
 from pathlib import Path
 
-from clinterm.context.topics import topics
+from clinterm.context.topics import opens_subject, topics
 from clinterm.context.user_lists import required_rows
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
@@ -46,6 +46,7 @@ class Inventory:
         firsts, stops, _ = self._phrases.outermost(corpus)
         # Letterheads and signatures are full of initials, degrees and postcodes.
         in_body = sections(corpus)[firsts] < SECTIONS.index("letterhead")
+        in_body &= ~opens_subject(corpus, firsts)
         firsts, stops = firsts[in_body], stops[in_body]
         written = corpus.slices(corpus.starts[firsts], corpus.ends[stops - 1])
         about = {topic: each.tolist() for topic, each in topics(corpus).items()}

@@ -6,8 +6,8 @@ import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.context.cues import KIND
-from clinterm.context.topics import topics
-from clinterm.context.wording import Wording
+from clinterm.context.topics import opens_subject, topics
+from clinterm.context.wording import Mentions, Wording
 from clinterm.text.corpus import Corpus
 from clinterm.text.headings import SECTIONS, sections
 from clinterm.text.phrases import Phrases, grouped
@@ -35,7 +35,6 @@ _PLACE = (
     "colon",
     "dash",
     "is",
-    "shows",
     "yes",
 )
 _LIST = (*_PHRASE, *_DETERMINERS, "comma", "slash", "and", "or", "of", "in", "opening", "closing")
@@ -51,7 +50,7 @@ def _phrases() -> tuple[Phrases, Array]:
 class Modifiers:
     """The modifiers in a corpus, and the mentions that they reach. Positions are units."""
 
-    def __init__(self, corpus: Corpus, wording: Wording, tokens: tuple[Array, Array]) -> None:
+    def __init__(self, corpus: Corpus, wording: Wording, located: Mentions) -> None:
         phrases, group_of = _phrases()
         firsts, stops, numbers = phrases.outermost(corpus)
         groups = group_of[numbers]
@@ -59,6 +58,7 @@ class Modifiers:
         spelt = corpus.slices(corpus.starts[firsts[shorthand]], corpus.ends[stops[shorthand] - 1])
         meant = np.array([each.isupper() for each in spelt], bool)
         about_eyes = topics(corpus)["eye"][corpus.document_of[firsts[shorthand]]]
+        about_eyes &= ~opens_subject(corpus, firsts[shorthand])
         meant &= np.where(
             groups[shorthand] < _EYES, _stands_alone(corpus, firsts[shorthand]), about_eyes
         )
@@ -66,8 +66,8 @@ class Modifiers:
         self._wording, self._groups = wording, groups
         self._units = np.searchsorted(wording.tokens, firsts, "right") - 1
         self._stops = np.searchsorted(wording.tokens, stops)
-        self._mentions = wording.ranges(*tokens)
-        self._sections = sections(corpus)[tokens[0]]
+        self._mentions = located.firsts, located.stops
+        self._sections = sections(corpus)[located.tokens]
 
     def lateralities(self) -> Array:
         """The side in the mention; or else before it, after it, or at the head of its line."""

@@ -8,7 +8,7 @@ from clinterm.base.kernels import Array
 from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.phrases import grouped
 
-TOPICS = ("eye", "eyes in latin", "heart", "pregnancy")
+TOPICS = ("eye", "eyes in latin", "left eye", "heart", "pregnancy")
 
 
 @functools.cache
@@ -27,3 +27,10 @@ def topics(corpus: Corpus) -> dict[str, Array]:
     tokens, found = np.flatnonzero(bits), np.zeros(len(corpus.documents), np.uint8)
     np.bitwise_or.at(found, corpus.document_of[tokens], bits[tokens])
     return {topic: found & 1 << bit > 0 for bit, topic in enumerate(TOPICS)}
+
+
+def opens_subject(corpus: Corpus, tokens: Array) -> Array:
+    """Whether each token is the "RE:" of a subject line. Beside an "LE", it is a right eye."""
+    is_re = np.array([word == "re" for word in corpus.lower], bool)[corpus.types[tokens]]
+    has_colon = corpus.chars[corpus.ends[tokens]] == ord(":")
+    return is_re & has_colon & ~topics(corpus)["left eye"][corpus.document_of[tokens]]

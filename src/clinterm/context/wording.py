@@ -6,24 +6,24 @@ that looking left or right never leaves the sentence unnoticed.
 
 import functools
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
 from clinterm.base.kernels import Array, bounds_of
-from clinterm.context.cues import KIND, Cues, stable_hash
+from clinterm.context.cues import KIND, Cues
 from clinterm.text.corpus import Corpus
 from clinterm.text.headings import in_heading
+from clinterm.text.phrases import word_hashes
 from clinterm.text.tokens import NEWLINE, PARAGRAPH, TOUCHING
 
 
 @functools.lru_cache(1 << 17)
-def _kind_and_hash(word: str) -> int:
+def _kind(word: str) -> int:
     if word[0].isalpha():
         endings = [end for end in ("ed", "ing", "ly") if word.endswith(end) and len(word) > 4]
-        kind = f"-{endings[0]}" if endings else "word"
-    else:
-        kind = "number" if word[0].isdigit() else "possessive" if word == "'s" else "symbol"
-    return stable_hash("0" if kind == "number" else word) << 8 | KIND[kind]
+        return KIND[f"-{endings[0]}" if endings else "word"]
+    return KIND["number" if word[0].isdigit() else "possessive" if word == "'s" else "symbol"]
 
 
 def last_at_or_before(marked: Array) -> Array:
@@ -43,6 +43,12 @@ def spread(firsts: Array, stops: Array) -> tuple[Array, Array]:
     return owners, np.arange(len(owners)) + (firsts - bounds_of(lengths)[:-1])[owners]
 
 
+class Mentions(NamedTuple):
+    tokens: Array  # each one's first
+    firsts: Array  # its first unit
+    stops: Array  # the unit after its last
+
+
 class Wording:
     """For each unit: `tokens` (its first), `stops`, `phrases`, `kinds`, `hashes` and `gaps`.
 
@@ -50,10 +56,11 @@ class Wording:
     """
 
     def __init__(self, corpus: Corpus, cues: Cues) -> None:
-        described = corpus.per_type(_kind_and_hash, np.int64, lower=True)
+        kinds = corpus.per_type(_kind, np.uint8, lower=True)
+        hashes = word_hashes(corpus).astype(np.uint32) * (kinds != KIND["number"])
         # One more token stands for every edge.
-        kinds = np.append((described & 255).astype(np.uint8)[corpus.types], np.uint8(KIND["edge"]))
-        hashes = np.append((described >> 8).astype(np.uint32)[corpus.types], np.uint32(0))
+        kinds = np.append(kinds.take(corpus.types), np.uint8(KIND["edge"]))
+        hashes = np.append(hashes.take(corpus.types), np.uint32(0))
         gaps = np.append(corpus.gaps, np.uint8(PARAGRAPH))
         firsts, stops, numbers = cues.phrases.outermost(corpus)
         phrases, ends = np.zeros(len(gaps), np.int32), np.arange(1, len(gaps) + 1, dtype=np.int32)
@@ -63,8 +70,9 @@ class Wording:
         joining = (gaps[dashes] == TOUCHING) & (gaps[dashes + 1] == TOUCHING)
         kinds[dashes[joining]] = KIND["hyphen"]
 
-        opens = phrases > 0
-        opens[1:] |= np.maximum.accumulate(ends)[:-1] <= np.arange(1, len(ends))
+        opens = np.ones(len(gaps), bool)
+        opens[spread(firsts + 1, stops)[1]] = False
+        opens[firsts] = True
         tokens = np.flatnonzero(opens[:-1])
         sentences = _joined_to_answers(corpus, cues.is_answer[phrases[corpus.sentences]])
         places = np.searchsorted(tokens, sentences)
@@ -72,17 +80,16 @@ class Wording:
         self.tokens = np.insert(tokens, places, sentences)
         self.edges = places + np.arange(len(places))
         self.phrases, self.kinds, self.hashes, self.stops = (
-            column[sources] for column in (phrases, kinds, hashes, ends)
+            column.take(sources) for column in (phrases, kinds, hashes, ends)
         )
         self.gaps = gaps[self.tokens]
         self.lead_ins = self._lead_ins(corpus, cues)
 
-    def ranges(self, firsts: Array, stops: Array) -> tuple[Array, Array]:
-        """For ranges of tokens, the units that start within them."""
+    def locate(self, firsts: Array, stops: Array) -> Mentions:
+        """Mentions at these ranges of tokens. Their units are those that start within them."""
         low = np.searchsorted(self.tokens, firsts)
-        low += (self.kinds[low] == KIND["edge"]) & (self.tokens[low] == firsts) & (firsts < stops)
-        low = np.clip(low, 1, len(self.tokens) - 1)
-        return low, np.maximum(np.searchsorted(self.tokens, stops), low)
+        low += (self.kinds[low] == KIND["edge"]) & (self.tokens[low] == firsts)
+        return Mentions(firsts, low, np.maximum(np.searchsorted(self.tokens, stops), low))
 
     def holds(self, firsts: Array, stops: Array, kinds: Collection[str]) -> Array:
         """Whether each range of units holds one of these kinds."""

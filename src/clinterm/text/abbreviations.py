@@ -13,62 +13,101 @@ from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.spans import Spans
 
 _REACH = 160  # characters that a long form may take
-_BRACKETED = re.compile(r"[(\[]\s*((?:[^()\[\];]|\([^()]{1,20}\)){1,160}?)\s*(?:[)\];]|[,:]\s)")
-_SHORT = re.compile(r"(?=.*[^\W\d_])[^\W_][\w\-/&.+'()]{0,13}(?:\s[\w\-.]{1,6}){0,2}")
-_LAST_WORD = re.compile(r"(?<![\w\-/])[^\W_][\w\-/&]{1,9}(?=\s*$)")
+_BRACKETED = re.compile(
+    r"[(\[]\s*((?:[^()\[\];]|\([^()]{1,30}\)|\[[^\[\]]{1,30}\]){1,160}?)\s*(?:[)\];]|[,:]\s)"
+)
+_RENAMED = re.compile(r"[(\[]([^();]{4,160}?)[,;]\s+([^\s();,]{2,10})[)\]]")  # "(long form, LF)"
+_SHORT = re.compile(r"(?=.*[^\W\d_])[\w\[][\w\-/&.+'()\[\]]{0,21}(?:\s[\w\-./]{1,6}){0,2}")
+_NOT_SHORT = re.compile(
+    r"[IVX]{1,2}|III|i{1,3}|iv|vi{0,3}|e\.g\.?|i\.e\.?|[a-z]|[a-z ]{6,}"  # numerals and words
+    r"|[\d.]+(?:\s?[a-z]+|[ /].*)|(?i:fig|figs|figure|table)\b.*"  # amounts and references
+)
+_LAST_WORD = re.compile(r"(?<![\w\-/])[^\W_][\w\-/&]{1,9}$")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CLAUSE_END = re.compile(r".*(?:[;:=]\s|\s[(\[](?![^()\[\]]*[)\]]))", re.DOTALL)
-_SMALL = frozenset("a an and as at by de for from in of on or the to with s".split())  # noqa: SIM905
-_VERBS = frozenset("is are was were has have had that which we but than be been".split())  # noqa: SIM905
-_NOT_SHORT = re.compile(r"[IVX]{1,2}|III|i{1,3}|iv|vi{0,3}|e\.g\.?|i\.e\.?|[a-z]|\d+\s?[a-z]+")
+# What a chemical's name may start with and its short form leave out: "2,6-", "alpha-", "(+)-".
+_PREFIX = re.compile(
+    r"(?i)(?<!\S)(?!\d+[.)]$|[-•*]$)(?:[\W\d]|\b(?:[a-zα-ω]|alpha|beta|gamma|delta|non|cis|trans)\b|(?<=\d)[a-z]\b)+$"
+)
+_SMALL = frozenset("a an and as at by de for from in of on or the to with s".split())
+_VERBS = frozenset("is are was were has have had that which we but than be been".split())
+_UNSPELT = "x0123456789"  # even a short abbreviation may add these: "OVX", "E2"
+_DIGITS = {
+    word: str(number)
+    for words in (
+        "one two three four five six seven eight nine",
+        "first second third fourth fifth sixth",
+        "i ii iii iv",
+    )
+    for number, word in enumerate(words.split(), 1)
+}
 
-# What an alignment pays for a letter inside a word, and for a word that gives no letter.
-_NEXT_LETTER, _INNER_LETTER, _SKIPPED_SMALL, _SKIPPED_WORD, _IMPOSSIBLE = 0.3, 0.6, 0.2, 1.2, 99.0
+# What an alignment pays for a letter that is not an initial, and for a word that gives no letter.
+_NEXT_LETTER, _INNER_LETTER, _LATE_LETTER, _MISSING_LETTER = 0.3, 0.5, 1.0, 2.0
+_SKIPPED_PIECE, _SKIPPED_WORD, _SKIPPED_VERB, _IMPOSSIBLE = 0.25, 1.2, 3.2, 99.0
 
 
-def _cost(letters: str, words: list[str]) -> float:
-    """The cheapest way to spell the letters from the words, starting with the first's initial."""
+def _cost(letters: str, words: list[tuple[str, float]]) -> float:
+    """The cheapest way to spell the letters from the words, which come with the cost of a skip."""
     costs = {0: 0.0}  # by how many letters are spelt
-    for position, word in enumerate(words):
-        skip = _SKIPPED_SMALL if word in _SMALL else _SKIPPED_WORD + 2 * (word in _VERBS)
+    for position, (word, skip) in enumerate(words):
         after = {done: cost + skip for done, cost in costs.items() if position}
         for done, cost in costs.items():
             at = -1
             for letter in letters[done:]:
                 found = word.find(letter, at + 1)
-                if found < 0 or (found and not done):
-                    break
-                if found:
-                    cost += (
-                        _SKIPPED_WORD
-                        if at < 0
-                        else _NEXT_LETTER
-                        if found == at + 1
-                        else _INNER_LETTER
-                    )
-                at, done = found, done + 1
+                if found > 0:
+                    cost += _LATE_LETTER if at < 0 else _INNER_LETTER
+                    cost -= (_INNER_LETTER - _NEXT_LETTER) * (found == at + 1)
+                elif found < 0 and (at >= 0 or _DIGITS.get(word) != letter):
+                    if at < 0 or not (len(letters) > 3 or letter in _UNSPELT):
+                        break
+                    cost += _MISSING_LETTER
+                at, done = max(at, found), done + 1
                 after[done] = min(cost, after.get(done, _IMPOSSIBLE))
         costs = after
     return costs.get(len(letters), _IMPOSSIBLE)
+
+
+def _skip_cost(word: re.Match[str]) -> float:
+    text, spelt = word.string, word[0].lower()
+    if spelt in _SMALL or spelt.isdigit() or text[word.start() - 1 : word.start()].strip():
+        return _SKIPPED_PIECE
+    return _SKIPPED_VERB if spelt in _VERBS else _SKIPPED_WORD
+
+
+def _is_balanced(text: str) -> bool:
+    return text.count("(") == text.count(")") and text.count("[") == text.count("]")
 
 
 @functools.lru_cache(1 << 12)
 def _long_form_start(short: str, before: str) -> int | None:
     """Where in `before` the long form starts, if `before` ends with one."""
     letters = "".join(_WORD.findall(short.lower()))
-    found = list(_WORD.finditer(before))[-(len(letters) + 5) :]
-    words = [word[0].lower() for word in found]
+    found = list(_WORD.finditer(before))[-(2 * len(letters) + 4 if letters[1:] else 1) :]
+    words = [(word[0].lower(), _skip_cost(word)) for word in found]
     options = [
         (_cost(letters, words[first:]), -first)
-        for first, word in enumerate(words)
-        if word[0] == letters[0]
+        for first, (word, _) in enumerate(words)
+        if letters[0] in (word[0], _DIGITS.get(word))
+        and (word not in _SMALL or found[first][0].isupper())
     ]
+    # A short form in lower case may be a plain word, so it must fit closely.
+    limit = 1.0 if short.islower() and short.isalpha() else min(1.6 + 0.5 * len(letters), 5)
+    initials = [word[0] for word, _ in words[-len(letters) :]]
+    if short.isupper() and sorted(initials) == sorted(letters):  # "blood pressure, diastolic"
+        options.append((limit, len(letters) - len(words)))
     cost, first = min(options, default=(_IMPOSSIBLE, 0))
-    if cost > 1.5 + 0.5 * len(letters):
+    if cost > limit:
         return None
     start = found[-first].start()
+    compound = start - len(re.split(r"\s", before[:start])[-1])
+    if _PREFIX.match(before, compound, start) and _is_balanced(before[compound:]):
+        start = compound
     long = before[start:]
-    return start if len(long) > len(short) + 1 and short not in long.split() else None
+    repeats = {short, f"({short})", f"[{short}]"} & set(long.replace(",", " ").split())
+    spelt_out = len(long) > len(short) + 1 and not repeats
+    return start if spelt_out and _is_balanced(long) else None
 
 
 def _is_short(text: str) -> bool:
@@ -80,16 +119,25 @@ def _definition(text: str, first: int, bracket: int, limit: int) -> tuple[int, .
     if not (inside := _BRACKETED.match(text, bracket, limit)):
         return None
     first = max(first, bracket - _REACH)
-    if clause := _CLAUSE_END.match(text, first, bracket):
-        first = clause.end()
     before = text[first:bracket].rstrip()
-    if _is_short(inside[1]) and (start := _long_form_start(inside[1], before)) is not None:
-        return *inside.span(1), first + start, first + len(before)
+    touching = first + len(before) == bracket  # "drug(s)", "GABA(A)"
+    if _is_short(inside[1]) and not (touching and len(inside[1]) < 2 + (text[bracket] == "[")):
+        clause = _CLAUSE_END.match(before)
+        opening = clause.end() if clause else 0
+        if (start := _long_form_start(inside[1], before[opening:])) is not None:
+            return *inside.span(1), first + opening + start, first + len(before)
     short = _LAST_WORD.search(before, max(len(before) - 10, 0))
-    if short and not short[0][1:].islower() and _is_short(short[0]):  # noqa: SIM102
-        if _long_form_start(short[0], inside[1]) == 0:
-            return first + short.start(), first + short.end(), *inside.span(1)
+    if short and _stands_for(short[0], inside[1]):
+        return first + short.start(), first + short.end(), *inside.span(1)
+    renamed = _RENAMED.match(text, bracket, limit)
+    if renamed and _stands_for(renamed[2], renamed[1]):
+        return *renamed.span(2), *renamed.span(1)
     return None
+
+
+def _stands_for(short: str, long: str) -> bool:
+    has_capitals = short[1:] != short[1:].lower()
+    return has_capitals and _is_short(short) and _long_form_start(short, long) == 0
 
 
 @per_corpus

@@ -6,10 +6,10 @@ import numpy as np
 
 from clinterm.base.files import listed
 from clinterm.base.index import Index, find_slot
-from clinterm.base.kernels import Array, hash_range, hash_ranges, kernel
-from clinterm.text.corpus import Corpus
+from clinterm.base.kernels import Array, hash_range, hash_ranges, hash_strings, kernel
+from clinterm.text.corpus import Corpus, per_corpus
 
-_NOT = ("'t", "cannot", "didnt", "doesnt", "dont", "hasnt", "havent", "isnt", "wasnt", "cant")
+_NOT = {"'t", "cannot", "didnt", "doesnt", "dont", "hasnt", "havent", "isnt", "wasnt", "cant"}
 
 
 def grouped(name: str) -> list[tuple[str, str]]:
@@ -21,6 +21,12 @@ def grouped(name: str) -> list[tuple[str, str]]:
         else:
             pairs += [(phrase.strip(), group) for phrase in line.split("|")]
     return pairs
+
+
+@per_corpus
+def word_hashes(corpus: Corpus) -> Array:
+    """A hash of each type in lower case. Contractions of "not" have the hash of "not"."""
+    return hash_strings(["not" if word in _NOT else word for word in corpus.lower])
 
 
 @kernel
@@ -43,14 +49,12 @@ def _longest(words: Array, sentences: Array, slots: Array, keys: Array, phrases:
 class Phrases:
     """Phrases, numbered from 1. Of two that are spelt alike, the later counts.
 
-    "not" also matches its contractions, so "not exclude" finds "cannot exclude" and "doesn't exclude".
+    "not exclude" also finds "cannot exclude" and "doesn't exclude".
     """
 
     def __init__(self, phrases: Sequence[str]) -> None:
         spelt = Corpus(phrases)
-        self._numbers = {word: number for number, word in enumerate(spelt.lower, 1)}
-        if "not" in self._numbers:
-            self._numbers |= dict.fromkeys(_NOT, self._numbers["not"])
+        self._vocabulary = Index(word_hashes(spelt))
         bounds = spelt.document_tokens.astype(np.int64)
         stops = np.arange(1, len(spelt) + 1, dtype=np.int64)
         words = self._words(spelt)
@@ -62,8 +66,9 @@ class Phrases:
         np.maximum.at(self._phrases, rows[bounds[numbers] - 1], numbers)
 
     def _words(self, corpus: Corpus) -> Array:
-        number = self._numbers.get
-        return np.array([number(word, 0) for word in corpus.lower], np.uint32)[corpus.types]
+        """Each token's number among the phrases' words, from 1; or 0."""
+        numbers = self._vocabulary.find(word_hashes(corpus)) + 1
+        return numbers.astype(np.uint32).take(corpus.types)
 
     def find(self, corpus: Corpus) -> tuple[Array, Array]:
         """For each token, the longest phrase that starts there (or 0), and its length in tokens."""
