@@ -1,12 +1,11 @@
 """Fit the assertion model: `python -m training.assertion DATA`.
 
-It learns from the letters' training split, from the frames in assertion_frames.txt, and from half of
-MACCROBAT's case reports. The other half is left for benchmarks/context.py.
+It learns from the letters' training split, from the frames in assertion_frames.txt, and from half
+of MACCROBAT's case reports. The other half is left for benchmarks/context.py.
 """
 
 import random
 import re
-import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,10 +21,11 @@ from clinterm.context.wording import Wording
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS, Document, Span
 from training.corpus.check import CONCEPTS, Letter, letters, parse
+from training.recipe import data_folder
 
-FILLINGS = 24  # sentences made from each frame
+FILLINGS = 60  # sentences made from each frame
 PENALTY = 1.0
-FRAME_WEIGHT, REPORT_WEIGHT = 0.5, 1.0
+FRAME_WEIGHT, REPORT_WEIGHT = 0.25, 1.5
 _CHOICE = re.compile(r"<([^<>]*)>")
 _PHRASE_START = re.compile(r"(?i)(?:(?:an?|the|any|some|her|his|your|their)\s+)*")
 _NEGATIVE = re.compile(r"(?i)\b(?:no|without|atraumatic)")
@@ -99,8 +99,9 @@ def examples(documents: list[Document], weight: float, *, negation_only: bool = 
     gold = np.array([ASSERTIONS.index(s.assertion) for each in documents for s in each.spans])
     wording = Wording(corpus, cues)
     located = wording.locate(*corpus.token_ranges(spans))
-    pairs, batches = evidence(corpus, wording, cues, located, label_kinds(spans))
-    rows, columns = map(np.concatenate, zip(*batches, strict=True))
+    pairs, found = evidence(corpus, wording, cues, located, label_kinds(spans))
+    rows = np.concatenate([np.indices(found.fixed.shape)[1].ravel(), found.owners])
+    columns = np.concatenate([found.fixed.ravel(), found.varying])
     asked = np.unique(pairs.mentions)
     mentions = np.concatenate([pairs.mentions, asked])
     values = np.concatenate([cues.assertions[pairs.groups], np.zeros_like(asked)])
@@ -145,13 +146,19 @@ def restyled(documents: list[Document]) -> list[Document]:
     return [unlabelled(each) if at % 3 == 0 else each for at, each in enumerate(both, 1)]
 
 
+def _our_way(report: Document) -> Document:
+    """MACCROBAT has "afebrile" as a finding that is present; here it is a fever that is absent."""
+    spans = [span for span in report.spans if report.text[span.start : span.end] != "afebrile"]
+    return Document(report.id, report.text, spans)
+
+
 def train(sources: list[Document], reports: list[Document]) -> np.ndarray:
     frames = list(filled_frames(sources, random.Random(0)))
     return fit(
         [
             examples(restyled(sources), 0.5),
             examples(restyled(frames), FRAME_WEIGHT / 2),
-            examples(reports, REPORT_WEIGHT, negation_only=True),
+            examples([*map(_our_way, reports)], REPORT_WEIGHT, negation_only=True),
         ]
     )
 
@@ -164,4 +171,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(data_folder(__doc__))

@@ -73,7 +73,7 @@ def test_doubt_and_the_future(check, marked):
         "Allergies: {codeine=absent}",
         "Allergies: {latex@drug=absent}\nI have started {timolol@drug=present}.",
         "Allergies: {latex@drug=absent}. She takes {ramipril@drug=present}.",
-        "ALLERGIES:\n1. {Codeine@drug=absent}\n2. {Iodine@drug=absent}\n\n{Aspirin@drug=present} daily",
+        "ALLERGIES:\n1. {Codeine@drug=absent}\n2. {Iodine@drug=absent}\n\n{Senna@drug=present}",
     ],
 )
 def test_other_people_and_sections(check, marked):

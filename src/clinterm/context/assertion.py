@@ -5,7 +5,6 @@ So every assertion but `present` has a cue to show for it.
 
 import functools
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from clinterm.base.files import DATA
 from clinterm.base.kernels import Array
 from clinterm.context.candidates import HEADING, Candidates, candidates
 from clinterm.context.cues import KIND, Cues
-from clinterm.context.features import features
+from clinterm.context.features import Features, features
 from clinterm.context.wording import Mentions, Wording
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS
@@ -33,7 +32,7 @@ _CERTAIN = 300.0  # beyond any score of the model's
 
 
 class Assertions(NamedTuple):
-    """For each mention, a position in `ASSERTIONS`, and its cue's offsets (equal if it has none)."""
+    """For each mention, a position in `ASSERTIONS`, and its cue's offsets (0 if it has none)."""
 
     values: Array
     cue_starts: Array
@@ -56,7 +55,7 @@ def label_kinds(spans: Spans) -> Array:
 
 def evidence(
     corpus: Corpus, wording: Wording, cues: Cues, located: Mentions, labels: Array
-) -> tuple[Candidates, Iterator[tuple[Array, Array]]]:
+) -> tuple[Candidates, Features]:
     """The pairs of a mention and a cue, and their features: for training as for use."""
     pairs = candidates(corpus, wording, cues, located)
     return pairs, features(wording, cues, pairs, labels, sections(corpus)[located.tokens])
@@ -66,10 +65,10 @@ def assertions(
     corpus: Corpus, wording: Wording, cues: Cues, located: Mentions, labels: Array
 ) -> Assertions:
     """The assertions of mentions whose labels are of these `label_kinds`."""
-    pairs, batches = evidence(corpus, wording, cues, located, labels)
-    scores, weights = np.zeros(len(pairs.cues)), _weights()
-    for owners, found in batches:
-        scores += np.bincount(owners, weights[found], len(scores))
+    pairs, found = evidence(corpus, wording, cues, located, labels)
+    weights = _weights()
+    scores = weights.take(found.fixed).sum(axis=0, dtype=np.float64)
+    scores += np.bincount(found.owners, weights.take(found.varying), len(scores))
     scores = _with_users_cues(scores, wording, cues, pairs)
 
     # Cues to one assertion add up, as they do in training; `present` has the odds 1.

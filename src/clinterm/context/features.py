@@ -1,140 +1,145 @@
 """What the model knows of a mention, a cue and the words between them."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.context.candidates import Candidates
-from clinterm.context.cues import KIND, KINDS, Cues, stable_hash
+from clinterm.context.candidates import SAME_SENTENCE, Candidates
+from clinterm.context.cues import AFTER, KIND, KINDS, WITHIN, Cues, stable_hash
 from clinterm.context.wording import Wording, first_at_or_after, last_at_or_before, spread
+from clinterm.text.tokens import NEWLINE, SPACE
 
 BITS = 18  # features are hashed to this many
 _PRIME = np.uint32(0x9E3779B1)
-_JOINTS = [KIND[kind] for kind in ("comma", "slash", "and", "or", "of", "in", "evidence")]
-_DISTANCES = np.array([1, 2, 3, 5, 8, 13, 21])
+_DISTANCES = np.array([0, 1, 2, 3, 3, 4, 4, 4, *[5] * 5, *[6] * 8, 7], np.uint8)
+_IS_JOINT = np.isin(KINDS, ("comma", "slash", "and", "or", "of", "in", "evidence"))
 
-# Each template joins these columns into one feature. `role` is a cue's assertion and side, and
-# `side` its side alone: what is learnt of scope with them carries over to rare cues.
+# Each template joins columns into one feature. A cue is known at four grains: `cue` is the phrase,
+# `group` its list, `role` its assertion and side, and `side` that alone. What is learnt of scope at
+# the coarse grains carries over to phrases that training never saw.
+_JOINED_WITH = {
+    "cue": ", label, adjacent, skeleton, core, cue_left, cue_right, cue_tail, cue_left_word, "
+    "cue_right_word, cue_gaps adjacent",
+    "group": ", label, section, distance, adjacent label, skeleton, skeleton label, core, "
+    "core label, left, right, left right, cue_left, cue_right, cue_left cue_right, cue_gaps, "
+    "cue_left cue_left2, cue_right cue_right2, cue_head, cue_head cue_tail, cue_head core, "
+    "cue_opens, skeleton cue_left, skeleton cue_right, last_word",
+    "role": "section label, distance, skeleton, skeleton right, core, left, left opener, "
+    "left left2, left ending, left opener ending, right, right right2, first_word, last_word, "
+    "left_word, right_word, brackets, line_break, length",
+    "side": "distance, skeleton, core, left opener",
+}
 _TEMPLATES = [
-    template.split()
-    for template in (
-        "group", "cue", "group label", "cue label", "group section", "role section label",
-        "side distance", "group distance", "role distance", "cue adjacent", "group adjacent label",
-        "side skeleton", "role skeleton", "group skeleton", "group skeleton label", "cue skeleton",
-        "role left", "group left", "role left opener", "role left left2", "side left opener",
-        "role right", "group right", "role right right2", "group left right", "role left ending",
-        "role left opener ending", "group cue_left", "group cue_right", "cue cue_left",
-        "cue cue_right", "group cue_left cue_right", "group cue_right cue_right2",
-        "group cue_left cue_left2", "cue cue_left_word", "cue cue_right_word", "group cue_gaps",
-        "cue cue_gaps adjacent", "role first_word", "role last_word", "group last_word",
-        "role left_word", "role right_word", "role brackets", "group skeleton cue_right",
-        "group skeleton cue_left", "role skeleton right", "role line_break",
-        "side core", "role core", "group core", "group core label", "cue core", "group cue_head",
-        "group cue_head cue_tail", "cue cue_tail", "group cue_head core", "group cue_start", "role length",
-    )
-]  # fmt: skip
+    (grain, *others.split()) for grain, row in _JOINED_WITH.items() for others in row.split(",")
+]
 
 
-def _columns(wording: Wording, cues: Cues, pairs: Candidates) -> dict[str, Array]:
+class Features(NamedTuple):
+    fixed: Array  # one for each template and pair
+    owners: Array  # the pair that has each of `varying`
+    varying: Array  # those of the words between, which may be any number
+
+
+def _surroundings(wording: Wording, cues: Cues, pairs: Candidates) -> dict[str, Array]:
+    """The columns that tell what stands around the mention and the cue."""
     kinds, hashes, gaps, cue = wording.kinds, wording.hashes, wording.gaps, pairs.cues
-    last = len(kinds) - 1
+    last, is_edge = len(kinds) - 1, kinds == KIND["edge"]
     # Look past the rest of the noun phrase, so that a bare head reads like the whole phrase.
-    outside = (kinds == KIND["edge"]) | (kinds >= KIND["comma"])
+    outside = is_edge | (kinds >= KIND["comma"])
     before, after = last_at_or_before(outside), first_at_or_after(outside)
     left, right = before[pairs.firsts - 1], after[pairs.stops]
-    ending = first_at_or_after((kinds == KIND["edge"]) | (kinds > KIND["slash"]))[pairs.stops]
-    depths = np.cumsum(
-        (kinds == KIND["opening"]).view(np.int8) - (kinds == KIND["closing"]), dtype=np.int32
-    )
-    breaks = np.cumsum(gaps > 1, dtype=np.int32)
-    side = cues.sides[pairs.groups] + 3 * pairs.origins
-    opening = wording.edges[np.searchsorted(wording.edges, pairs.firsts) - 1]
-    distance = pairs.path_stops - pairs.path_firsts
+    steps = (kinds == KIND["opening"]).view(np.int8) - (kinds == KIND["closing"])
+    depths, breaks = np.cumsum(steps, dtype=np.int32), np.cumsum(gaps > SPACE, dtype=np.int32)
+    sides, near = cues.sides[pairs.groups], pairs.origins == SAME_SENTENCE
 
     def beyond(units: Array, further: Array) -> Array:
-        return np.where(kinds[units] == KIND["edge"], 0, kinds[further])
+        return np.where(is_edge[units], 0, kinds[further])
 
     return {
-        "side": side,
-        "role": side * 8 + cues.assertions[pairs.groups],
+        "side": sides + 3 * pairs.origins,
+        "role": (sides + 3 * pairs.origins) * 8 + cues.assertions[pairs.groups],
         "group": cues.group_hashes[pairs.groups] + pairs.origins,
         "cue": (hashes[cue] ^ cues.group_hashes[pairs.groups]) + pairs.origins,
-        "distance": np.searchsorted(_DISTANCES, distance, "right"),
-        "adjacent": np.where(side == 2, right == cue, left == cue),
+        "distance": _DISTANCES.take(pairs.path_stops - pairs.path_firsts, mode="clip"),
+        "length": np.minimum(pairs.stops - pairs.firsts, 6) * (sides == WITHIN),
+        "adjacent": np.where(sides == AFTER, right == cue, left == cue),
         "left": np.where(left == cue, len(KINDS), kinds[left]),
         "left2": beyond(left, before[left - 1]),
         "opener": kinds[left + 1],
         "right": np.where(right == cue, len(KINDS), kinds[right]),
         "right2": beyond(right, after[np.minimum(right + 1, last)]),
-        "ending": kinds[ending],
+        "ending": kinds[first_at_or_after(is_edge | (kinds > KIND["slash"]))[pairs.stops]],
+        "first_word": hashes[pairs.firsts],
+        "last_word": hashes[pairs.stops - 1],
+        "left_word": hashes[pairs.firsts - 1],
+        "right_word": hashes[pairs.stops],
         "cue_head": kinds[before[cue - 1]],
         "cue_tail": kinds[after[cue + 1]],
-        "cue_start": before[cue - 1] == opening,
-        "length": np.minimum(pairs.stops - pairs.firsts, 6) * (side == 1),
+        "cue_opens": is_edge[before[cue - 1]],
         "cue_left": kinds[cue - 1],
         "cue_left2": beyond(cue - 1, cue - 2),
         "cue_right": kinds[cue + 1],
         "cue_right2": beyond(cue + 1, np.minimum(cue + 2, last)),
         "cue_left_word": hashes[cue - 1],
         "cue_right_word": hashes[cue + 1],
-        "cue_gaps": np.minimum(gaps[cue], 3) * 4 + np.minimum(gaps[cue + 1], 3),
-        "first_word": hashes[pairs.firsts],
-        "last_word": hashes[pairs.stops - 1],
-        "left_word": hashes[pairs.firsts - 1],
-        "right_word": hashes[pairs.stops],
-        "brackets": np.sign(depths[cue] - depths[pairs.firsts - 1]) * (pairs.origins == 0) + 1,
+        "cue_gaps": np.minimum(gaps[cue], NEWLINE) * 4 + np.minimum(gaps[cue + 1], NEWLINE),
+        "brackets": np.sign(depths[cue] - depths[pairs.firsts - 1]) * near + 1,
         "line_break": breaks[pairs.path_stops] > breaks[pairs.path_firsts - 1],
     }
 
 
-def _hashed(name: str, *columns: Array) -> Array:
-    state = np.uint32(stable_hash(name))
-    for column in columns:
-        state = (state ^ column.astype(np.uint32, copy=False)) * _PRIME
-        state ^= state >> np.uint32(15)
-    return (state * _PRIME) >> np.uint32(32 - BITS)
+def _hashed(name: str, column: Array) -> Array:
+    """A column's values as random numbers, so that a sum of columns is a hash of them all."""
+    state = (column.astype(np.uint32) ^ np.uint32(stable_hash(name))) * _PRIME
+    state = (state ^ (state >> np.uint32(15))) * _PRIME
+    return state ^ (state >> np.uint32(13))
 
 
 def _links(owners: Array, kinds: Array) -> tuple[Array, Array]:
     """A hash of each kind in a path with the one before it, repeats left out."""
     fresh = np.diff(owners * len(KINDS) + kinds, prepend=-1) != 0
-    owners, kinds = owners[fresh], kinds[fresh]
+    owners, kinds = owners[fresh], kinds[fresh].astype(np.uint32)
     previous = np.where(np.diff(owners, prepend=-1) == 0, np.roll(kinds, 1), 0)
-    return owners, _hashed("link", previous, kinds)
-
-
-def _sums(owners: Array, links: Array, size: int) -> Array:
-    return np.bincount(owners, links, size)
+    return owners, _hashed("link", previous * len(KINDS) + kinds)
 
 
 def features(
     wording: Wording, cues: Cues, pairs: Candidates, labels: Array, sections: Array
-) -> Iterator[tuple[Array, Array]]:
-    """Batches of (pair, feature). `labels` and `sections` are those of the mentions."""
-    columns = _columns(wording, cues, pairs)
-    columns |= {"label": labels[pairs.mentions], "section": sections[pairs.mentions]}
-    everyone = np.arange(len(pairs.cues))
+) -> Features:
+    """`labels` and `sections` are those of the mentions."""
+    size = len(pairs.cues)
     owners, units = spread(pairs.path_firsts, pairs.path_stops)
     kinds = wording.kinds[units]
+    # The skeleton is the path less its noun phrases, and the core drops even the words that join
+    # a list's items: so the last item of a long list reads like the first.
+    bones = kinds >= KIND["comma"]
+    core = bones & ~_IS_JOINT[kinds]
+    linked, links = _links(owners[bones], kinds[bones])
+    plain = _surroundings(wording, cues, pairs) | {
+        "label": labels[pairs.mentions],
+        "section": sections[pairs.mentions],
+        "skeleton": np.bincount(linked, links, size).astype(np.uint64),
+        "core": np.bincount(*_links(owners[core], kinds[core]), size).astype(np.uint64),
+    }
+    columns = {name: _hashed(name, column) for name, column in plain.items()}
+    fixed = np.zeros((len(_TEMPLATES), size), np.uint32)
+    for row, template in zip(fixed, _TEMPLATES, strict=True):
+        for name in template:
+            row += columns[name]
 
-    # The skeleton is the path less its noun phrases and repeats: a list of any length has one.
-    # The core drops even the words that join a list's items.
-    bones, joints = kinds >= KIND["comma"], np.isin(kinds, _JOINTS)
-    bone_owners, links = _links(owners[bones], kinds[bones])
-    columns["skeleton"] = _sums(bone_owners, links, len(everyone))
-    columns["core"] = _sums(*_links(owners[bones & ~joints], kinds[bones & ~joints]), len(everyone))
-    columns = {name: column.astype(np.uint32) for name, column in columns.items()}
-    for template in _TEMPLATES:
-        yield everyone, _hashed(" ".join(template), *(columns[name] for name in template))
-
-    yield bone_owners, _hashed("role link", columns["role"][bone_owners], links)
-    crossed = np.zeros((len(everyone), len(KINDS)), bool)
-    crossed[owners, kinds] = True
-    crossers, crossed_kinds = np.nonzero(crossed)
-    for name in ("side", "role", "group"):
-        yield crossers, _hashed(f"{name} crosses", columns[name][crossers], crossed_kinds)
-    yield (
-        owners[bones],
-        _hashed("word", columns["role"][owners[bones]], wording.hashes[units[bones]]),
+    crossed = np.zeros(size * len(KINDS), bool)
+    crossed[owners * len(KINDS) + kinds] = True
+    crossers, crossed_kinds = np.divmod(np.flatnonzero(crossed), len(KINDS))
+    crossings = _hashed("crosses", crossed_kinds)
+    varying = [
+        ("role", linked, links),
+        ("role", owners[bones], _hashed("word", wording.hashes[units[bones]])),
+        *((grain, crossers, crossings) for grain in ("side", "role", "group")),
+    ]
+    shift = np.uint32(32 - BITS)
+    return Features(
+        fixed >> shift,
+        np.concatenate([whose for _, whose, _ in varying]),
+        np.concatenate([columns[grain][whose] + more for grain, whose, more in varying]) >> shift,
     )

@@ -32,7 +32,7 @@ class Inventory:
         return self._senses.get(written) or self._senses.get(written.lower(), ("", _ANY_TOPIC))
 
     def expand(self, corpus: Corpus) -> list[list[Abbreviation]]:
-        """For each document, its definitions and then the inventory's, each in order of first use."""
+        """Each document's definitions, then the inventory's, in order of first use."""
         found: list[dict[str, Abbreviation]] = [{} for _ in corpus.documents]
         shorts, longs = definitions(corpus)
         for document, short, long in zip(

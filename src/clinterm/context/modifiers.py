@@ -129,7 +129,7 @@ class Modifiers:
 
 
 def _stands_alone(corpus: Corpus, tokens: Array) -> Array:
-    """Whether a capital is a word before another: not an initial, a unit or half of "L-thyroxine"."""
+    """Whether a capital is a word of its own: not an initial, litres or half of "L-dopa"."""
     after = np.minimum(tokens + 1, len(corpus) - 1)
     spaced = (corpus.gaps[after] != TOUCHING) | (corpus.chars[corpus.starts[after]] == ord(":"))
     bracketed = corpus.chars[corpus.starts[tokens]] == ord("(")

@@ -117,7 +117,9 @@ class Wording:
 def _joined_to_answers(corpus: Corpus, answers: Array) -> Array:
     """The sentences' bounds, with a bare "No" or "Yes" joined to the question that it answers."""
     bounds = corpus.sentences
-    asks = np.array([word in "?:" for word in corpus.words], bool)[corpus.types[bounds[1:-1] - 1]]
+    marks = corpus.chars[corpus.starts[bounds[1:-1] - 1]]
+    dotted = (marks == ord(".")) & (corpus.chars[corpus.starts[bounds[1:-1] - 1] - 1] == ord("."))
+    asks = (marks == ord("?")) | (marks == ord(":")) | dotted  # "Rash ....... No"
     lengths = np.diff(bounds)[1:]
     bare = (lengths == 1) | (lengths == 2) & ~corpus.is_word[corpus.types[bounds[2:] - 1]]
     joined = asks & bare & answers[1:-1] & ~np.isin(bounds[1:-1], corpus.document_tokens)
