@@ -52,7 +52,7 @@ def convert(
 
     writer.write(pieces())
     census.report()
-    log.info("Wrote %s documents to %s.", f"{census['documents']:,}", output)
+    log.info("Documents written to %s: %s.", output, f"{census['documents']:,}")
 
 
 def _encode(writer: Output, batch: Batch) -> tuple[Piece, Census]:

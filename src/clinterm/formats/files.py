@@ -61,7 +61,7 @@ class File:
         if declared < 1100 * self.size:  # deflate can do no more: the rest are cut-off files
             check_expansion(self.size, declared)
         stored.seek(0)
-        return cast(IO[bytes], gzip.GzipFile(fileobj=stored))
+        return cast(IO[bytes], gzip.GzipFile("", "rb", fileobj=stored))
 
     def head(self) -> bytes:
         with self.open() as stream:

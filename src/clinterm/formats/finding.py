@@ -45,7 +45,13 @@ def companions(name: str, exists: Callable[[str], bool]) -> list[str]:
 class Listing:
     """A folder's or a zip's files. Only names and sizes are held, as there may be millions."""
 
-    def __init__(self, entries: Iterator[tuple[str, int]], file: Callable[[str, int], File]):
+    def __init__(
+        self,
+        entries: Iterator[tuple[str, int]],
+        file: Callable[[str, int], File],
+        folder: Path | None = None,
+    ) -> None:
+        self.folder = folder
         self.names: list[str] = []
         self.sizes = array("q")
         self._file = file
@@ -56,7 +62,14 @@ class Listing:
     def __iter__(self) -> Iterator[File]:
         annotations = [name for name in self.names if suffix_of(name) in _COMPANIONS]
         sizes = dict(zip(self.names, self.sizes, strict=True)) if annotations else {}
-        parts = {name: companions(name, sizes.__contains__) for name in annotations}
+
+        def exists(name: str) -> bool:
+            # i2b2's concept/ may be given without the txt/ beside it.
+            if self.folder and name.startswith("../") and (self.folder / name).is_file():
+                sizes[name] = (self.folder / name).stat().st_size
+            return name in sizes
+
+        parts = {name: companions(name, exists) for name in annotations}
         claimed = {part for each in parts.values() for part in each}
         for name, size in zip(self.names, self.sizes, strict=True):
             if name not in claimed:
@@ -69,7 +82,9 @@ class Listing:
 def folder_listing(folder: Path) -> Listing:
     root = os.path.abspath(folder) + os.sep  # noqa: PTH100 (links stay as the user named them)
     entries = _walk(root, "", {folder.resolve()})
-    return Listing(entries, lambda name, size: File(_legible(name), root + name, size, found=True))
+    return Listing(
+        entries, lambda name, size: File(_legible(name), root + name, size, found=True), folder
+    )
 
 
 def _walk(root: str, below: str, seen: set[Path]) -> Iterator[tuple[str, int]]:

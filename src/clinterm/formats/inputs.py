@@ -26,6 +26,7 @@ Inputs = Any  # a path, a text, a Document or a data frame; or any number of the
 Item = Document | File  # a File is a letter, left for the worker to read
 
 BATCH_CHARACTERS = 1_000_000
+_NUMBER = re.compile(r"[1-9][0-9]{0,17}")
 _PER_DOCUMENT = 50  # so that a batch of empty documents is bounded too
 _LARGE_TEXT = 1 << 16  # a larger .txt may be a whole corpus, which is cut into batches
 
@@ -71,7 +72,7 @@ class Batches:
 
     def __iter__(self) -> Iterator[Batch]:
         items: list[Item] = []
-        size = 0
+        size, item = 0, None
         for item in self._items() if self.reading.lossless else self._with_unique_ids():
             items.append(item)
             size += _estimate(item)
@@ -80,6 +81,8 @@ class Batches:
                 items, size = [], 0
         if items:
             yield Batch(items, self.reading)
+        if item is None and self._sources:
+            log.warning("The input holds no documents.")
 
     def _items(self) -> Iterator[Item]:
         for number, source in enumerate(self._sources, 1):
@@ -98,11 +101,13 @@ class Batches:
         """Mentions are joined to their source by id, so a repeat of `a` becomes `a#2`."""
         seen: set[str] = set()
         repeats: Counter[str] = Counter()
-        for number, item in enumerate(self._items(), 1):
+        counted = 0  # ids that run 1, 2, 3... need not be held, nor one folder's paths
+        for item in self._items():
             name = unique = item.name if isinstance(item, File) else item.id
-            # One folder's paths cannot repeat, nor can one table's row numbers: hold neither.
-            if len(self._sources) > 1 or not (isinstance(item, File) or _is_row(name, number)):
-                while unique in seen:
+            if name == str(counted + 1) and name not in seen:
+                counted += 1
+            elif len(self._sources) > 1 or not isinstance(item, File):
+                while unique in seen or (_NUMBER.fullmatch(unique) and int(unique) <= counted):
                     repeats[name] += 1
                     unique = f"{name}#{repeats[name] + 1}"
                 seen.add(unique)
@@ -139,7 +144,7 @@ def _listed(inputs: Inputs) -> list[Any]:
         return [inputs]
     if isinstance(inputs, bytes | Mapping) or not isinstance(inputs, Iterable):
         raise UsageError(f"Give paths, strings or a data frame, not {type(inputs).__name__}.")
-    listed = list(inputs)
+    listed = inputs.to_pylist() if hasattr(inputs, "to_pylist") else list(inputs)
     return [listed] if listed and all(isinstance(each, dict) for each in listed) else listed
 
 
@@ -190,10 +195,6 @@ def _characters(name: str, size: int) -> int:
     if name.endswith((".docx", ".doc", ".rtf", ".odt", ".pdf")):
         return max(1000, size // 10)
     return size + _PER_DOCUMENT
-
-
-def _is_row(name: str, number: int) -> bool:
-    return name == str(number)
 
 
 def _items_of(file: File, reading: Reading, depth: int) -> Iterator[Item]:

@@ -36,4 +36,4 @@ def check_expansion(packed: int, unpacked: int) -> None:
 
 def check_nesting(depth: int) -> None:
     if depth > XML_NESTING:
-        raise Unreadable(f"its XML is nested past the limit of {XML_NESTING} levels")
+        raise Unreadable(f"it is nested past the limit of {XML_NESTING} levels")

@@ -1,5 +1,6 @@
 """Documents from rows: a table's, a JSON file's or a data frame's."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -37,8 +38,12 @@ def read_rows(file: File, reading: Reading) -> Iterator[Document]:
     given = [reading.text_column] if reading.text_column else [*_TEXT_NAMES, *_ID_NAMES]
     table = open_table(file, given)
     header = [name.strip() for name in table.header]
-    if any(len(name) > 100 or (name.count(" ") > 3 and name[-1] == ".") for name in header):
-        raise Unreadable("it has no header row; add one, and name the column of notes 'text'")
+    if not set(map(column_key, header)) & set(map(column_key, given)) and any(
+        map(_is_data, header)
+    ):
+        raise UsageError(
+            f"{file.path} seems to have no header row. Add one, or give --text-column if it has."
+        )
     # Of two columns with one name, neither may hide the other.
     header = [
         f"{x} {at + 1}".strip() if not x or x in header[:at] else x for at, x in enumerate(header)
@@ -48,6 +53,15 @@ def read_rows(file: File, reading: Reading) -> Iterator[Document]:
         for line, cells in table.cells
     )
     return _documents(file, rows, reading, too_wide)
+
+
+def _is_data(name: str) -> bool:
+    """Whether a cell of the first row is more like a note, an id or a date than a column's name."""
+    return (
+        len(name) > 40
+        or name.count(" ") > 2
+        or bool(re.fullmatch(r"[A-Z]?[\d/:. -]+|.* .*\.", name))
+    )
 
 
 def read_jsonl(file: File, reading: Reading) -> Iterator[Document]:
@@ -173,5 +187,4 @@ def _text_column(file: File, sample: list[Record], names: list[str]) -> str:
 
 
 def _shown(names: Sequence[str]) -> str:
-    """Column names, less any that may be a note's own words, in a table that has no header."""
-    return ", ".join(x if len(x) < 40 and x.count(" ") < 3 else "(a long name)" for x in names[:30])
+    return ", ".join("..." if _is_data(name) else name for name in names[:30])

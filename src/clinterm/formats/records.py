@@ -31,11 +31,12 @@ def json_lines(file: File) -> Iterator[Numbered]:
             try:
                 value = _parse(line.lstrip("\ufeff"))
             except (ValueError, RecursionError):
-                if number == 1 and line.lstrip()[0] in "[{" and line.strip() in ("[", "{", "[{"):
+                if number == 1 and line.strip() in ("[", "{", "[{"):
                     yield from json_records(file)  # one indented value, under the wrong name
                     return
                 value = None
-            for each in value if isinstance(value, list) else [value]:
+            wrapped = _wrapped(value) if isinstance(value, dict) else None
+            for each in wrapped or (value if isinstance(value, list) else [value]):
                 yield number, each if isinstance(each, dict) else None
 
 

@@ -2,12 +2,13 @@
 
 import csv
 import datetime
+import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from clinterm.formats import limits
 from clinterm.formats.decoding import decode
@@ -35,39 +36,42 @@ def as_text(value: Any) -> str:
     return decode(value) if isinstance(value, bytes) else str(value)
 
 
-def delimited_rows(file: File, delimiter: str) -> Iterator[Row]:
-    for number, cells in _parsed(file.lines(), delimiter):
-        yield (
-            number,
-            [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in cells],
-        )
+class Dialect(NamedTuple):
+    delimiter: str
+    padded: bool = False  # a space follows each delimiter, as people type them
 
 
-def delimiter_of(file: File, names: Iterable[str]) -> str:
-    """The delimiter that sets off one of these column names, or else gives the most even rows."""
+def delimited_rows(file: File, dialect: Dialect) -> Iterator[Row]:
+    for number, cells in _parsed(file.lines(), dialect):
+        yield number, [x[1:] if x[:1] == "'" and FORMULA.match(x) else x for x in cells]
+
+
+def dialect_of(file: File, expected: Iterable[str]) -> Dialect:
+    """The one that sets off an expected column name, or else that gives the most even rows."""
     lines, size = [], 0
     for line in islice(file.lines(), 500):
         lines.append(line)
         if (size := size + len(line)) > 200_000:
             break
-    if lines and (stated := re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0])):
-        return stated[1]
-    wanted = set(map(column_key, names))
+    wanted = set(map(column_key, expected))
 
-    def merit(delimiter: str) -> tuple[bool, float]:
+    def trial(delimiter: str) -> tuple[tuple[int, float], Dialect]:
         rows = []
         with suppress(Unreadable):  # the sample may end inside a cell
-            for _, cells in islice(_parsed(iter(lines), delimiter), 50):
+            for _, cells in islice(_parsed(iter(lines), Dialect(delimiter)), 50):
                 rows += [cells] if any(cells) else []
-        named = any(wanted.intersection(map(column_key, cells)) for cells in rows[:10])
+        names = ({column_key(cell.strip(' "')) for cell in cells} for cells in rows)
+        headers = [cells for cells, keys in zip(rows, names, strict=True) if keys & wanted]
+        header = max(headers, key=len, default=[])
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        heads = [cells for cells in rows[:10] if wanted.intersection(map(column_key, cells))]
-        if named and len(heads[0]) > 1:
-            return True, 1 + widths[len(heads[0])] / len(rows)
         even = max(widths.values(), default=0) / max(len(rows), 1)
-        return named, even if even > 0.5 and not named else 0
+        padded = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+        # Under a header of one name, delimiters are only the text's own punctuation.
+        merit = min(len(header), 2), even if len(header) != 1 and (header or even > 0.5) else 0
+        return merit, Dialect(delimiter, padded)
 
-    return max("\t,;|" if file.suffix != ".csv" else ",\t;|", key=merit)
+    delimiters = ",\t;|" if file.suffix == ".csv" else "\t,;|"
+    return max(map(trial, delimiters), key=lambda each: each[0])[1]
 
 
 def column_key(name: str) -> str:
@@ -75,7 +79,8 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().lower()) if len(name) < 200 else name
 
 
-def _parsed(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
+def _parsed(lines: Iterator[str], dialect: Dialect) -> Iterator[Row]:
+    delimiter, padded = dialect
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
     number, taken, again = 1, [], deque[str]()
 
@@ -86,7 +91,7 @@ def _parsed(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
 
     while True:
         try:
-            reader = csv.reader(source(), delimiter=delimiter, strict=True, skipinitialspace=True)
+            reader = csv.reader(source(), delimiter=delimiter, strict=True, skipinitialspace=padded)
             for cells in reader:
                 yield number, cells
                 number += len(taken)
@@ -106,8 +111,6 @@ def _parsed(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
 
 def sheets(data: bytes) -> list[tuple[str, list[Row]]]:
     """Each visible sheet's name and rows. This runs in the process that `isolation` keeps."""
-    import io
-
     import python_calamine as calamine
 
     try:

@@ -1,5 +1,6 @@
 """Tables as people save them: any delimiter, a title above the header, empty rows."""
 
+import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,9 +11,10 @@ from pathlib import Path
 from clinterm.base.errors import ClintermError
 from clinterm.base.messages import log
 from clinterm.formats import rows as raw
+from clinterm.formats.catalogue import BY_SUFFIX, FORMATS
 from clinterm.formats.files import File
 from clinterm.formats.finding import named_file
-from clinterm.formats.limits import Unreadable
+from clinterm.formats.limits import DAMAGED, Unreadable
 from clinterm.formats.records import json_lines, json_records
 from clinterm.formats.rows import Row, as_text, column_key
 
@@ -65,10 +67,12 @@ def open_table(file: File, expected: Sequence[str]) -> Rows:
         return Rows(file.path, next(cells)[1], cells)
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(file, expected)
+    if BY_SUFFIX.get(file.suffix) is FORMATS["xlsx"] and file.suffix != ".xls":  # often is TSV
+        raise Unreadable(DAMAGED)
     if file.suffix in (".jsonl", ".ndjson", ".json"):
         return _objects(file)
-    delimiter = raw.delimiter_of(file, expected)
-    return _under_header(file.path, raw.delimited_rows(file, delimiter), expected, delimiter)
+    dialect = raw.dialect_of(file, expected)
+    return _under_header(file.path, raw.delimited_rows(file, dialect), expected, dialect.delimiter)
 
 
 def _under_header(path: str, rows: Iterable[Row], expected: Sequence[str], joiner: str) -> Rows:
@@ -76,21 +80,7 @@ def _under_header(path: str, rows: Iterable[Row], expected: Sequence[str], joine
     top = list(islice(filled, _TITLE_ROWS))
     if not top:
         return Rows(path, [], iter(()))
-    wanted = set(map(column_key, expected))
-    widths = [sum(1 for cell in cells if cell.strip()) for _, cells in top]
-    usual = Counter(widths).most_common(1)[0][0]
-    named = [at for at, row in enumerate(top) if wanted.intersection(map(column_key, row[1]))]
-    # A title such as "Notes" has an expected name too, but stands alone above a fuller row.
-    full = [at for at in named if widths[at] > 1] or named
-    at = (
-        full[0]
-        if full
-        else next(
-            at
-            for at, n in enumerate(widths)
-            if n >= min(max(usual, 2), max(widths)) and n >= usual - 1
-        )
-    )
+    at = _header_among([cells for _, cells in top], expected)
     header = top[at][1]
 
     def body() -> Iterator[Row]:
@@ -106,12 +96,27 @@ def _under_header(path: str, rows: Iterable[Row], expected: Sequence[str], joine
     return Rows(path, header, body())
 
 
+def _header_among(rows: list[list[str]], expected: Sequence[str]) -> int:
+    wanted = set(map(column_key, expected))
+    filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
+    named = [at for at, cells in enumerate(rows) if wanted.intersection(map(column_key, cells))]
+    if named:  # a title such as "Notes" has an expected name too, but stands alone
+        return next((at for at in named if filled[at] > 1), named[0])
+    usual = Counter(filled).most_common(1)[0][0]
+    # A header may leave one cell empty, as above a data frame's index.
+    return next(at for at, count in enumerate(filled) if count >= max(min(usual, 2), usual - 1))
+
+
 def _workbook(file: File, expected: Sequence[str]) -> Rows:
     """The sheet that has an expected column, or else the most text, and any that continue it."""
     from clinterm.formats.isolation import isolated
+    from clinterm.formats.zips import open_zip
 
+    data = file.read()
+    if data.startswith(b"PK"):
+        open_zip(io.BytesIO(data), len(data)).close()  # which checks how far it expands
     wanted, tables = set(map(column_key, expected)), []
-    for name, rows in isolated(raw.sheets, file.read()):
+    for name, rows in isolated(raw.sheets, data):
         table = _under_header(file.path, rows, expected, " ")
         size = sum(len(cell) for _, cells in rows for cell in cells)
         if size:

@@ -102,7 +102,7 @@ def _cuts_a_word(text: str, span: Span) -> bool:
 
 
 def assertion_of(word: str) -> str | None:
-    return _ASSERTIONS.get(word.lower())
+    return _ASSERTIONS.get(word.strip().lower())
 
 
 def attributes(span: Span) -> dict[str, str]:

@@ -7,31 +7,23 @@ import functools
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from clinterm.formats import limits
-from clinterm.formats.letters.paragraphs import as_text, table_row
-from clinterm.formats.limits import Unreadable
-from clinterm.formats.zips import open_member
+from clinterm.formats.letters.package import attribute, local, parse, read
+from clinterm.formats.letters.paragraphs import joined_parts, table_row
+from clinterm.formats.letters.symbols import symbols
 
 _KINDS = ("header", "document", "footnotes", "endnotes", "footer")  # in the order of reading
 _PART = re.compile(rf"word/({'|'.join(_KINDS)})\d*\.xml")
 _SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "tblPr", "tblGrid", "tcPr", "sectPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# Where the Symbol and Wingdings fonts keep the signs that clinicians insert.
-_SYMBOLS = {
-    "Symbol": dict(
-        zip("abgdmD\xb0\xb1\xb3\xa3\xb4\xb7\xac\xad\xae\xaf", "αβγδµΔ°±≥≤×•←↑→↓", strict=True)
-    ),
-    "Wingdings": dict(zip("\xfc\xfb\xfe\xfd\xa8o\xe0\xe1\xe2", "✓✗☒☒☐☐→↑↓", strict=True)),
-}
 
 
-def text_parts(archive: ZipFile) -> list[str]:
+def text_parts(names: list[str]) -> list[str]:
     """Empty if it is not a Word file."""
-    found = [match for name in archive.namelist() if (match := _PART.fullmatch(name))]
+    found = [match for name in names if (match := _PART.fullmatch(name))]
     found.sort(key=lambda match: (_KINDS.index(match[1]), match[0]))
     return [match[0] for match in found] if any(x[1] == "document" for x in found) else []
 
@@ -40,58 +32,29 @@ def text_of(archive: ZipFile, parts: list[str], embedded: Callable[[str, bytes],
     """`embedded` reads the HTML or RTF that report writers put whole into a document."""
 
     def chunk(part: str, element: Element) -> str:
-        links = _parse(archive, f"word/_rels/{posixpath.basename(part)}.rels")
-        target = next(x.attrib["Target"] for x in links if x.get("Id") == _value(element, "id"))
+        links = parse(archive, f"word/_rels/{posixpath.basename(part)}.rels")
+        target = {x.get("Id"): x.attrib["Target"] for x in links}[attribute(element, "id")]
         name = posixpath.normpath(posixpath.join("/word", target))[1:]
-        return embedded(name, _read(archive, name))
+        return embedded(name, read(archive, name))
 
-    texts = []
-    for part in parts:
-        walk = _Walk(functools.partial(chunk, part))
-        texts.append(as_text(walk.paragraphs(_parse(archive, part), 0)))
-    # The first page's header is often the same as the others'.
-    text = "\n\n".join(dict.fromkeys(filter(str.strip, texts)))
-    if not text and any(name.startswith("word/media/") for name in archive.namelist()):
-        raise Unreadable(limits.IMAGE_ONLY)
-    return text
-
-
-def _read(archive: ZipFile, name: str) -> bytes:
-    member = archive.getinfo(name)
-    limits.check_size(member.file_size)
-    with open_member(archive, member) as stream:
-        return stream.read(member.file_size + 1)
-
-
-def _parse(archive: ZipFile, name: str) -> Element:
-    data = _read(archive, name)
-    if b"<!DOCTYPE" in data.replace(b"\0", b""):  # Word writes none, and entities can expand
-        raise Unreadable(limits.DAMAGED)
-    return ElementTree.fromstring(data)
-
-
-@functools.lru_cache(1024)
-def _local(tag: str) -> str:
-    return tag.rpartition("}")[2]
-
-
-def _value(element: Element | None, name: str = "val") -> str | None:
-    attributes = {} if element is None else element.attrib
-    return next((value for key, value in attributes.items() if _local(key) == name), None)
+    return joined_parts(
+        (_Walk(functools.partial(chunk, x)).paragraphs(parse(archive, x), 0) for x in parts),
+        pictures=any(name.startswith("word/media/") for name in archive.namelist()),
+    )
 
 
 def _child(element: Element | None, *path: str) -> Element | None:
     for name in path:
         children, element = element, None
         for child in () if children is None else children:
-            if _local(child.tag) == name:
+            if local(child.tag) == name:
                 element = child
                 break
     return element
 
 
 def _is_on(switch: Element | None) -> bool:
-    return switch is not None and _value(switch) not in ("0", "false", "off")
+    return switch is not None and attribute(switch) not in ("0", "false", "off")
 
 
 class _Walk:
@@ -108,7 +71,7 @@ class _Walk:
     def _add(self, element: Element, depth: int, done: list[str], line: list[str]) -> None:
         limits.check_nesting(depth)
         for child in element:
-            name = _local(child.tag)
+            name = local(child.tag)
             if name == "t":
                 line.append(child.text or "")
             elif name == "r":
@@ -138,17 +101,17 @@ class _Walk:
 
 def _cells(row: Element) -> Iterator[Element]:
     """A cell may be wrapped in a content control."""
-    return (child for child in row if _local(child.tag) in ("tc", "sdt", "customXml"))
+    return (child for child in row if local(child.tag) in ("tc", "sdt", "customXml"))
 
 
 def _shown(name: str, element: Element) -> str:
     """What a symbol or a form field shows."""
     if name == "sym":
-        char = chr(int(_value(element, "char") or "20", 16) & 0xFF)
-        return _SYMBOLS.get(_value(element, "font") or "", {}).get(char, " ")
+        code = int(attribute(element, "char") or "20", 16) & 0xFF
+        return symbols(attribute(element, "font") or "", bytes([code]))
     chosen = _child(element, "checked" if name == "checkBox" else "result")
     chosen = _child(element, "default") if chosen is None else chosen
     if name == "checkBox":
         return "☒" if _is_on(chosen) else "☐"
-    entries = [_value(each) or "" for each in element if _local(each.tag) == "listEntry"]
-    return "".join(entries[int(_value(chosen) or 0) :][:1])
+    entries = [attribute(each) or "" for each in element if local(each.tag) == "listEntry"]
+    return "".join(entries[int(attribute(chosen) or 0) :][:1])

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from clinterm.formats import limits
 from clinterm.formats.decoding import decode
-from clinterm.formats.letters.paragraphs import as_text, table_row
+from clinterm.formats.letters.paragraphs import joined_parts, table_row
 
 _BLOCK = re.compile(
     r"p|div|h[1-6]|li|[uod]l|d[td]|table|caption|pre|blockquote|hr|address|section|article|aside"
@@ -88,6 +88,4 @@ def html_text(data: bytes) -> str:
         page.end_row()
         page.tables.pop()
     page.end_paragraph()
-    if page.pictures and not page.done:
-        raise limits.Unreadable(limits.IMAGE_ONLY)
-    return as_text(page.done)
+    return joined_parts([page.done], pictures=page.pictures)

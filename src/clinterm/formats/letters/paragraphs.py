@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from clinterm.formats.limits import IMAGE_ONLY, Unreadable
+
 _FULL_LINE = range(50, 136)  # the lengths at which `text.sentences` takes a line to be wrapped
 
 
@@ -13,7 +15,15 @@ def table_row(cells: Iterable[list[str]]) -> list[str]:
     return ["\t".join(map("".join, filled)).rstrip()]
 
 
-def as_text(paragraphs: Iterable[str]) -> str:
+def joined_parts(parts: Iterable[Iterable[str]], *, pictures: bool) -> str:
+    """From the paragraphs of the headers, the body and so on. Headers that are alike count once."""
+    text = "\n\n".join(dict.fromkeys(filter(str.strip, map(_as_text, parts))))
+    if pictures and not text:
+        raise Unreadable(IMAGE_ONLY)
+    return text
+
+
+def _as_text(paragraphs: Iterable[str]) -> str:
     """A line for each paragraph, and a blank one after any whose end could pass for a wrap."""
     listed, lines = list(paragraphs), []
     for at, paragraph in enumerate(listed):
@@ -31,4 +41,4 @@ def _looks_wrapped(paragraph: str, ahead: list[str]) -> bool:
     if first.islower():
         # After a full line it is a wrap indeed, pasted from a system that wraps by hand.
         return len(paragraph) not in _FULL_LINE and not paragraph[0].islower()
-    return first.isalnum() and len(paragraph) in _FULL_LINE
+    return first.isalpha() and len(paragraph) in _FULL_LINE and ":" not in ahead[0][:30]

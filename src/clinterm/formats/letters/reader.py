@@ -7,7 +7,7 @@ from functools import partial
 
 from clinterm.base.messages import log
 from clinterm.formats import limits
-from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, READ, named
+from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, READ, load, named
 from clinterm.formats.decoding import decode
 from clinterm.formats.files import File, suffix_of
 from clinterm.formats.limits import Unreadable
@@ -18,7 +18,7 @@ _SIGNS = re.compile(
     rb"(?P<zip>PK\x03\x04)|(?P<doc>\xd0\xcf\x11\xe0)|(?:\xef\xbb\xbf)?\s*(?:(?P<rtf>\{\\rtf)"
     rb"|(?P<pdf>%PDF-)|(?:<[?!][^>]*>\s*){0,5}(?P<html>(?i:<html|<!doctype html)))"
 )
-_ORDINARY_XML = 4_000_000  # bytes; a .docx with more is parsed under the helper's limits
+_ORDINARY_XML = 4_000_000  # bytes; a file with more is parsed under the helper's limits
 
 
 def read(file: File, reading: Reading) -> Iterator[Document]:
@@ -45,44 +45,37 @@ def _text(path: str, data: bytes, claimed: str) -> str:
 
 def _isolated_text(path: str, data: bytes, kind: str) -> str:
     from clinterm.formats.isolation import isolated
-    from clinterm.formats.letters import html, native
 
-    if kind == "pdf":
-        text, scanned = isolated(native.pdf_text, data)
-        if scanned:
-            pages = ", ".join(map(str, scanned))
-            log.warning("%s: these pages are pictures, whose text was not read: %s.", path, pages)
-        return text
-    if kind == "rtf":
-        if b"}" not in data.rstrip(b"\0\x1a \t\r\n")[-1:]:  # the reader would give what there is
-            raise Unreadable(limits.DAMAGED)
-        data = data[data.index(b"{") :]
-    readers = {"doc": native.doc_text, "html": html.html_text}
-    return isolated(readers.get(kind, native.rtf_or_odt_text), data)
+    reader = load(f"letters.{kind}.{kind}_text")
+    if kind != "pdf":
+        return isolated(reader, data)
+    text, scanned = isolated(reader, data)
+    if scanned:
+        pages = ", ".join(map(str, scanned))
+        log.warning("%s: these pages are pictures, whose text was not read: %s.", path, pages)
+    return text
 
 
 def _zipped_text(data: bytes, guarded: bool = False) -> str:
     import zlib
     from xml.etree.ElementTree import ParseError
 
-    from clinterm.formats.letters import docx
+    from clinterm.formats.letters import docx, odt
     from clinterm.formats.zips import open_zip
 
     with open_zip(io.BytesIO(data), len(data)) as archive:
-        parts = docx.text_parts(archive)
-        if not parts:
-            if "content.xml" not in archive.namelist():
-                raise Unreadable("it is a zip, but not a Word or ODT document")
-            return _isolated_text("", data, "odt")
-        size = sum(archive.getinfo(part).file_size for part in parts)
-        limits.check_size(size)
-        if size > _ORDINARY_XML and not guarded:
+        names = archive.namelist()
+        word = docx.text_parts(names)
+        if not word and "content.xml" not in names:
+            raise Unreadable("it is a zip, but not a Word or ODT document")
+        parts = (x for x in archive.infolist() if x.filename.endswith((".xml", ".rels")))
+        if sum(part.file_size for part in parts) > _ORDINARY_XML and not guarded:
             from clinterm.formats.isolation import isolated
 
             return isolated(partial(_zipped_text, guarded=True), data)
         try:
-            return docx.text_of(archive, parts, _embedded_text)
-        except (ParseError, LookupError, ValueError, StopIteration, EOFError, zlib.error) as error:
+            return docx.text_of(archive, word, _embedded_text) if word else odt.text_of(archive)
+        except (ParseError, LookupError, ValueError, EOFError, zlib.error) as error:
             raise Unreadable(limits.DAMAGED) from error
 
 

@@ -1,0 +1,200 @@
+import csv
+import json
+import os
+import pickle
+from xml.etree import ElementTree
+
+import numpy as np
+import pyarrow.parquet
+import pytest
+from python_calamine import load_workbook
+
+import clinterm
+from clinterm import ClintermError, Document, Span, Table, UsageError
+from clinterm.cli import main
+from clinterm.formats.exports import excel
+from clinterm.formats.outputs import Output, refuse_overwriting, write_table
+from clinterm.formats.tables import read_table
+from clinterm.formats.tagged import MENTION_COLUMNS, Tagged
+
+NOTHING = Tagged.from_documents([Document("0", "Well", columns={"code": "A"})])
+
+
+def tagged(**more):
+    documents = [
+        Document("11", "No gout.\u2028", columns={"code": "B"}),
+        Document("12", "", columns={"code": ""}, error="it is damaged"),
+        Document("13", 'Dry, "red" eye', columns={"code": "C"}),
+    ]
+    columns = {"document": np.array([0, 2]), "start": np.array([3, 0]), "end": np.array([7, 14])}
+    columns |= {"label": ["problem"] * 2, "confidence": np.float32([0.98, 0.5])}
+    return Tagged(documents, Table(columns | {"assertion": ["absent", "present"], **more}))
+
+
+def write(path, *batches, **options):
+    output = pickle.loads(pickle.dumps(Output(path, **options)))
+    output.write(pickle.loads(pickle.dumps(output.encode(batch))) for batch in batches)
+    return path
+
+
+def rows_of(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_mentions_csv(tmp_path):
+    first, second = rows_of(write(tmp_path / "a.csv", NOTHING, tagged(cue=["No", None]), NOTHING))
+    assert list(first) == [*MENTION_COLUMNS, "cue", "source_code"]
+    assert ",".join(first.values()) == "11,3,7,gout,problem,absent,,,,0.98,,,No,B"
+    assert (second["document"], second["text"]) == ("13", 'Dry, "red" eye')
+    assert write(tmp_path / "b.csv").read_text() == ",".join(MENTION_COLUMNS) + "\n"
+
+
+def test_jsonl(tmp_path):
+    lines = write(tmp_path / "a.jsonl", tagged()).read_text("utf-8").splitlines()
+    first, second = map(json.loads, lines)
+    span = {"start": 3, "end": 7, "label": "problem", "text": "gout", "assertion": "absent"}
+    assert first["spans"] == [span | {"section": None, "code": None, "confidence": 0.98}]
+    assert (first["text"], first["code"], second["id"]) == ("No gout.\u2028", "B", "13")
+
+
+def test_mentions_may_come_in_any_order():
+    given = tagged()
+    reversed_ = Tagged(given.documents, given.mentions.take([1, 0]))
+    assert reversed_.table()["text"] == given.table()["text"]
+
+
+def test_parquet_types_hold_when_the_first_batch_has_no_values(tmp_path):
+    path = write(
+        tmp_path / "a.parquet",
+        NOTHING,
+        tagged(),
+        tagged(historical=[True, False], code=["X", None]),
+    )
+    table = pyarrow.parquet.read_table(path).to_pydict()
+    assert table["historical"] == [None, None, True, False]
+    assert table["code"] == [None, None, "X", None]
+
+
+def test_text_stays_text_in_spreadsheets(tmp_path, monkeypatch):
+    values = ["=1+1", "@x", "-ve", "+cmd|x", "'=a", "-1.5", "123456789012345678"]
+    write_table(Table({"term": values}), tmp_path / "a.csv")
+    stored = [row["term"] for row in rows_of(tmp_path / "a.csv")]
+    assert stored == ["'=1+1", "'@x", "'-ve", "'+cmd|x", "''=a", "-1.5", "123456789012345678"]
+    monkeypatch.setattr(excel, "SHEET_ROWS", 5)
+    write_table(Table({"term": values}), tmp_path / "a.xlsx")
+    assert len(load_workbook(str(tmp_path / "a.xlsx")).sheet_names) == 2
+    for name in ("a.csv", "a.xlsx"):
+        assert [row["term"] for _, row in read_table(tmp_path / name, ["term"])] == values
+    with pytest.raises(ClintermError, match="Excel's limit"):
+        write_table(Table({"term": ["x" * 40_000]}), tmp_path / "b.xlsx")
+
+
+def test_omop(put, tmp_path):
+    concepts = put(
+        "CONCEPT.csv",
+        "concept_id\tconcept_name\tvocabulary_id\tstandard_concept\tconcept_code\n"
+        '70\t"Gout\tMeSH\t\tD1\n71\tGout\tSNOMED\tS\t9\n',
+    )
+    put(
+        "CONCEPT_RELATIONSHIP.csv",
+        "concept_id_1\tconcept_id_2\trelationship_id\tinvalid_reason\n70\t71\tMaps to\t\n",
+    )
+    batches = (
+        tagged(code=["MESH:D1", "OMOP:123"]),
+        tagged(code=["MESH:D2", None], historical=[False, True]),
+    )
+    rows = rows_of(write(tmp_path / "a.csv", *batches, format="omop", concepts=concepts))
+    names = ["note_nlp_id", "note_id", "note_nlp_concept_id", "note_nlp_source_concept_id"]
+    assert [" ".join(row[x] for x in [*names, "term_exists", "term_temporal"]) for row in rows] == [
+        *("1 11 71 70 N ", "2 13 123 123 Y ", "3 11 0 0 N ", "4 13 0 0 Y past")
+    ]
+    assert len(rows[0]) == 14
+    with pytest.raises(ClintermError, match="note_id is a whole number"):
+        clinterm.convert(
+            Document("a.docx", "Gout", [Span(0, 4, "x")]), tmp_path / "b.csv", format="omop"
+        )
+    assert not (tmp_path / "b.csv").exists()
+
+
+def test_terms_as_tbx_and_skos(put, tmp_path):
+    terms = put(
+        "terms.csv",
+        'term,accepted,variants,long_form,code\nIOP,true,IOP|I<O>P,"eye ""pressure""",MESH:D1|x y\n'
+        "the of,false,,,\n",
+    )
+    for name in ("a.tbx", "a.ttl"):
+        clinterm.convert(terms, tmp_path / name)
+    root, space = (
+        ElementTree.parse(tmp_path / "a.tbx").getroot(),
+        {"": "urn:iso:std:iso:30042:ed-2"},
+    )
+    found = root.findall("text/body/conceptEntry/langSec/termSec/term", space)
+    assert [term.text for term in found] == ["IOP", 'eye "pressure"', "I<O>P"]
+    turtle = (tmp_path / "a.ttl").read_text()
+    assert turtle.count('"IOP"@en') == turtle.count("a skos:Concept ;") == 1
+    assert r'skos:altLabel "eye \"pressure\""@en' in turtle
+    assert "skos:closeMatch <http://id.nlm.nih.gov/mesh/D1>" in turtle
+    assert "x%20y>" in turtle
+
+
+def test_plain_text_has_neutral_names(tmp_path, capsysbinary):
+    folder = write(tmp_path / "out", tagged(), NOTHING, documents=True)
+    assert sorted(path.name for path in folder.glob("*.txt")) == [
+        f"document-00000{n}.txt" for n in (1, 2, 3)
+    ]
+    write("-", NOTHING, NOTHING, documents=True)
+    assert capsysbinary.readouterr().out == b"Well\n\f\nWell"
+
+
+@pytest.mark.parametrize(
+    ("name", "format"), [("a.csv", None), ("a.xlsx", None), ("a.parquet", None), ("a", "brat")]
+)
+def test_a_failure_leaves_earlier_results_as_they_were(tmp_path, name, format):
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    def failing():
+        yield output.encode(tagged(code=["X", "Y"]))
+        raise KeyboardInterrupt
+
+    path = write(tmp_path / name, tagged(), format=format, private=True)
+    assert os.name == "nt" or not path.stat().st_mode & 0o077
+    before, output = files(), Output(path, format)
+    with pytest.raises(KeyboardInterrupt):
+        output.write(failing())
+    assert files() == before
+
+
+def test_a_folder_is_replaced_only_if_nobody_has_edited_it(tmp_path):
+    folder = write(tmp_path / "out", tagged(), format="brat")
+    write(folder, NOTHING, NOTHING, format="brat")
+    assert sorted(path.name for path in folder.glob("*.ann")) == ["0#2.ann", "0.ann"]
+    (folder / "0.ann").write_text("T1\tproblem 0 4\tWell\n")
+    with pytest.raises(ClintermError, match="edited"):
+        write(folder, tagged(), format="brat")
+
+
+def test_no_output_overwrites_an_input(put, tmp_path):
+    letter, folder = put("in/a.txt", "Dry eye"), tmp_path / "in"
+    annotations = put("in/a.ann", "")
+    for output, given in [
+        (letter, letter),
+        (letter, folder),
+        (folder, folder),
+        (letter, annotations),
+    ]:
+        with pytest.raises(UsageError, match="overwrite"):
+            refuse_overwriting(output, [str(given)])
+    for name in ("terms.csv", "report.html"):
+        put(f"in/results/{name}", "x")
+    refuse_overwriting(folder / "results", folder)
+    assert len(clinterm.read(folder)) == 1
+
+
+@pytest.mark.parametrize(
+    "options", [["a.docx"], ["a"], ["a.csv", "--format", "word"], ["-", "--format", "brat"]]
+)
+def test_wrong_usage(put, tmp_path, monkeypatch, options):
+    monkeypatch.chdir(tmp_path)
+    assert main(["convert", str(put("in.txt", "Dry eye")), "-o", *options]) == 2
