@@ -1,7 +1,7 @@
 """An entry of a lexicon, as readers give it, and the semantic types that entries have."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from clinterm.base.files import listed
@@ -53,8 +53,18 @@ def _branch_of(number: str) -> int:
     return next(fits, len(_branches()))
 
 
+def descendants(root: str, children: Mapping[str, list[str]]) -> set[str]:
+    """The root, and all below it in a hierarchy."""
+    found, waiting = set(), [root]
+    while waiting:
+        if (concept := waiting.pop()) not in found:
+            found.add(concept)
+            waiting += children.get(concept, ())
+    return found
+
+
 def natural_order(name: str) -> str:
-    """ "Abdomen, Acute" as "Acute Abdomen". A list ("Wounds, Burns, and Bites") stays as it is."""
+    """An inverted name, "Abdomen, Acute", as "Acute Abdomen". Lists of things stay as they are."""
     parts = name.split(", ")
     if len(parts) == 1 or any(part.startswith(("and ", "or ", "with")) for part in parts):
         return name

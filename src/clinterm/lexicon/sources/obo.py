@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from clinterm.base.errors import ClintermError
 from clinterm.base.files import listed
-from clinterm.lexicon.entries import PREFERRED, SYNONYM, Entry, label_of
+from clinterm.formats.limits import Unreadable
+from clinterm.lexicon.entries import PREFERRED, SYNONYM, Entry, descendants, label_of
 
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')
 _ESCAPE = re.compile(r"\\(.)")
@@ -32,7 +32,7 @@ def read_obo(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
     """The names and exact synonyms of the ontology's own, current terms, typed by their roots."""
     terms = [term for term in _terms(lines) if not term.obsolete]
     if nameless := next((term for term in terms if not term.id), None):
-        raise ClintermError(f"line {nameless.line} starts a term with no id")
+        raise Unreadable(f"line {nameless.line} starts a term with no id")
     prefixes = Counter(_prefix(term.id) for term in terms if term.name)
     own = max(prefixes, key=prefixes.__getitem__, default="")
     types = _types(terms)
@@ -67,7 +67,7 @@ def _terms(lines: Iterable[tuple[int, str]]) -> list[_Term]:
             term.obsolete = _plain(value) == "true"
         elif tag in ("synonym", "exact_synonym"):
             if not (quoted := _SYNONYM.match(value.lstrip())):
-                raise ClintermError(f"line {number} has a synonym that is not in quotes")
+                raise Unreadable(f"line {number} has a synonym that is not in quotes")
             if quoted[2] == "EXACT" or tag == "exact_synonym":
                 term.synonyms.append(_ESCAPE.sub(r"\1", quoted[1]))
     return terms
@@ -85,9 +85,5 @@ def _types(terms: list[_Term]) -> dict[str, str]:
             children[parent].append(term.id)
     types: dict[str, str] = {}
     for root, kind in (line.split("\t") for line in listed("obo_roots.tsv")):
-        waiting = [root]
-        while waiting:
-            if (identifier := waiting.pop()) not in types:
-                types[identifier] = kind
-                waiting += children[identifier]
+        types = dict.fromkeys(descendants(root, children), kind) | types
     return types

@@ -50,8 +50,8 @@ def _dictionaries(name: str, prefix: str) -> tuple[dict[str, Any], dict[str, lis
 
 @functools.cache
 def _corrected_codes() -> dict[str, str]:
-    rows = (pair.split(" = ") for pair, _ in grouped("vocabulary/codes.txt"))
-    return {name.lower(): code for name, code in rows}
+    rows = (erratum.partition(" = ") for erratum, _ in grouped("vocabulary/codes.txt"))
+    return {name.lower(): code for name, _, code in rows}
 
 
 def diseases() -> Iterator[Entry]:

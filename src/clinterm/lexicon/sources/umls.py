@@ -1,0 +1,67 @@
+"""The UMLS and RxNorm in Rich Release Format, and the SPECIALIST lexicon's inflections."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from clinterm.base.messages import log
+from clinterm.lexicon.entries import PREFERRED, SYNONYM, Entry, label_of
+from clinterm.lexicon.sources.choice import Choice
+from clinterm.lexicon.sources.rows import beside, piped_rows
+
+_RXNORM_SYNONYMS = ("SY", "TMSY", "PSN", "ET")
+
+
+def _is_rxnorm(path: Path) -> bool:
+    return path.name.upper().startswith("RXN")
+
+
+def type_files(path: Path) -> list[Path]:
+    return beside(path, "RXNSTY*" if _is_rxnorm(path) else "MRSTY*")[:1]
+
+
+def read_rrf(path: Path, choice: Choice) -> Iterator[Entry]:
+    """MRCONSO.RRF or RXNCONSO.RRF, typed by the MRSTY.RRF or RXNSTY.RRF beside it."""
+    types, identifiers = _semantic_types(path)
+    # A type may be chosen by its name, "Disease or Syndrome", as well as by its id.
+    chosen = tuple(identifiers.get(kind.lower(), kind) for kind in choice.types)
+    return replace(choice, types=chosen).of_types(_atoms(path, choice, types))
+
+
+def _semantic_types(path: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """Each concept's types, and each type's id by its name."""
+    types: dict[str, str] = {}
+    identifiers, shared = {}, dict[str, str]()  # millions of concepts share a few hundred strings
+    for file in type_files(path):
+        for concept, identifier, _, name, *_ in piped_rows(file, 6):
+            kind = identifier
+            if concept in types:
+                kind = "+".join(sorted({*types[concept].split("+"), identifier}))
+            types[concept] = shared.setdefault(kind, kind)
+            identifiers[name] = identifier
+    if not types and not _is_rxnorm(path):
+        log.warning("There is no MRSTY.RRF beside %s, so its names have no type or label.", path)
+    return types, {name.lower(): identifier for name, identifier in identifiers.items()}
+
+
+def _atoms(path: Path, choice: Choice, types: dict[str, str]) -> Iterator[Entry]:
+    rxnorm, languages, sources = _is_rxnorm(path), choice.language_codes, choice.source_names
+    prefix, default = ("RXNORM:", "drug") if rxnorm else ("UMLS:", "")
+    for row in piped_rows(path, 18):
+        concept, language, source, term, suppressed = row[0], row[1], row[11], row[14], row[16]
+        if suppressed not in ("N", "") or (languages and language not in languages):
+            continue
+        if sources and source.upper() not in sources:
+            continue
+        if rxnorm:  # it leaves the UMLS's three marks of preference empty
+            preferred = source == "RXNORM" and row[12] not in _RXNORM_SYNONYMS
+        else:
+            preferred = row[2] == "P" and row[4] == "PF" and row[6] == "Y"
+        kind = types.get(concept, default)
+        label = "treatment" if rxnorm else label_of(kind)
+        yield Entry(term, prefix + concept, "", label, kind, 0, PREFERRED if preferred else SYNONYM)
+
+
+def read_inflections(path: Path) -> Iterator[tuple[str, str]]:
+    """LRAGR's (inflected form, base form) pairs."""
+    return ((row[1], row[5]) for row in piped_rows(path, 6))
