@@ -85,7 +85,7 @@ def measure_abbreviations(bench: Bench) -> None:
     from training.assertion import is_held_out
 
     texts, gold = [], set()
-    records = (bench.data / "context" / "ab3p.txt").read_text("utf-8").strip()
+    records = (bench.data / "context" / "ab3p.txt").read_text("cp1252").strip()
     for record in re.split(r"\n\n+", records):
         name, *lines = (line for line in record.split("\n") if not line.startswith("//"))
         if is_held_out(name.strip()):

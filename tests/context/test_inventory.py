@@ -37,7 +37,8 @@ def test_a_definition_wins_in_its_own_document_only():
 
 
 def test_eye_shorthand_needs_a_letter_about_eyes():
-    eyes, legs = expanded("RE: Ann Low\nVA 6/9 OD, 6/6 OS. Cataract.", "PVD and LE ulcers.")
+    general = "Eyes: normal. PVD and LE ulcers. " + "She walks with a stick. " * 20
+    eyes, legs = expanded("RE: Ann Low\nVA 6/9 OD, 6/6 OS. Cataract.", general)
     assert {short: long for short, (long, _) in eyes.items()} == {
         "VA": "visual acuity",
         "OD": "right eye",

@@ -13,6 +13,7 @@ import pytest
         "RE {cataract=right}. LE {pterygium=left}.",
         "Right eye: {dry AMD=right}, {cataract=right}\nLeft eye: {naevus=left}",
         "{IOP@test=both} R 14 L 18",
+        "Left eye:\n- {cataract=left}\n- {drusen=left}\n\nShe has {asthma=None}.",
         "L {knee pain=left}",
         "{Ramipril@drug=None} 5 mg OD for her eye.",
         "{Ramipril@drug=None} OD.",

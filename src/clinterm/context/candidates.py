@@ -32,7 +32,7 @@ class Candidates(NamedTuple):
 def candidates(corpus: Corpus, wording: Wording, cues: Cues, located: Mentions) -> Candidates:
     tokens, firsts, stops = located
     edges = wording.edges
-    sentences = np.searchsorted(edges, firsts) - 1
+    sentences = wording.sentences_of(firsts)
     openings, closings = edges[sentences] + 1, edges[np.searchsorted(edges, stops)]
     leads = wording.lead_ins[sentences]
     listed = np.flatnonzero(wording.phrases)

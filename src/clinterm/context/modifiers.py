@@ -1,6 +1,7 @@
 """A mention's side, and whether it is past history. Both are read by rule."""
 
 import functools
+import re
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from clinterm.context.wording import Mentions, Wording
 from clinterm.text.corpus import Corpus
 from clinterm.text.headings import SECTIONS, sections
 from clinterm.text.phrases import Phrases, grouped
-from clinterm.text.tokens import TOUCHING
 
 LATERALITIES = (None, "left", "right", "both")  # as bits, so that left and right make both
+_BOTH = LATERALITIES.index("both")
+_LONE_LETTER = re.compile(r"\(|(?<!\d )\w[\s:]|\w:? ?\d")  # "(L)", "L knee", "L 6/9"; not "2 L of"
 _NEAR = 7  # units between a mention and a side that follows it
 _GROUPS = (
     *("neutral", "left", "right", "both", "left letter", "right letter"),
@@ -25,18 +27,8 @@ _LETTERS, _EYES, _PAST_BEFORE, _PAST_AFTER = 4, 6, 9, 10
 # The kinds of word over which a modifier reaches.
 _PHRASE = ("word", "-ed", "-ing", "-ly", "number", "neutral", "degree", "emphasis", "hyphen")
 _DETERMINERS = ("any", "article", "the", "possessive")
-_PLACE = (
-    *_PHRASE,
-    *_DETERMINERS,
-    "in",
-    "of",
-    "to",
-    "opening",
-    "colon",
-    "dash",
-    "is",
-    "yes",
-)
+_LINKS = ("opening", "colon", "dash", "is", "yes")
+_PLACE = (*_PHRASE, *_DETERMINERS, *_LINKS, "in", "of", "to")
 _LIST = (*_PHRASE, *_DETERMINERS, "comma", "slash", "and", "or", "of", "in", "opening", "closing")
 
 
@@ -54,15 +46,8 @@ class Modifiers:
         phrases, group_of = _phrases()
         firsts, stops, numbers = phrases.outermost(corpus)
         groups = group_of[numbers]
-        shorthand = np.flatnonzero((groups >= _LETTERS) & (groups < _PAST_BEFORE))
-        spelt = corpus.slices(corpus.starts[firsts[shorthand]], corpus.ends[stops[shorthand] - 1])
-        meant = np.array([each.isupper() for each in spelt], bool)
-        about_eyes = topics(corpus)["eye"][corpus.document_of[firsts[shorthand]]]
-        about_eyes &= ~opens_subject(corpus, firsts[shorthand])
-        meant &= np.where(
-            groups[shorthand] < _EYES, _stands_alone(corpus, firsts[shorthand]), about_eyes
-        )
-        groups[shorthand[~meant]] = 0
+        short = np.flatnonzero((groups >= _LETTERS) & (groups < _PAST_BEFORE))
+        groups[short] *= _means_a_side(corpus, firsts[short], stops[short], groups[short] >= _EYES)
         self._wording, self._groups = wording, groups
         self._units = np.searchsorted(wording.tokens, firsts, "right") - 1
         self._stops = np.searchsorted(wording.tokens, stops)
@@ -72,30 +57,37 @@ class Modifiers:
     def lateralities(self) -> Array:
         """The side in the mention; or else before it, after it, or at the head of its line."""
         firsts, stops = self._mentions
-        sides, kinds = _SIDES[self._groups], self._wording.kinds
+        sides = _SIDES[self._groups]
         found = np.zeros(len(firsts), np.uint8)
         for bit in (1, 2):
             units = self._units[sides & bit > 0]
             found[np.searchsorted(units, stops) > np.searchsorted(units, firsts)] |= bit
-        # "Right eye:" labels the rest of its sentence.
-        after = kinds[np.minimum(self._stops[:, None] + (0, 1), len(kinds) - 1)]
-        labels = (after[:, 0] == KIND["colon"]) | (after[:, 1] == KIND["colon"]) & (
-            after[:, 0] == KIND["word"]
-        )
-        trailing = self._following(sides > 0, _PLACE, _NEAR)
-        # "BP R 130 L 128" is of both sides.
-        pairs = np.append(
-            (sides[:-1] ^ sides[1:] == 3) & (self._units[1:] - self._stops[:-1] <= 6), [False] * 2
-        )
-        measured = np.append(after[:, 0] == KIND["number"], False)
-        sides = np.append(sides, 0)
-        for reached in (
-            sides[self._preceding(sides[:-1] > 0, (*_PHRASE, "normal"), 3)],
-            np.where(pairs[trailing] & measured[trailing], 3, sides[trailing]),
-            sides[self._preceding((sides[:-1] > 0) & labels, tuple(KIND)[1:], 60)],
+        for rows, meant in (
+            (self._preceding(sides > 0, (*_PHRASE, "normal"), 3), sides),
+            (self._following(sides > 0, _PLACE, _NEAR), self._with_paired_values(sides)),
+            (self._labelling(sides > 0), sides),
         ):
-            found = np.where(found > 0, found, reached)
+            found = np.where(found > 0, found, np.append(meant, 0)[rows])
         return found
+
+    def _with_paired_values(self, sides: Array) -> Array:
+        """The sides, with the first of "R 14 L 18" standing for both."""
+        sentences = self._wording.sentences_of(self._units)
+        paired = (sides[:-1] ^ sides[1:] == _BOTH) & (sentences[:-1] == sentences[1:])
+        paired &= self._wording.kinds[self._stops[:-1]] == KIND["number"]
+        paired &= self._units[1:] - self._stops[:-1] <= _NEAR
+        return np.append(np.where(paired, _BOTH, sides[:-1]), sides[-1:])
+
+    def _labelling(self, chosen: Array) -> Array:
+        """For each mention, the modifier that heads its sentence or list ("Left eye:"), or -1."""
+        wording, firsts = self._wording, self._mentions[0]
+        colons = self._stops + (wording.kinds[self._stops] == KIND["word"])
+        rows = np.flatnonzero(chosen & (wording.kinds[colons] == KIND["colon"]))
+        nearest = np.searchsorted(self._units[rows], firsts) - 1
+        labelled = np.append(wording.sentences_of(self._units[rows]), -1)[nearest]
+        own = wording.sentences_of(firsts)
+        heads = (labelled == own) | (labelled == wording.lead_ins[own])
+        return np.where(heads, np.append(rows, -1)[nearest], -1)
 
     def historical(self) -> Array:
         firsts, stops = self._mentions
@@ -128,11 +120,12 @@ class Modifiers:
         return clear
 
 
-def _stands_alone(corpus: Corpus, tokens: Array) -> Array:
-    """Whether a capital is a word of its own: not an initial, litres or half of "L-dopa"."""
-    after = np.minimum(tokens + 1, len(corpus) - 1)
-    spaced = (corpus.gaps[after] != TOUCHING) | (corpus.chars[corpus.starts[after]] == ord(":"))
-    bracketed = corpus.chars[corpus.starts[tokens]] == ord("(")
-    amount = corpus.chars[corpus.starts[np.maximum(tokens - 1, 0)]] - ord("0") < 10
-    valued = corpus.chars[corpus.starts[after]] - ord("0") < 10
-    return bracketed | spaced & (~amount | valued | (corpus.gaps[tokens] > 1))
+def _means_a_side(corpus: Corpus, firsts: Array, stops: Array, of_eyes: Array) -> Array:
+    """Whether shorthand such as "OD" or "L" is a side: not a dose, an initial or litres."""
+    starts, ends = corpus.starts[firsts], corpus.ends[stops - 1]
+    capitals = np.array([each.isupper() for each in corpus.slices(starts, ends)], bool)
+    eyes = topics(corpus)["eye"][corpus.document_of[firsts]] & ~opens_subject(corpus, firsts)
+    letters = np.flatnonzero(~of_eyes)
+    alone = np.zeros(len(firsts), bool)
+    alone[letters] = [bool(_LONE_LETTER.match(corpus.text, at)) for at in starts[letters].tolist()]
+    return capitals & np.where(of_eyes, eyes, alone)

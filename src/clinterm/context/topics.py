@@ -8,25 +8,30 @@ from clinterm.base.kernels import Array
 from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.phrases import grouped
 
-TOPICS = ("eye", "eyes in latin", "left eye", "heart", "pregnancy")
+# The share of a document's tokens that a topic's words must pass. Every full examination names the
+# eyes, so a word or two is not enough for them.
+_SHARES = {"eye": 0.012, "eyes in latin": 0, "left eye": 0, "heart": 0, "pregnancy": 0}
 
 
 @functools.cache
 def _bits() -> dict[str, int]:
     bits: dict[str, int] = {}
     for word, topic in grouped("topics.txt"):
-        bits[word] = bits.get(word, 0) | 1 << TOPICS.index(topic)
+        bits[word] = bits.get(word, 0) | 1 << list(_SHARES).index(topic)
     return bits
 
 
 @per_corpus
 def topics(corpus: Corpus) -> dict[str, Array]:
-    """For each topic, whether each document uses one of its words."""
-    bits_of = _bits().get
-    bits = np.array([bits_of(word, 0) for word in corpus.lower], np.uint8)[corpus.types]
-    tokens, found = np.flatnonzero(bits), np.zeros(len(corpus.documents), np.uint8)
-    np.bitwise_or.at(found, corpus.document_of[tokens], bits[tokens])
-    return {topic: found & 1 << bit > 0 for bit, topic in enumerate(TOPICS)}
+    """For each topic, whether each document is about it."""
+    bits_of, lengths = _bits().get, np.diff(corpus.document_tokens)
+    bits = np.array([bits_of(word, 0) for word in corpus.lower], np.uint8).take(corpus.types)
+    tokens = np.flatnonzero(bits > 0)
+    bits, documents = bits[tokens], corpus.document_of[tokens]
+    return {
+        topic: np.bincount(documents, bits >> bit & 1, len(lengths)) > share * lengths
+        for bit, (topic, share) in enumerate(_SHARES.items())
+    }
 
 
 def opens_subject(corpus: Corpus, tokens: Array) -> Array:

@@ -91,6 +91,10 @@ class Wording:
         low += (self.kinds[low] == KIND["edge"]) & (self.tokens[low] == firsts)
         return Mentions(firsts, low, np.maximum(np.searchsorted(self.tokens, stops), low))
 
+    def sentences_of(self, units: Array) -> Array:
+        """Each unit's sentence. An edge belongs to the sentence that it closes."""
+        return np.searchsorted(self.edges, units) - 1
+
     def holds(self, firsts: Array, stops: Array, kinds: Collection[str]) -> Array:
         """Whether each range of units holds one of these kinds."""
         owners, units = spread(firsts, stops)

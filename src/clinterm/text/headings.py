@@ -214,8 +214,10 @@ def _layout(corpus: Corpus) -> tuple[Array, Array, Array]:
     numbers, lengths = phrases.find(corpus)
     groups = group_of.take(numbers)
     # Padded, so that kernels may look past the last token.
-    shapes = np.append(corpus.per_type(_shape, np.uint8).take(corpus.types), np.uint8([_MARK] * 2))
-    gaps = np.append(corpus.gaps, np.uint8([PARAGRAPH] * 2))
+    shapes = np.append(
+        corpus.per_type(_shape, np.uint8).take(corpus.types), np.full(2, _MARK, np.uint8)
+    )
+    gaps = np.append(corpus.gaps, np.full(2, PARAGRAPH, np.uint8))
     found, headings = np.zeros(len(corpus), np.int8), np.zeros(len(corpus), np.int8)
     opens = np.zeros(len(corpus.sentences), bool)
     opens[np.searchsorted(corpus.sentences, corpus.document_tokens)] = True
