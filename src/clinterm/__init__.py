@@ -16,8 +16,14 @@ _HOMES = {
     "Span": "text.document",
     "read": "api.read",
     "convert": "api.convert",
+    "mine": "api.mine",
+    "tune": "api.tune",
+    "patterns": "api.patterns",
     "train": "api.train",
-    "load_model": "api.train",
+    "load_model": "api.models",
+    "tag": "api.tag",
+    "tag_to_file": "api.tag",
+    "Mentions": "api.tag",
     "evaluate": "api.evaluate",
 }
 

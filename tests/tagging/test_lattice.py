@@ -1,6 +1,6 @@
 """The kernels against enumeration of every path, and the gradients against finite differences."""
 
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -55,7 +55,7 @@ def test_decoding_and_probabilities(scheme, order, local):
     chain = Chain(scheme, order, local, widened(emissions), transitions.astype(np.float32))
     encoded = one_feature_a_token(sentences)
     best = chain.tags(encoded)
-    for first, stop in zip(sentences, sentences[1:], strict=False):
+    for first, stop in pairwise(sentences):
         scores = scored_paths(scheme, order, emissions[first:stop], transitions, local)
         assert tuple(best[first:stop]) == max(scores, key=scores.get)
         if scheme.kind == "plain":

@@ -2,29 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Unpack
 
-from clinterm.api.options import Inputs, Options, Pathlike, reading, several
+from clinterm.api.models import load_model
+from clinterm.api.options import Inputs, Options, Pathlike, files_read, reading, several
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
 from clinterm.formats.inputs import batches, read
 from clinterm.formats.outputs import refuse_overwriting
 from clinterm.lexicon.loading import load as load_lexicon
-from clinterm.tagging import storage, training
+from clinterm.tagging import training
 from clinterm.tagging.attributes import BUILTIN
 from clinterm.tagging.classes import learn_classes
 from clinterm.tagging.features import Features
 from clinterm.tagging.model import Model, Tagger
 from clinterm.tagging.settings import Settings
 from clinterm.text.corpus import Corpus
-
-
-def load_model(model: Pathlike | Tagger = BUILTIN) -> Tagger:
-    """A stored model, or with "builtin" the tagger of problems, tests and treatments."""
-    if isinstance(model, Tagger):
-        return model
-    return storage.builtin("concepts") if str(model) == BUILTIN else storage.load(model)
 
 
 def train(
@@ -54,10 +47,9 @@ def train(
         epochs,
         seed=options.get("seed", 0),
     )
-    if output is not None:
-        refuse_overwriting(
-            Path(output), [*several(inputs), *several(lexicons), *several(unlabelled)]
-        )
+    refuse_overwriting(
+        output, files_read(inputs, lexicons, start) + files_read(several(unlabelled))
+    )
     documents = [each for each in read(inputs, reading(options)) if not each.error]
     if start is None:
         features = _features(settings, several(lexicons), unlabelled, options)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from clinterm.base.kernels import Array, hash_strings
+from clinterm.lexicon.builtin import builtin
 from clinterm.lexicon.matcher import Matcher
 from clinterm.tagging.classes import WordClasses
 from clinterm.tagging.lookup import look_up
@@ -17,7 +18,7 @@ from clinterm.text.headings import SECTIONS, in_heading, sections
 from clinterm.text.tokens import SPACE
 
 BUILTIN = "builtin"  # the one lexicon that a model names, and does not hold
-_BY_TOKEN = ("speech", "section", "layout", "definition", "marks", "longest")
+_BY_TOKEN = ("speech", "section", "layout", "long", "defined", "marks", "longest")
 
 
 def by_type(name: str) -> bool:
@@ -33,11 +34,11 @@ class Attributes:
 
     def knows(self, name: str) -> bool:
         kind, _, source = name.partition(":")
-        if kind in ("marks", "longest", "profile"):
+        if source and kind in ("marks", "longest", "profile", "defined"):
             return source == BUILTIN or source in self.matchers
         if kind in ("class0", "class1", "class2"):
             return source in self.classes
-        return name in (*_BY_TOKEN, "frequency", *SPELLINGS)
+        return name in ("speech", "section", "layout", "long", "defined", "frequency", *SPELLINGS)
 
     def values(self, corpus: Corpus, name: str) -> Array:
         kind, _, source = name.partition(":")
@@ -60,15 +61,20 @@ class Attributes:
                 found = hash_strings(SECTIONS)[sections(corpus)] + in_heading(corpus)
             case "layout":
                 found = _layout(corpus)
-            case "definition":
-                found = _definition(corpus)
+            case "long":
+                found = _long_forms(corpus)
+            case "defined":  # as its long form's last word: the word, or its match in a lexicon
+                uses, heads = _short_forms(corpus)
+                found = np.zeros(len(corpus), np.uint64)
+                if source:
+                    found[uses] = look_up(corpus, self._matcher(source)).longest[0, heads] + 1
+                else:
+                    found[uses] = spelling(corpus)["word"][0, corpus.types[heads]]
             case _:
                 found = spelling(corpus)[kind]
         return np.atleast_2d(found)
 
     def _matcher(self, source: str) -> Matcher:
-        from clinterm.lexicon.builtin import builtin
-
         return builtin().features if source == BUILTIN else self.matchers[source]
 
 
@@ -88,11 +94,18 @@ def _layout(corpus: Corpus) -> Array:
 
 
 @per_corpus
-def _definition(corpus: Corpus) -> Array:
-    """For each use of an abbreviation that its document defines, the last word of the long form."""
+def _short_forms(corpus: Corpus) -> tuple[Array, Array]:
+    """Each use of an abbreviation that its document defines, and the long form's last token."""
     short, long = definitions(corpus)
-    firsts, _, sources = repeats(corpus, *corpus.token_ranges(short))
-    heads = corpus.types[corpus.token_ranges(long)[1][sources] - 1]
-    values = np.zeros(len(corpus), np.uint64)
-    values[firsts] = spelling(corpus)["word"][0, heads]
-    return values
+    uses, _, sources = repeats(corpus, *corpus.token_ranges(short))
+    return uses, corpus.token_ranges(long)[1][sources] - 1
+
+
+def _long_forms(corpus: Corpus) -> Array:
+    """Where a token stands in an abbreviation's long form, which is seldom cut by a mention."""
+    long = definitions(corpus)[1]
+    firsts, stops = corpus.token_ranges(long)
+    places = corpus.covered(long).astype(np.uint8)
+    places[firsts] += 1
+    places[stops - 1] += 2
+    return places

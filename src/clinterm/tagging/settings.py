@@ -29,9 +29,9 @@ class Settings:
     without: tuple[str, ...] = ()  # groups of features to leave out
     rules: tuple[str, ...] | None = None  # None keeps those that help on held-out documents
     epochs: int | None = None  # None gives a small corpus more passes than a large one
-    rate: float = 0.05
-    dropout: float = 0.4
-    margin: float = 1.0
+    rate: float = 0.07
+    dropout: float = 0.45
+    margin: float = 0.5
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -56,7 +56,7 @@ def templates(
         ],
         "pairs": ["word@-1 word@0", "word@0 word@1", "word@-2 word@-1", "word@1 word@2"],
         "frequency": _at("frequency", near),
-        "abbreviations": ["definition@0"],
+        "abbreviations": ["long@0", "defined@0", *(f"defined:{name}@0" for name in lexicons)],
         "layout": ["layout@0 shape@0"],
     }
     return [
