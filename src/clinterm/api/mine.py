@@ -1,0 +1,135 @@
+"""`mine`: the terms that the documents use, best first."""
+
+import functools
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from clinterm.api.options import Inputs, MineOptions, Pathlike, files_read, several
+from clinterm.api.pipeline import Prepared, process
+from clinterm.base.messages import log
+from clinterm.base.table import Table
+from clinterm.context.describe import Context
+from clinterm.formats.outputs import refuse_overwriting, table_format, write_table
+from clinterm.lexicon.loading import load as load_lexicon
+from clinterm.mining.counting import Counts
+from clinterm.mining.miner import Miner
+from clinterm.mining.prefixspan import MIN_SUPPORT
+from clinterm.mining.ranking import Ranking
+from clinterm.mining.votes import read_votes
+from clinterm.mining.weights import read_weights
+from clinterm.mining.words import phrase_keys
+from clinterm.privacy.guard import Guard, WordCounts, count_words
+from clinterm.tagging.attributes import BUILTIN
+from clinterm.text.corpus import Corpus
+
+
+class Piece(NamedTuple):
+    counts: Counts
+    words: WordCounts | None  # for the guard
+
+
+class Mining:
+    """The job. Call it on each batch, in any process; then `collect` the pieces in order.
+
+    It opens what it needs at once, so that a wrong path fails before any document is read.
+    """
+
+    def __init__(self, options: MineOptions) -> None:
+        self.lexicon = load_lexicon(several(options.get("lexicons")) or [BUILTIN])
+        self.votes = read_votes(several(options.get("votes")))
+        given: Any = options.get("weights")
+        tuned_for, weights = (
+            read_weights(Path(given)) if isinstance(given, str | Path) else (None, given)
+        )
+        self.miner = Miner(
+            options.get("method") or tuned_for or "ensemble",
+            self.lexicon if options.get("filter", True) else None,
+            options.get("pattern"),
+            options.get("longest"),
+            options.get("min_support", MIN_SUPPORT),
+            weights,
+        )
+        self.rejected = options.get("all", False)
+        self._guarded = not (self.rejected or options.get("keep_identifiers"))
+        self._patient_column = options.get("patient_column")
+        self._context = Context(abbreviations=several(options.get("abbreviations")))
+
+    def __call__(self, prepared: Prepared) -> Piece:
+        corpus, hidden = prepared.corpus, prepared.hidden
+        words = count_words(corpus, hidden, self._patient_column) if self._guarded else None
+        return Piece(self.miner.count(corpus, hidden, prepared.text), words)
+
+    def collect(self, pieces: Iterable[Piece], *, reranking: bool = True) -> Ranking:
+        """The ranking, fit to share. For `reranking`, it keeps the candidates below the cut too."""
+        keep = "all" if self.rejected else "passed" if reranking or self.votes else "accepted"
+        guard = Guard(self.lexicon.knows_word)
+        with closing(self.miner.tally()) as tally:
+            for counts, words in pieces:
+                tally.add(counts)
+                if words is not None:
+                    guard.add(words)
+            ranking = self.miner.rank(tally, keep, phrase_keys([vote.term for vote in self.votes]))
+        if self._guarded:
+            ranking = _guarded(ranking, guard)
+        if unknown := np.count_nonzero(ranking.rows_of([vote.term for vote in self.votes]) < 0):
+            log.warning("%d of %d votes name no term of these documents.", unknown, len(self.votes))
+        ranking = replace(ranking, long_forms=self._long_forms(ranking))
+        return ranking
+
+    def table(self, ranking: Ranking) -> Table:
+        """The table of terms.csv."""
+        return ranking.table(ranking.order(self.votes), self.rejected)
+
+    def _long_forms(self, ranking: Ranking) -> list[str | None]:
+        """An abbreviation that no document defines gets the inventory's sense in its example."""
+        long_forms, terms = list(ranking.long_forms), ranking.terms
+        if self.miner.is_medical:
+            rows = [row for row, term in enumerate(terms) if len(term) < 8 and not long_forms[row]]
+            found = self._context.abbreviations(Corpus(ranking.examples[row][0] for row in rows))
+            for row, each in zip(rows, found, strict=True):
+                senses = (
+                    a.long for a in each if a.source != "text" and a.short in ranking.variants[row]
+                )
+                long_forms[row] = next(senses, None)
+        return long_forms
+
+
+def _guarded(ranking: Ranking, guard: Guard) -> Ranking:
+    """Less the variants that the guard would not show, and with such words masked in examples."""
+    censor = functools.cache(guard.censor)
+
+    def censored(text: str) -> str:
+        return " ".join(map(censor, text.split(" ")))
+
+    variants = [[form for form in forms if censored(form) == form] for forms in ranking.variants]
+    shown = replace(ranking, variants=variants).take(np.flatnonzero(list(map(bool, variants))))
+    return replace(
+        shown,
+        terms=[forms[0] for forms in shown.variants],
+        examples=[list(map(censored, each)) for each in shown.examples],
+        long_forms=[each if each and censored(each) == each else None for each in shown.long_forms],
+    )
+
+
+def mine(
+    inputs: Inputs,
+    output: Pathlike | None = None,
+    *,
+    format: str | None = None,
+    **options: Unpack[MineOptions],
+) -> Table:
+    """Rank the inputs' terms, and write the table to `output` if that is given."""
+    if output is not None:
+        table_format(output, format)
+        refuse_overwriting(output, files_read(inputs, *options.values()))
+    job = Mining(options)
+    terms = job.table(job.collect(process(inputs, job, "Mining", options), reranking=False))
+    if output is not None:
+        write_table(terms, output, format, private=options.get("keep_identifiers", False))
+        log.info("Terms written to %s: %s.", output, f"{len(terms):,}")
+    return terms

@@ -1,0 +1,102 @@
+"""The rankers. Each maps a survey of the candidates to scores, NaN for those it does not extract."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinterm.base.kernels import Array
+from clinterm.mining.association import MEASURES
+from clinterm.mining.census import Census
+from clinterm.mining.columns import Spill
+from clinterm.mining.counting import Mark
+from clinterm.mining.cvalue import c_value, nc_value
+from clinterm.mining.tally import CHANCES, SEEN, Tally
+from clinterm.mining.textrank import textrank
+
+Ranker = Callable[["Survey"], Array]
+_CONFIDENT = 6  # the power of its probability with which a term's use counts in its favour
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The terms to rank, a row each. The first `len(rows)` are candidates of the tally."""
+
+    tally: Tally
+    census: Census
+    rows: Array
+    phrases: Array  # whether the term is ever a whole match of the linguistic filter
+    sentences: Spill[tuple[Array, Array]]  # the phrases of each sentence
+    supported: Array  # whether PrefixSpan extracts the term
+    found: dict[str, Array]  # scores that came with the candidates, by name
+
+    def evidence(self, column: int) -> Array:
+        return self.tally.evidence.values[self.rows, column].astype(float)
+
+
+def _where(extracted: Array, scores: Array) -> Array:
+    return np.where(extracted, scores, np.nan)
+
+
+def _prefixspan(survey: Survey) -> Array:
+    return _where(survey.supported, survey.census.documents)
+
+
+def _cvalue(survey: Survey) -> Array:
+    chosen, scores = np.flatnonzero(survey.phrases), np.full(len(survey.phrases), np.nan)
+    keys, frequency = survey.census.terms.keys[chosen], survey.census.frequency[chosen]
+    scores[chosen] = c_value(keys, *survey.tally.spelt(survey.rows[chosen]), frequency)
+    return scores
+
+
+def _ncvalue(survey: Survey) -> Array:
+    return nc_value(_cvalue(survey), survey.census.occurrences)
+
+
+def _textrank(survey: Survey) -> Array:
+    return _where(survey.phrases, textrank(survey.sentences, len(survey.phrases)))
+
+
+def _specificity(survey: Survey) -> Array:
+    """Use here, less that of the term's commonest word in general English, both as logarithms."""
+    return np.log10(survey.evidence(SEEN)) - survey.found["english"] / 2
+
+
+def _wholeness(survey: Survey) -> Array:
+    """How often the term is a whole phrase, discounted by how often it is not."""
+    wholes = survey.evidence(Mark.WHOLE)
+    return _where(wholes > 0, wholes**2 / survey.evidence(SEEN))
+
+
+def _tagger(survey: Survey) -> Array:
+    """How many mentions of the term the term tagger expects."""
+    return survey.evidence(CHANCES)
+
+
+def _lexicon(survey: Survey) -> Array:
+    """How often the lexicon matches the term."""
+    return _where(survey.evidence(Mark.LISTED) > 0, survey.evidence(Mark.LISTED))
+
+
+def _termhood(survey: Survey) -> Array:
+    """The probability of being a term. Those that surely are go in order of use."""
+    chances = survey.found["termhood"].astype(float)
+    return chances + chances**_CONFIDENT * np.log(survey.evidence(SEEN))
+
+
+def _association(survey: Survey) -> Array:
+    return survey.found["association"]
+
+
+RANKERS: dict[str, Ranker] = {
+    "prefixspan": _prefixspan,
+    "cvalue": _cvalue,
+    "ncvalue": _ncvalue,
+    "textrank": _textrank,
+    "specificity": _specificity,
+    "wholeness": _wholeness,
+    "tagger": _tagger,
+    "lexicon": _lexicon,
+    "termhood": _termhood,
+    **dict.fromkeys(MEASURES, _association),
+}

@@ -1,0 +1,146 @@
+"""Rebuild the term tagger, the two termhood models, and the ensemble's weights.
+
+The tagger learns from other documents than the rest does, which so sees it as it is on new text.
+"""
+
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from clinterm.base import archive
+from clinterm.base.files import DATA
+from clinterm.base.kernels import Array
+from clinterm.lexicon.builtin import builtin
+from clinterm.mining.counting import Mark
+from clinterm.mining.evidence import term_evidence, word_evidence
+from clinterm.mining.genetic import Universe, evolve
+from clinterm.mining.miner import Miner
+from clinterm.mining.tally import Tally
+from clinterm.mining.termhood import KIND, VERSION, Termhood, file_of, worth_weighing
+from clinterm.mining.words import phrase_keys
+from clinterm.tagging.examples import Examples
+from clinterm.tagging.features import Features
+from clinterm.tagging.model import Model
+from clinterm.tagging.settings import Settings
+from clinterm.tagging.training import choose_features, compact, fit
+from clinterm.text.corpus import Corpus
+from clinterm.text.document import UNKNOWN, Document
+from training import term_corpora as corpora
+from training.recipe import data_folder
+
+HIDDEN, EPOCHS, RATE, DECAY = 16, 15, 0.005, 1e-3
+ABSTRACTS = 190  # in each corpus that is mined: about 50,000 words
+
+
+def train_tagger(documents: list[Document]) -> Model:
+    # No margin, since its probabilities are used; and no layout, which MedMentions has lost.
+    settings = Settings(without=("layout", "section"), rules=(), epochs=9, margin=0.0)
+    features = choose_features(settings)
+    near = [each for each in features.templates if " " not in each or "2" not in each]
+    examples = Examples(documents, Features(tuple(near), features.attributes))
+    chains, _ = fit(examples, settings, np.ones(len(documents), bool))
+    model = compact(examples, chains, (), negligible=0.05)
+    model.summary = {"algorithm": "crf", "tokens": len(examples.corpus)}
+    return model
+
+
+def tallied(miner: Miner, documents: list[Document]) -> Tally:
+    corpus, tally = Corpus(documents), miner.tally()
+    tally.add(miner.count(corpus, np.zeros(len(corpus), bool), corpus.text))
+    return tally
+
+
+def among(keys: Array, phrases: Iterable[str]) -> Array:
+    return np.isin(keys, phrase_keys(sorted(phrases)))
+
+
+def targets(tally: Tally, documents: list[Document]) -> tuple[Array, Array]:
+    """How far each candidate is a term, and whether the annotation says.
+
+    Mentions leave out two things that a list of terms has, and each counts for half: a phrase that
+    was annotated in pieces, and a name of the lexicon that occurs only inside longer mentions.
+    """
+    keys = tally.candidates.keys
+    mentioned = among(keys, corpora.term_list(documents))
+    pieced = among(keys, corpora.term_list(map(corpora.with_neighbours_joined, documents)))
+    likely = pieced | (tally.evidence.values[:, Mark.LISTED] > 0)
+    doubtful = among(keys, corpora.term_list(documents, UNKNOWN))
+    return np.maximum(mentioned, likely / 2), mentioned | likely | ~doubtful
+
+
+def train_network(inputs: Array, wanted: Array) -> tuple[Array, Array]:
+    """Adam on standardised inputs. The standardising is then folded into the first layer."""
+    random = np.random.default_rng(0)
+    centre, spread = inputs.mean(0), inputs.std(0) + 1e-3
+    inputs = np.c_[(inputs - centre) / spread, np.ones(len(inputs))]
+    layers = [random.normal(0, 0.05, (inputs.shape[1], HIDDEN)), random.normal(0, 0.1, HIDDEN + 1)]
+    means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+    for epoch in range(EPOCHS):
+        for rows in np.array_split(random.permutation(len(inputs)), len(inputs) // 256):
+            traits = np.c_[np.tanh(inputs[rows] @ layers[0]), np.ones(len(rows))]
+            errors = (1 / (1 + np.exp(-traits @ layers[1])) - wanted[rows]) / len(rows)
+            inner = (np.outer(errors, layers[1]) * (1 - traits**2))[:, :-1]
+            slopes = (inputs[rows].T @ inner, traits.T @ errors)
+            for layer, mean, square, slope in zip(layers, means, squares, slopes, strict=True):
+                slope[:-1] += DECAY * layer[:-1]
+                mean += 0.1 * (slope - mean)
+                square += 0.01 * (slope**2 - square)
+                layer -= RATE * (1 - epoch / EPOCHS) * mean / (np.sqrt(square) + 1e-8)
+    hidden = layers[0][:-1] / spread[:, None]
+    hidden = np.vstack([hidden, layers[0][-1] - centre @ hidden])
+    return hidden.astype(np.float32), layers[1].astype(np.float32)
+
+
+def train_termhood(miner: Miner, collections: list[list[Document]]) -> Termhood:
+    medical, inputs, wanted = miner.is_medical, [], []
+    for documents in collections:
+        with closing(tallied(miner, documents)) as tally:
+            target, known = targets(tally, documents)
+            rows = worth_weighing(tally, medical)
+            rows = rows[known[rows]]
+            evidence = term_evidence(tally, rows, word_evidence(tally, medical), medical)
+        inputs.append(np.array(list(evidence.values()), float).T)
+        wanted.append(target[rows])
+    even = dict.fromkeys(miner.rankers, 1.0)
+    return Termhood(list(evidence), even, *train_network(np.vstack(inputs), np.hstack(wanted)))
+
+
+def learn_weights(miner: Miner, collections: list[list[Document]]) -> dict[str, float]:
+    """The genetic algorithm's weights, as the paper gives them: the mean of each run's fittest."""
+    ranks, valid = [], []
+    for documents in collections:
+        with closing(tallied(miner, documents)) as tally:
+            ranking = miner.rank(tally)
+        ranks.append(ranking.ranks)
+        valid.append(among(ranking.keys, corpora.term_list(documents)))
+    truth = np.hstack(valid)
+    evolution = evolve(Universe(np.vstack(ranks), truth, 1 - truth.mean()), runs=20)
+    return dict(zip(miner.rankers, evolution.mean_weights.round(4).tolist(), strict=True))
+
+
+def train(data: Path) -> None:
+    types = corpora.medical_types(data)
+    first, second, _ = (
+        [corpora.relabelled(each, types) for each in part] for part in corpora.abstracts(data)
+    )
+    letters = corpora.clinic_letters("training")
+    for_tagger = [letter for number, letter in enumerate(letters) if number % 4]
+    tagger = train_tagger(first + corpora.case_reports(data) + for_tagger)
+    tagger.save(DATA / "terms.model")
+    papers = [second[:ABSTRACTS], second[ABSTRACTS:]]
+    for miner, collections in (
+        (Miner(lexicon=builtin(), tagger=tagger), [*papers, letters[::4]]),
+        (Miner(), papers),
+    ):
+        termhood = train_termhood(miner, collections)
+        weights = learn_weights(replace(miner, termhood=termhood), papers)
+        path = DATA / file_of(miner.is_medical)
+        archive.save(path, KIND, VERSION, *replace(termhood, weights=weights).stored())
+        print(path.name, weights)
+
+
+if __name__ == "__main__":
+    train(data_folder(__doc__))
