@@ -12,12 +12,14 @@ from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array, bounds_of, hash_strings
 from clinterm.base.messages import progress
 from clinterm.lexicon.entries import Entry
+from clinterm.lexicon.index import NameIndex
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.matcher import CHUNK, LONGEST_NAME, Matcher, name_forms
 from clinterm.lexicon.strings import Strings
 
 MOST_ENTRIES = 30_000_000  # all of the UMLS, in every language, has about half as many
 _LONGEST_TERM = 10 * LONGEST_NAME  # characters; longer ones are descriptions and formulae
+_UNUSUAL = 0.08  # how far linking marks down a concept that annotated sources never use
 _COLUMNS = ("concept", "label", "type", "frequency", "rank", "page")
 
 
@@ -102,11 +104,16 @@ def build(sources: Iterable[Iterable[Entry]]) -> Lexicon:
     meta["exact"], parts["exact"] = exact.to_arrays()
     parts["terms"] = Strings.of([terms[at] for at in kept.tolist()])._asdict()
     parts["entries"] = {name: _narrow(column) for name, column in columns.items()}
+    counts = np.bincount(rows[kept], minlength=exact.names.size)
+    parts["rows"] = {"first_entries": bounds_of(counts).astype(np.int32)}
+    parts["labels"] = {"kindred": _kindred(columns, len(meta["labels"]))}
+    ordered = (forms[at] for at in kept.tolist())
+    parts |= NameIndex.of(
+        ordered, columns["concept"], columns["label"], _priors(columns, counts)
+    ).to_arrays()
     arrays: Arrays = {
         f"{part}.{name}": values for part, named in parts.items() for name, values in named.items()
     }
-    counts = np.bincount(rows[kept], minlength=exact.names.size)
-    arrays["first_entries"] = bounds_of(counts).astype(np.int32)
     digest = hashlib.sha256(repr(meta).encode())
     for values in arrays.values():
         digest.update(values.tobytes())
@@ -134,9 +141,39 @@ def _best_first(rows: Array, columns: dict[str, Array]) -> tuple[Array, dict[str
         fresh[1:] |= key[order[1:]] != key[order[:-1]]
     kept = order[fresh]
     frequency = np.bincount(np.cumsum(fresh) - 1, columns["frequency"][order]).astype(np.int64)
-    best = np.lexsort((kept, columns["rank"][kept], -frequency, concept[kept] == 0, rows[kept]))
+    senses = np.cumsum(np.diff(rows[kept].astype(np.int64) << 32 | concept[kept], prepend=-1) != 0)
+    under_any_label = np.bincount(senses, frequency)[senses]
+    merit = (kept, columns["rank"][kept], -frequency, -under_any_label, concept[kept] == 0)
+    best = np.lexsort((*merit, rows[kept]))
     merged = {name: column[kept[best]] for name, column in columns.items()}
     return kept[best], {**merged, "frequency": frequency[best]}
+
+
+def _kindred(columns: dict[str, Array], labels: int) -> Array:
+    """Two labels are kindred if a tenth of the concepts under either have the other too."""
+    pairs = np.unique(columns["concept"].astype(np.int64) << 32 | columns["label"])
+    concepts, theirs = np.divmod(pairs[pairs >> 32 > 0], 1 << 32)
+    sizes = np.bincount(theirs, minlength=labels)
+    shared = np.array(
+        [
+            np.bincount(theirs[np.isin(concepts, concepts[theirs == label])], minlength=labels)
+            for label in range(labels)
+        ]
+    )
+    kindred = (10 * shared > np.minimum.outer(sizes, sizes)) | np.eye(labels, dtype=bool)
+    kindred[0] = kindred[:, 0] = True
+    return kindred
+
+
+def _priors(columns: dict[str, Array], counts: Array) -> Array:
+    """Just under 1, and higher for a name's best entry, a common concept and an early source."""
+    uses = np.bincount(columns["concept"], columns["frequency"])[columns["concept"]]
+    unusual = 1 / (1 + np.log1p(uses))
+    best = np.zeros(len(uses), bool)
+    best[np.cumsum(counts) - counts] = True
+    lateness = columns["rank"] / (1.0 + columns["rank"].max(initial=0))
+    doubt = 0.005 * ~best + 0.004 * (columns["concept"] == 0) + 0.002 * lateness
+    return 0.999 - doubt - (_UNUSUAL * unusual if uses.any() else 0)
 
 
 def _narrow(column: Array) -> Array:

@@ -16,7 +16,14 @@ from clinterm.text import english
 from clinterm.text.phrases import grouped
 
 _OWN_LISTS = ("problems", "tests", "treatments", "anatomy")
-_RULES = ("lemmas.tsv", "spellings.tsv", "semantic_types.txt", "mesh_branches.tsv", "obo_roots.tsv")
+_RULES = (
+    "lemmas.tsv",
+    "spellings.tsv",
+    "semantic_types.txt",
+    "mesh_branches.tsv",
+    "obo_roots.tsv",
+    "linking.txt",
+)
 
 
 @functools.cache

@@ -11,6 +11,7 @@ from clinterm.base import archive
 from clinterm.base.archive import Arrays
 from clinterm.base.kernels import Array, hash_strings
 from clinterm.lexicon.entries import Entry
+from clinterm.lexicon.index import NameIndex
 from clinterm.lexicon.keys import are_below, are_bounds
 from clinterm.lexicon.matcher import Matcher
 from clinterm.lexicon.normalising import exact
@@ -18,7 +19,7 @@ from clinterm.lexicon.strings import Strings
 from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.english import zipf
 
-KIND, FORMAT = "lexicon", 1
+KIND, FORMAT = "lexicon", 2
 _EVERYDAY, _GRAMMATICAL = 5.0, 5.9  # Zipf frequencies: "pressure" is above one, "with" above both
 _MANY_NAMES = 5  # a word profile's code for thirty names or more
 
@@ -32,17 +33,20 @@ class Lexicon:
 
     def __init__(self, meta: dict[str, Any], arrays: Arrays, path: Path | None = None) -> None:
         self._meta, self._arrays, self.path = meta, arrays, path
+        parts = _parts(arrays)
         self.features, self.exact = (
-            Matcher.from_arrays(meta[name], _part(arrays, name)) for name in ("features", "exact")
+            Matcher.from_arrays(meta[name], parts[name]) for name in ("features", "exact")
         )
         self.terms, self.codes, self.names = (
-            Strings(**_part(arrays, name)) for name in ("terms", "codes", "names")
+            Strings(**parts[name]) for name in ("terms", "codes", "names")
         )
         self.labels, self.types, self.pages = (
             list(map(str, meta[name])) for name in ("labels", "types", "pages")
         )
-        self.columns = _part(arrays, "entries")
-        self.first_entries = arrays["first_entries"]
+        self.columns = parts["entries"]
+        self.first_entries = parts["rows"]["first_entries"]
+        self.kindred_labels = parts["labels"]["kindred"]  # whether two can label one concept
+        self.index = NameIndex.from_arrays(parts, len(self), len(self.labels))
         self._check()
 
     def _check(self) -> None:
@@ -56,6 +60,7 @@ class Lexicon:
         }
         if not (
             all(strings.is_sound() for strings in (self.terms, self.codes, self.names))
+            and self.kindred_labels.shape == (len(self.labels),) * 2
             and self.names.size == self.codes.size
             and are_bounds(self.first_entries, len(self))
             and len(self.first_entries) == self.exact.names.size + 1
@@ -111,6 +116,11 @@ class Lexicon:
             self.pages[page],
         )
 
+    def concept_of(self, number: int) -> tuple[str, str]:
+        """An entry's code and preferred name, or two empty strings."""
+        concept = self.columns["concept"].item(number)
+        return self.codes.at(concept), self.names.at(concept)
+
     def entries_of(self, row: int) -> range:
         """The entries of a row of `exact`, as `match` and `find` give it, the best first."""
         return range(*self.first_entries[row : row + 2].tolist()) if row >= 0 else range(0)
@@ -146,6 +156,10 @@ def _frequency(word: str) -> float:
     return zipf(word) if len(word) > 1 and word[0].isalpha() else 9.0
 
 
-def _part(arrays: Arrays, name: str) -> Arrays:
-    prefix = f"{name}."
-    return {key[len(prefix) :]: array for key, array in arrays.items() if key.startswith(prefix)}
+def _parts(arrays: Arrays) -> dict[str, Arrays]:
+    """Arrays named "part.name", by part."""
+    parts: dict[str, Arrays] = {}
+    for key, values in arrays.items():
+        part, name = key.split(".")
+        parts.setdefault(part, {})[name] = values
+    return parts

@@ -142,9 +142,15 @@ class Matcher:
 
     def find(self, terms: Sequence[str]) -> Array:
         """The row of each whole term, or -1."""
-        rows = self.names.find(hash_strings(name_forms(terms, self.normalisation)))
-        plain = self.names.find(hash_strings(list(map(_remembering(self.normalisation), terms))))
-        return np.where(rows >= 0, rows, plain)
+        return self.find_forms(terms, list(map(NORMALISATIONS[self.normalisation], terms)))
+
+    def find_forms(self, terms: Sequence[str], forms: Sequence[str]) -> Array:
+        """As `find`, for a caller that has normalised the terms."""
+        rows = self.names.find(hash_strings(forms))
+        upper = [at for at, term in enumerate(terms) if term.isupper()]
+        cased = self.names.find(hash_strings([capitals(terms[at]) for at in upper]))
+        rows[upper] = np.where(cased >= 0, cased, rows[upper])
+        return rows
 
     def match(self, corpus: Corpus) -> Matches:
         """Every occurrence of a name within a sentence, overlapping ones too."""

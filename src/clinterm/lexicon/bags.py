@@ -1,0 +1,152 @@
+"""Searching bags of weighted tokens for those most like a query: names by word, words by trigram."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clinterm.base.kernels import Array, bounds_of, kernel
+from clinterm.lexicon.keys import are_below, are_bounds, is_vector
+
+_POSTINGS = 150  # bags kept for each token; this bounds a search however large the lexicon is
+
+
+class Queries(NamedTuple):
+    """Each query's tokens (-1 if unknown) with their weights and spellings, end to end."""
+
+    bounds: Array
+    tokens: Array
+    spellings: Array
+    weights: Array
+    fits: Array  # how well each token stands for what was written, up to 1
+    kinds: Array  # for each query, its row in `Scoring.allowed`
+
+
+class Scoring(NamedTuple):
+    """A score is the shared part of the bag's weight, times a power of that of the query's."""
+
+    query_power: float
+    respelt: float  # the fit of a token that is shared under another spelling
+    surplus: float  # a factor for a bag with a telling token that the query lacks
+    telling: float  # the weight above which a token tells
+    allowed: Array  # a factor for each kind of query and kind of bag
+
+
+@kernel
+def _search(queries: Queries, bags: "Bags", scoring: Scoring, found: Array, scores: Array) -> None:
+    places = np.zeros(len(bags.weights), np.int32)  # where each token is in the query, from 1
+    for query in range(len(queries.kinds)):
+        first, stop = queries.bounds[query], queries.bounds[query + 1]
+        total = 0.0
+        for at in range(first, stop):
+            token = queries.tokens[at]
+            if token < 0 or places[token] <= first:
+                total += queries.weights[at]
+                if token >= 0:
+                    places[token] = at + 1
+        for at in range(first, stop):
+            token = queries.tokens[at]
+            if token < 0 or places[token] != at + 1:
+                continue
+            for posting in range(bags.posting_bounds[token], bags.posting_bounds[token + 1]):
+                bag = bags.postings[posting]
+                of_bag, of_query, whole, factor = 0.0, 0.0, 0.0, 1.0
+                for member in range(bags.bounds[bag], bags.bounds[bag + 1]):
+                    spelling = bags.spellings[member]
+                    other = bags.token_of[spelling]
+                    weight, place = bags.weights[other], places[other] - 1
+                    whole += weight
+                    if place >= first:
+                        same = queries.spellings[place] == spelling
+                        fit = queries.fits[place] * (1.0 if same else scoring.respelt)
+                        of_bag += fit * weight
+                        of_query += queries.weights[place]
+                    elif weight > scoring.telling:
+                        factor = scoring.surplus
+                last = found.shape[1] - 1
+                score = factor * of_bag / whole * bags.priors[bag]
+                if score <= scores[query, last]:
+                    continue
+                score *= scoring.allowed[queries.kinds[query], bags.kinds[bag]]
+                score = np.float32(score * (of_query / total) ** scoring.query_power)
+                for rank in range(last + 1):
+                    if found[query, rank] == bag:
+                        break
+                    if score > scores[query, rank]:
+                        score, scores[query, rank] = scores[query, rank], score
+                        bag, found[query, rank] = found[query, rank], bag
+
+
+class Bags(NamedTuple):
+    """Bags of spellings. Several spellings may stand for one token, which has the weight."""
+
+    bounds: Array
+    spellings: Array
+    token_of: Array
+    weights: Array
+    kinds: Array
+    priors: Array  # a factor for each bag
+    posting_bounds: Array
+    postings: Array
+
+    @classmethod
+    def of(
+        cls,
+        sizes: Array,
+        spellings: Array,
+        token_of: Array,
+        importance: Array,
+        kinds: Array,
+        priors: Array,
+        posted: int,
+    ) -> "Bags":
+        """Rare tokens weigh more, and each bag is posted under its `posted` heaviest.
+
+        A token of no importance is left out.
+        """
+        owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        tokens = token_of[spellings]
+        counts = np.bincount(tokens, minlength=len(importance))
+        weights = (importance * np.log(2 + (len(sizes) + 1000) / (counts + 5))).astype(np.float32)
+        places = np.empty(len(weights), np.int64)
+        places[np.argsort(-weights, kind="stable")] = np.arange(len(weights))
+        _, kept = np.unique(owners.astype(np.int64) << 32 | places[tokens], return_index=True)
+        kept = kept[weights[tokens[kept]] > 0]
+        owners, tokens, spellings = owners[kept], tokens[kept], spellings[kept]
+        bounds = bounds_of(np.bincount(owners, minlength=len(sizes))).astype(np.int32)
+
+        totals = np.bincount(owners, weights[tokens], len(sizes))
+        heaviest = np.flatnonzero(_ranks_within(bounds) < posted)
+        owners, tokens = owners[heaviest], tokens[heaviest]
+        order = np.lexsort((-priors[owners], totals[owners], tokens))  # lightest bags first
+        counts = np.bincount(tokens, minlength=len(weights))
+        postings = owners[order][_ranks_within(bounds_of(counts)) < _POSTINGS]
+        posting_bounds = bounds_of(np.minimum(counts, _POSTINGS)).astype(np.int32)
+        kinds, priors = kinds.astype(np.int32), priors.astype(np.float32)
+        return cls(bounds, spellings, token_of, weights, kinds, priors, posting_bounds, postings)
+
+    def search(self, queries: Queries, scoring: Scoring, count: int) -> tuple[Array, Array]:
+        """The best bags for each query (-1 where there are too few), and their scores."""
+        found = np.full((len(queries.kinds), count), -1, np.int32)
+        scores = np.zeros(found.shape, np.float32)
+        _search(queries, self, scoring, found, scores)
+        return found, scores
+
+    def is_sound(self, kinds: int) -> bool:
+        """Whether arrays that came from a file are safe to hand to a kernel."""
+        size = len(self.kinds)
+        numbers = (self.spellings, self.token_of, self.kinds, self.postings)
+        limits = (len(self.token_of), len(self.weights), kinds, size)
+        return (
+            all(is_vector(each, np.int32) for each in numbers)
+            and all(is_vector(each, np.float32) for each in (self.weights, self.priors))
+            and all(map(are_below, numbers, limits))
+            and are_bounds(self.bounds, len(self.spellings))
+            and are_bounds(self.posting_bounds, len(self.postings))
+            and len(self.bounds) - 1 == len(self.priors) == size
+            and len(self.posting_bounds) - 1 == len(self.weights)
+        )
+
+
+def _ranks_within(bounds: Array) -> Array:
+    """For items that `bounds` cuts into pieces, each one's place in its piece."""
+    return np.arange(bounds[-1], dtype=bounds.dtype) - np.repeat(bounds[:-1], np.diff(bounds))

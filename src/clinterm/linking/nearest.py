@@ -1,0 +1,118 @@
+"""The entries whose names are most like a phrase: word by word, in any order, despite slips.
+
+A name that says less than the phrase is broader, and may do. One that says more, such as a
+"type 2" that the phrase lacks, may be plainly wrong, and is held below the default threshold.
+The constants were chosen on the training and development sets of NCBI-disease and BC5CDR.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from clinterm.base.kernels import Array, bounds_of, hash_strings
+from clinterm.lexicon.bags import Queries, Scoring
+from clinterm.lexicon.index import LIGHT, usage
+from clinterm.lexicon.lexicon import Lexicon
+from clinterm.lexicon.roots import listed_words, root, words_of
+from clinterm.linking.spelling import corrections
+from clinterm.text.english import is_ordinary
+
+# How much each word of the phrase weighs, as a factor of its rarity among the names.
+_MODIFIER = 0.1
+_NUMBER = 0.5
+_HEAD = 1.3
+_AFTER_HEAD = 0.7
+_UNKNOWN = 6.0  # the rarity of a word that no name has
+
+_PHRASE_POWER = 0.7  # of the part of the phrase that the name covers
+_CONCEPT_POWER = 0.2  # of the part that all the concept's names cover between them
+_RESPELT = 0.93  # for a word matched by its root
+_SURPLUS = 0.84  # for a name with a telling word that the phrase lacks
+_TELLING = 2.0
+_OTHER_LABEL = 0.6
+_REMEMBERED = 1 << 17
+
+
+class _Word(NamedTuple):
+    token: int
+    spelling: int
+    weight: float
+    fit: float
+    is_preposition: bool
+
+
+class Nearest:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._index, self._concepts = lexicon.index, lexicon.columns["concept"]
+        allowed = np.where(lexicon.kindred_labels, 1, _OTHER_LABEL).astype(np.float32)
+        self._scoring = Scoring(_PHRASE_POWER, _RESPELT, _SURPLUS, _TELLING, allowed)
+        self._words: dict[str, _Word] = {}
+
+    def search(
+        self, forms: Sequence[str], labels: Sequence[int], count: int
+    ) -> tuple[Array, Array]:
+        """For each normal form, some near entries and their scores, which are 0 for no entry."""
+        queries = self._queries(list(map(words_of, forms)), labels)
+        found, scores = self._index.names.search(queries, self._scoring, count)
+        return found, scores * self._covered(queries, found) ** _CONCEPT_POWER
+
+    def _queries(self, phrases: list[list[str]], labels: Sequence[int]) -> Queries:
+        words = list(chain.from_iterable(phrases))
+        numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
+        if len(self._words) > _REMEMBERED:
+            self._words.clear()
+        self._learn([word for word in numbers if word not in self._words])
+        facts = np.fromiter(chain.from_iterable(map(self._words.__getitem__, numbers)), float)
+        chosen = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
+        tokens, spellings, weights, fits, prepositions = facts.reshape(-1, 5)[chosen].T
+        bounds = bounds_of(list(map(len, phrases))).astype(np.int32)
+        return Queries(
+            bounds,
+            tokens.astype(np.int32),
+            spellings.astype(np.int32),
+            (weights * _emphasis(bounds, prepositions)).astype(np.float32),
+            fits.astype(np.float32),
+            np.array(labels, np.int32),
+        )
+
+    def _learn(self, words: list[str]) -> None:
+        index, groups = self._index, listed_words()
+        spellings = index.words.find(hash_strings(words)).tolist()
+        tokens = index.roots.find(hash_strings(list(map(root, words)))).tolist()
+        unknown = (word for word, token in zip(words, tokens, strict=True) if token < 0)
+        corrected = corrections(index, [word for word in unknown if not is_ordinary(word)])
+        for word, token, spelling in zip(words, tokens, spellings, strict=True):
+            fit = 1.0
+            if word in corrected:
+                spelling, fit = corrected[word]
+                token = index.names.token_of.item(spelling)
+            weight = index.names.weights.item(token) if token >= 0 else _UNKNOWN
+            if word in groups["ignored"] or word in groups["determiner"]:
+                token, weight = -1, 0
+            elif word in groups["modifier"]:
+                weight *= _MODIFIER
+            elif word[0].isdigit():
+                weight *= _NUMBER
+            elif word in groups["light"] and token < 0:
+                weight *= LIGHT
+            self._words[word] = _Word(token, spelling, weight, fit, word in groups["preposition"])
+
+    def _covered(self, queries: Queries, found: Array) -> Array:
+        """For each entry found, the part of its query's weight that its concept's names have."""
+        owners = np.repeat(np.arange(len(found)), np.diff(queries.bounds))
+        pairs = usage(self._concepts[found[owners]], queries.tokens[:, None])
+        used = self._index.usages.find(pairs.ravel()).reshape(pairs.shape) >= 0
+        sums = [np.bincount(owners, queries.weights * column, len(found)) for column in used.T]
+        totals = np.bincount(owners, queries.weights, len(found))
+        return np.stack(sums, 1) / np.maximum(totals, 1e-9)[:, None]
+
+
+def _emphasis(bounds: Array, prepositions: Array) -> Array:
+    """A phrase's head, the last word before any preposition, counts for more than what follows."""
+    seen = np.append(0, np.cumsum(prepositions))
+    after = seen[1:] > np.repeat(seen[bounds[:-1]], np.diff(bounds))
+    closes = np.append(after, True)
+    closes[bounds] = True
+    return np.where(after, _AFTER_HEAD, np.where(closes[1:], _HEAD, 1))

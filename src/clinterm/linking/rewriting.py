@@ -1,0 +1,63 @@
+"""Other ways to write a mention: with abbreviations spelt out, more loosely, or split at "and"."""
+
+import re
+from collections.abc import Mapping
+
+from clinterm.lexicon.roots import listed_words, stand_ins
+
+_CONJUNCTION = re.compile(r"(?i),? (?:and ?/ ?or|and|or|nor|&|plus) |(?<=[a-z]{3})/(?=[a-z]{3})")
+_WORD = re.compile(r"\w+(?:[-/&]\w+)*")
+_PART = re.compile(r"\w+")
+_COMPOUND = re.compile(r"(\w{3,}?)o(?:pathy|toxicity|toxic) ")
+_MOST_PARTS = 6
+
+
+def spelt_out(text: str, long_forms: Mapping[str, str]) -> str:
+    """The text with its abbreviations, and their plurals, replaced."""
+
+    def long_form(word: re.Match[str]) -> str:
+        found = long_forms.get(word[0]) or long_forms.get(word[0].removesuffix("s"))
+        return found or (word[0] if word.re is _PART else _PART.sub(long_form, word[0]))
+
+    return long_forms.get(text) or _WORD.sub(long_form, text)
+
+
+def bare(text: str) -> str:
+    """The text without the articles and modifiers that lead it: "MS" for "her stable MS"."""
+    groups, words = listed_words(), text.split()
+    while len(words) > 1 and any(
+        words[0].lower() in groups[name] for name in ("ignored", "determiner", "modifier", "light")
+    ):
+        del words[0]
+    return " ".join(words)
+
+
+def loosened(form: str) -> str:
+    """A normal form in broader words: "prostate neoplasm" for "prostate carcinoma"."""
+    looser = stand_ins("looser")
+    return "".join(
+        f"{looser.get(word, word)} " for word in _COMPOUND.sub(r"\1a disease ", form).split()
+    )
+
+
+def conjuncts(text: str) -> list[list[str]]:
+    """For each thing that a coordination names, the ways to read it, the fullest first.
+
+    "breast and ovarian cancer" gives "breast cancer" and "breast" for its first.
+    """
+    if not _CONJUNCTION.search(text):
+        return []
+    parts = [words for each in _CONJUNCTION.sub(",", text).split(",") if (words := each.split())]
+    if not 1 < len(parts) <= _MOST_PARTS:
+        return []
+    first, last = parts[0], parts[-1]
+    starts = dict.fromkeys(" ".join(first[:stop]) for stop in (-1, -2, 0))
+    ends = dict.fromkeys(" ".join(last[start:]) for start in (1, 2, len(last)))
+    return [
+        [
+            " ".join(filter(None, [start, *words, end]))
+            for start in (starts if words is not first else [""])
+            for end in (ends if words is not last else [""])
+        ]
+        for words in parts
+    ]
