@@ -108,9 +108,12 @@ def test_limits(put, zipped, monkeypatch):
         assert cause in document.error, name
 
 
-def test_every_reader_and_writer_in_the_table_exists():
-    places = [place for each in FORMATS.values() for place in (each.reader, each.writer) if place]
-    assert all(map(load, places))
+def test_the_manual_lists_the_table_of_formats(examples):
+    manual = (examples.parent.parent / "docs" / "formats.md").read_text("utf-8")
+    for each in FORMATS.values():
+        suffixes = " ".join(f"`{suffix}`" for suffix in each.suffixes.split())
+        able = ["yes" if place and load(place) else "no" for place in (each.reader, each.writer)]
+        assert f"| `{each.name}` | {suffixes} | {able[0]} | {able[1]} |" in manual
 
 
 @pytest.mark.parametrize("name", ["letter-01.txt", "letter-02.docx"])

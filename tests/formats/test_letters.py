@@ -26,7 +26,7 @@ def only(path):
     return document.error or document.text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_text_keeps_its_line_ends(put, encoding):
     text = "No pain.\r\nHas gout – 50 µg, she’s better.\r"
     assert only(put("a.TXT", text.encode(encoding))) == text
@@ -172,6 +172,7 @@ def test_refusals_give_the_cause(put, word):
         "cut.rtf": (b"{\\rtf1 She has no", "cut off"),
         "junk.pdf": (b"%PDF-1.4 junk", "damaged"),
         "junk.doc": (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        "unmarked.txt": ("Dry eye".encode("utf-16-le"), "byte-order mark"),
         "binary.txt": (bytes(range(32)) * 9, "not text"),
     }
     for name, (content, cause) in files.items():

@@ -190,6 +190,8 @@ def test_no_output_overwrites_an_input(put, tmp_path):
         put(f"in/results/{name}", "x")
     refuse_overwriting(folder / "results", folder)
     assert len(clinterm.read(folder)) == 1
+    with pytest.raises(UsageError, match="overwrite"):
+        refuse_overwriting(folder / "results" / "terms.csv", folder / "results")
 
 
 @pytest.mark.parametrize(

@@ -32,9 +32,14 @@ class Job:
         """In the worker: the result or the error, with whatever was logged on the way."""
         records: list[logging.LogRecord] = []
         result, failure = None, None
+
+        def hold(record: logging.LogRecord) -> bool:
+            records.append(record)
+            return False
+
         with _ONE_AT_A_TIME:
             log.setLevel(self._level)
-            log.addFilter(records.append)  # which returns None, so nothing is printed here
+            log.addFilter(hold)
             try:
                 if self._version != __version__:
                     raise ClintermError(
@@ -46,7 +51,7 @@ class Job:
                 error.add_note("In a worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
                 failure = error
             finally:
-                log.removeFilter(records.append)
+                log.removeFilter(hold)
         return cloudpickle.dumps((result, failure, records))
 
     def unpack(self, outcome: bytes) -> Any:

@@ -1,40 +1,48 @@
-"""Bytes to text."""
+"""Bytes to text: UTF-8, UTF-16 or Windows-1252, with line ends as they are stored."""
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from typing import IO
 
-from clinterm.formats.limits import DOCUMENT_CHARACTERS, Unreadable
+from clinterm.formats.limits import DAMAGED, DOCUMENT_CHARACTERS, Unreadable
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _BLOCK = 1 << 20
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 
 
-def _encoding(data: bytes) -> str:
-    import chardet
+def _guess(data: bytes) -> tuple[str, str]:
+    """The text and its encoding. chardet takes seven times as long over a letter."""
+    import ftfy
 
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
-    if encoding is None:
-        raise Unreadable("it is not text, or is damaged")
-    return encoding
+    try:
+        return ftfy.guess_bytes(data)
+    except UnicodeDecodeError as error:
+        raise Unreadable(DAMAGED) from error
+
+
+def _as_text(decoded: str) -> str:
+    opening = decoded[:500].rstrip("\0")
+    if len(_CONTROL.findall(opening)) > 2 + len(opening) // 25:
+        raise Unreadable("it is not text, or is UTF-16 with no byte-order mark; save it as UTF-8")
+    return decoded.removeprefix("\ufeff")
 
 
 def decode(data: bytes) -> str:
-    """The text of UTF-8, UTF-16 or Windows-1252 bytes, with its line ends as stored."""
-    return data.decode(_encoding(data), "replace")
+    return _as_text(_guess(data)[0])
 
 
 def decode_blocks(stream: IO[bytes]) -> Iterator[str]:
     """`decode` for a file of any size, a megabyte at a time."""
-    encoding = "ascii"
+    decoder, first = None, True
     while block := stream.read(_BLOCK) + stream.readline(_BLOCK):
-        if encoding == "ascii":  # the first accent may be a million rows down
-            encoding = _encoding(block)
-            decoder = codecs.getincrementaldecoder(encoding)("replace")
-        yield decoder.decode(block)
+        if decoder is None and not block.isascii():  # the first accent may be a million rows down
+            whole = block + b"\0" * (len(block) % 2)  # UTF-16's line feed has two bytes
+            decoder = codecs.getincrementaldecoder(_guess(whole)[1])("replace")
+        text = decoder.decode(block) if decoder else block.decode("ascii")
+        yield _as_text(text) if first else text
+        first = False
 
 
 def decode_lines(stream: IO[bytes]) -> Iterator[str]:

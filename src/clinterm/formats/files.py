@@ -4,13 +4,14 @@ import io
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import IO, cast
 
 from clinterm.formats.decoding import decode, decode_lines
 from clinterm.formats.limits import DAMAGED, FILE_BYTES, Unreadable, check_expansion, check_size
 
 _GZIP = b"\x1f\x8b"
+_HEAD = 4096
 
 
 def suffix_of(name: str) -> str:
@@ -24,6 +25,7 @@ class File:
     name: str  # its path below the input folder
     path: str  # where it is, for messages and, if it has no `source`, to open
     size: int
+    # Its content, if that has been read, or how to open it if not by its path.
     source: bytes | Callable[[], AbstractContextManager[IO[bytes]]] | None = None
     found: bool = False  # in a folder or zip, and not named by the user
     alone: bool = False  # the job's only input
@@ -64,10 +66,14 @@ class File:
         return cast(IO[bytes], gzip.GzipFile("", "rb", fileobj=stored))
 
     def head(self) -> bytes:
+        if isinstance(self.source, bytes):
+            return self.source[:_HEAD]
         with self.open() as stream:
-            return stream.read(4096)
+            return stream.read(_HEAD)
 
     def read(self) -> bytes:
+        if isinstance(self.source, bytes):
+            return self.source
         check_size(self.size)
         with self.open() as stream:
             data = stream.read(self.size + 1)
@@ -91,4 +97,4 @@ class File:
         if isinstance(self.source, bytes):
             return self
         data = self.read()
-        return replace(self, source=data, size=len(data))
+        return File(self.name, self.path, len(data), data, self.found, self.alone, self.companions)

@@ -77,7 +77,8 @@ def _serve() -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold the letter
         resource.setrlimit(resource.RLIMIT_DATA, (limits.READER_BYTES, limits.READER_BYTES))
-    while sys.stdin.buffer.peek(1):
+    answer: tuple[object, str | None]
+    while True:  # until the EOFError
         function, data, seconds = pickle.load(sys.stdin.buffer)
         faulthandler.dump_traceback_later(seconds, exit=True)  # works while native code spins
         try:

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, cast
@@ -142,15 +143,18 @@ def refuse_overwriting(output: Pathlike | None, inputs: Inputs) -> None:
     if output is None or _is_stream(Path(output)) or not Path(output).exists():
         return
     target = Path(output).resolve()
-    # A folder's reader passes over the results of `run`, so they are no input.
-    spent = any(map(holds_results, (target, target.parent))) or (
-        target.is_dir() and not any(target.iterdir())
-    )
     for path in filter(Path.exists, paths_among(inputs)):
-        inside = path.is_dir() and any(map(path.samefile, target.parents)) and not spent
         parts = named_file(path).companions.values() if path.is_file() else ()
-        if inside or any(target.samefile(each) for each in (path, *(x.path for x in parts))):
+        named_by_user = [path, *(Path(part.path) for part in parts)]
+        if any(map(target.samefile, named_by_user)) or _is_read_from(path, target):
             raise UsageError(f"{output} would overwrite an input. Write to another place.")
+
+
+def _is_read_from(folder: Path, target: Path) -> bool:
+    below = list(takewhile(lambda each: not each.samefile(folder), [target, *target.parents]))
+    if len(below) > len(target.parents) or any(map(holds_results, below)):
+        return False
+    return target.is_file() or any(target.iterdir())
 
 
 def _is_stream(path: Path) -> bool:

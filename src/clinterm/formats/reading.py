@@ -31,7 +31,7 @@ class Reading:
             rules = [f"{old}={new or ''}" for old, new in self.labels.items()]
         else:
             rules = _listed(self.labels)
-        renaming = {}
+        renaming: dict[str, str] = {}
         for rule in rules:
             olds, equals, new = rule.partition("=")
             if not (olds and equals):

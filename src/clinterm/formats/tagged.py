@@ -1,9 +1,9 @@
 """A batch's result: its documents, and their mentions in columns."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,15 +11,8 @@ from clinterm.base.table import Table
 from clinterm.formats.annotations.spans import ATTRIBUTES
 from clinterm.text.document import Document, Span
 
-T = TypeVar("T")
-
 MENTION_COLUMNS = ("document", "start", "end", "text", "label", *ATTRIBUTES)
 _SPAN_FIELDS = [field.name for field in fields(Span)]
-
-
-def per_value(encode: Callable[[Any], T], column: Sequence[Any]) -> Iterator[T]:
-    """`map`, but once for each distinct value: a column of mentions holds few."""
-    return map({value: encode(value) for value in set(column)}.__getitem__, column)
 
 
 class Tagged:
@@ -88,9 +81,8 @@ class Tagged:
             if not (readable and document.error)
         ]
 
-    def _for_each_mention(self, values: list[T]) -> list[T]:
-        repeated: list[T] = np.repeat(np.array(values, object), np.diff(self._bounds)).tolist()
-        return repeated
+    def _for_each_mention(self, values: list[str]) -> list[Any]:
+        return np.repeat(np.array(values, object), np.diff(self._bounds)).tolist()
 
 
 def _kept(documents: list[Document], taken: dict[str, Any]) -> dict[str, list[str]]:

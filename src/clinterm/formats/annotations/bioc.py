@@ -151,7 +151,7 @@ def _as_record(document: Document, lost: Counter[str]) -> Record:
     rest = (document.extra or {}).get("bioc") or {}
     layout = rest.get("passages") or [[0, {}]]
     starts = [start for start, _ in layout]
-    passages = []
+    passages: list[Record] = []
     for (start, infons), end in zip(layout, [*starts[1:], None], strict=True):
         text = document.text[start:end]
         text = text if end is None else re.sub(r"\n\n? *\Z", "", text)  # the gap's padding

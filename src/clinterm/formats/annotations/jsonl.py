@@ -1,8 +1,7 @@
 """JSON Lines: a document on each line. It holds everything that clinterm knows of one."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Iterable
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +31,7 @@ def annotate(document: Document, record: Record, path: str, line: int, lossless:
     try:
         if isinstance(spans, str):  # a table's cell
             spans = orjson.loads(spans) if spans.startswith("[") else None
-        if hasattr(spans, "__iter__"):
+        if isinstance(spans, Iterable):  # a data frame's missing value is a float
             claims = [_claim(each, f"line {line}", lossless) for each in spans]
             claims = [shared.unbroken(claim, document.text) for claim in claims]
             document.spans = shared.checked(document.text, claims, path)
@@ -71,41 +70,41 @@ def _claim(fields: Record, place: str, lossless: bool) -> Claim:
     return Claim(span, (fields.get("text") and str(fields["text"])) or None, place)
 
 
-def dumps(value: Any) -> bytes:
-    data = orjson.dumps(value, default=str, option=orjson.OPT_SERIALIZE_NUMPY)
+def dumps(value: Any, option: int = 0) -> bytes:
+    data = orjson.dumps(value, default=str, option=option | orjson.OPT_SERIALIZE_NUMPY)
     if not data.isascii():  # `str.splitlines` would break a record at these
         for char in "\x85\u2028\u2029":
             data = data.replace(char.encode(), b"\\u%04x" % ord(char))
     return data
 
 
-def _members(name: str) -> Callable[[Any], bytes]:
-    """How one column's values are written inside a span's object."""
-    key = b"{" * (name == "start") + b"," * (name != "start") + dumps(name) + b":"
-    return lambda value: key + dumps(value) if value is not None or name in _ALWAYS else b""
+def _spans(columns: dict[str, list[Any]]) -> list[bytes]:
+    """Each span's object. They are encoded by column, as there may be millions."""
+    parts: list[Iterable[bytes]] = []
+    for name in _ALWAYS:
+        key = (b"," if parts else b"{") + dumps(name) + b":"
+        if name in columns:  # indented, a list has one value on each line
+            values = dumps(columns[name], orjson.OPT_INDENT_2)[4:-2].split(b",\n  ")
+            parts += [repeat(key, len(columns[name])), values]
+        else:
+            parts.append(repeat(key + b"null"))
+    for name, column in columns.items():
+        if name == "extra":
+            parts.append([b"," + dumps(extra)[1:-1] if extra else b"" for extra in column])
+        elif name not in _ALWAYS:
+            key = b"," + dumps(name) + b":"
+            parts.append([b"" if value is None else key + dumps(value) for value in column])
+    return list(map(b"".join, zip(*parts, repeat(b"}"), strict=False)))
 
 
 def _encode(tagged: "Tagged", lost: Counter[str]) -> bytes:
-    """Spans are encoded by column, each distinct value once, as there may be millions."""
-    from clinterm.formats.tagged import per_value
-
-    columns, parts = tagged.columns(), []
-    for name in dict.fromkeys([*_ALWAYS, *columns]):
-        if name not in columns:
-            parts.append(repeat(_members(name)(None)))
-        elif name == "fragments":
-            parts.append(map(_members(name), columns[name]))
-        elif name == "extra":
-            parts.append(b"," + dumps(extra)[1:-1] if extra else b"" for extra in columns[name])
-        else:
-            parts.append(per_value(_members(name), columns[name]))
-    spans = list(map(b"".join, zip(*parts, repeat(b"}"), strict=False)))
+    spans = _spans(tagged.columns())
     lines = []
     for document, mine in tagged.by_document():
         if not document.error:
             head = {"id": document.id, "text": document.text}
             others = (document.extra or {}) | document.columns
-            tail = {"abbreviations": [asdict(each) for each in document.abbreviations]}
+            tail: Record = {"abbreviations": document.abbreviations}
             tail |= {f"source_{x}" if x in DOCUMENT_FIELDS else x: others[x] for x in others}
             lines += [dumps(head)[:-1], b',"spans":[', b",".join(spans[mine]), b"],"]
             lines += [dumps(tail)[1:], b"\n"]

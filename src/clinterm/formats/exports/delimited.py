@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import IO, Any
 
+import orjson
+
 from clinterm.base.table import Table
 from clinterm.formats.catalogue import Writer
 from clinterm.formats.exports.parts import alike
 from clinterm.formats.rows import FORMULA
-from clinterm.formats.tagged import per_value
 
 # A spreadsheet may split at any of these, whichever the file uses.
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]|^ ')
+_ODD = re.compile(r"""[,;\t"\r\n=@+-]|^ """)  # any text that may need quotes or an apostrophe
 
 
 @dataclass
@@ -32,9 +34,20 @@ def _cell(value: Any) -> str:
     return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
 
 
+def _cells(column: list[Any]) -> Iterable[str]:
+    """`_cell` for each value, though it is called only for the few distinct ones that need it."""
+    if column and not isinstance(next(filter(None, column), None), str):
+        numbers = orjson.dumps(column, default=str).decode()
+        if '"' not in numbers:
+            return numbers[1:-1].replace("null", "").split(",")
+    odd = (value for value in set(column) if not isinstance(value, str) or _ODD.search(value))
+    written = {value: _cell(value) for value in odd}
+    return map(written.get, column, column) if written else column
+
+
 def _writer(delimiter: str) -> Writer:
     def encode(table: Table) -> _Part:
-        cells = [per_value(_cell, table.values(name)) for name in table.columns]
+        cells = [_cells(table.values(name)) for name in table.columns]
         lines = [*map(delimiter.join, zip(*cells, strict=True)), ""]
         return _Part(list(table.columns), "\n".join(lines).encode())
 
