@@ -10,6 +10,8 @@ import pytest
         "{Vertigo=absent}: No\r\n{Tinnitus=present}: yes\r\n{Otorrhoea=absent}:none",
         "{Vertigo=absent}\tNo\n{Tinnitus=present}\tYes",
         "{Vertigo=absent}? No. {Tinnitus=present}? Yes.",
+        "{Fits=absent}? No {Faints=present}? Yes",
+        "{Gout=absent} ........ NO\n{Asthma=present} ...... YES",
         "{Eczema=present} with no {weeping=absent} or {crusting=absent}.",
         "He has not played golf since his {heart attack=present}.",
         "She has not been able to sleep because of {the itching=present}.",

@@ -126,5 +126,7 @@ def _joined_to_answers(corpus: Corpus, answers: Array) -> Array:
     asks = (marks == ord("?")) | (marks == ord(":")) | dotted  # "Rash ....... No"
     lengths = np.diff(bounds)[1:]
     bare = (lengths == 1) | (lengths == 2) & ~corpus.is_word[corpus.types[bounds[2:] - 1]]
+    second = corpus.chars[corpus.starts[np.minimum(bounds[1:-1] + 1, len(corpus) - 1)]]
+    bare |= (marks == ord("?")) & (second >= ord("A")) & (second <= ord("Z"))  # "Fits? No Faints?"
     joined = asks & bare & answers[1:-1] & ~np.isin(bounds[1:-1], corpus.document_tokens)
     return np.delete(bounds, np.flatnonzero(joined) + 1)

@@ -17,11 +17,13 @@ _BRACKETED = re.compile(
     r"[(\[]\s*((?:[^()\[\];]|\([^()]{1,30}\)|\[[^\[\]]{1,30}\]){1,160}?)\s*(?:[)\];]|[,:]\s)"
 )
 _RENAMED = re.compile(r"[(\[]([^();]{4,160}?)[,;]\s+([^\s();,]{2,10})[)\]]")  # "(long form, LF)"
-_SHORT = re.compile(r"(?=.*[^\W\d_])[\w\[][\w\-/&.+'()\[\]]{0,21}(?:\s[\w\-./]{1,6}){0,2}")
+_SHORT = re.compile(r"(?=.*[^\W\d_])[\w\[%][\w\-/&.,:+'()\[\]]{0,21}(?:\s[\w\-./]{1,6}){0,2}")
 _NOT_SHORT = re.compile(
-    r"[IVX]{1,2}|III|i{1,3}|iv|vi{0,3}|e\.g\.?|i\.e\.?|[a-z]|[a-z ]{6,}"  # numerals and words
+    r"I{2,3}|i{1,3}|e\.g\.?|i\.e\.?|[a-ein]|[a-z ]{6,}"  # numerals and words
     r"|[\d.]+(?:\s?[a-z]+|[ /].*)|(?i:fig|figs|figure|table)\b.*"  # amounts and references
 )
+_NOT_LONG = re.compile(r"^[(\[][^)\]]*[)\]][ ,]|\s\([^()]*\)$|\s(?:and|or|of|with|the|in|to)$")
+_ASIDE = re.compile(r"(?<= )\([A-Za-z][\w-]{1,9}\)(?=[ /-])")  # another short form, in the long one
 _LAST_WORD = re.compile(r"(?<![\w\-/])[^\W_][\w\-/&]{1,9}$")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CLAUSE_END = re.compile(r".*(?:[;:=]\s|\s[(\[](?![^()\[\]]*[)\]]))", re.DOTALL)
@@ -32,14 +34,11 @@ _PREFIX = re.compile(
 _SMALL = frozenset("a an and as at by de for from in of on or the to with s".split())
 _VERBS = frozenset("is are was were has have had that which we but than be been".split())
 _UNSPELT = "x0123456789"  # even a short abbreviation may add these: "OVX", "E2"
-_DIGITS = {
-    word: str(number)
-    for words in (
-        "one two three four five six seven eight nine",
-        "first second third fourth fifth sixth",
-        "i ii iii iv",
-    )
-    for number, word in enumerate(words.split(), 1)
+_SYMBOLS = {  # what a word may give in place of its own letters
+    **dict(zip("one two three four five six seven eight nine".split(), "123456789", strict=True)),
+    **{"first": "1", "second": "2", "third": "3", "i": "1", "ii": "2", "iii": "3", "iv": "4"},
+    **{"sodium": "na", "potassium": "k", "silver": "ag", "iron": "fe", "lead": "pb", "gold": "au"},
+    **{"mercury": "hg", "copper": "cu", "cross": "x", "extended": "x", "extensively": "x"},
 }
 
 # What an alignment pays for a letter that is not an initial, and for a word that gives no letter.
@@ -59,7 +58,7 @@ def _cost(letters: str, words: list[tuple[str, float]]) -> float:
                 if found > 0:
                     cost += _LATE_LETTER if at < 0 else _INNER_LETTER
                     cost -= (_INNER_LETTER - _NEXT_LETTER) * (found == at + 1)
-                elif found < 0 and (at >= 0 or _DIGITS.get(word) != letter):
+                elif found < 0:
                     if at < 0 or not (len(letters) > 3 or letter in _UNSPELT):
                         break
                     cost += _MISSING_LETTER
@@ -67,6 +66,12 @@ def _cost(letters: str, words: list[tuple[str, float]]) -> float:
                 after[done] = min(cost, after.get(done, _IMPOSSIBLE))
         costs = after
     return costs.get(len(letters), _IMPOSSIBLE)
+
+
+def _spelling(word: str, short: str) -> str:
+    symbol = _SYMBOLS.get(word.lower(), "")
+    uses_symbol = symbol.capitalize() in short
+    return (symbol * uses_symbol + word).lower()
 
 
 def _skip_cost(word: re.Match[str]) -> float:
@@ -84,16 +89,17 @@ def _is_balanced(text: str) -> bool:
 def _long_form_start(short: str, before: str) -> int | None:
     """Where in `before` the long form starts, if `before` ends with one."""
     letters = "".join(_WORD.findall(short.lower()))
-    found = list(_WORD.finditer(before))[-(2 * len(letters) + 4 if letters[1:] else 1) :]
-    words = [(word[0].lower(), _skip_cost(word)) for word in found]
+    plain = _ASIDE.sub(lambda aside: " " * len(aside[0]), before)
+    found = list(_WORD.finditer(plain))[-(2 * len(letters) + 4 if letters[1:] else 1) :]
+    words = [(_spelling(word[0], short), _skip_cost(word)) for word in found]
     options = [
         (_cost(letters, words[first:]), -first)
         for first, (word, _) in enumerate(words)
-        if letters[0] in (word[0], _DIGITS.get(word))
-        and (word not in _SMALL or found[first][0].isupper())
+        if letters[0] == word[0]
+        and (word not in _SMALL or word == "in" or found[first][0].isupper())
     ]
     # A short form in lower case may be a plain word, so it must fit closely.
-    limit = 1.0 if short.islower() and short.isalpha() else min(1.6 + 0.5 * len(letters), 5)
+    limit = 1.6 if short.islower() and short.isalpha() else min(1.6 + 0.5 * len(letters), 5.5)
     initials = [word[0] for word, _ in words[-len(letters) :]]
     if short.isupper() and sorted(initials) == sorted(letters):  # "blood pressure, diastolic"
         options.append((limit, len(letters) - len(words)))
@@ -105,8 +111,9 @@ def _long_form_start(short: str, before: str) -> int | None:
     if _PREFIX.match(before, compound, start) and _is_balanced(before[compound:]):
         start = compound
     long = before[start:]
-    repeats = {short, f"({short})", f"[{short}]"} & set(long.replace(",", " ").split())
-    spelt_out = len(long) > len(short) + 1 and not repeats
+    spelt_out = (
+        len(long) > len(short) + 1 and short not in long.split() and not _NOT_LONG.search(long)
+    )
     return start if spelt_out and _is_balanced(long) else None
 
 
@@ -136,7 +143,7 @@ def _definition(text: str, first: int, bracket: int, limit: int) -> tuple[int, .
 
 
 def _stands_for(short: str, long: str) -> bool:
-    has_capitals = short[1:] != short[1:].lower()
+    has_capitals = short[1:] != short[1:].lower() or (short.istitle() and len(short) <= 3)
     return has_capitals and _is_short(short) and _long_form_start(short, long) == 0
 
 
