@@ -1,0 +1,1 @@
+"""What `run` leaves for `review`, and what reviewers have done with it."""

@@ -1,0 +1,141 @@
+"""Identifiers that reviewers have marked. They are kept as salted hashes, and found by those."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from clinterm.base.table import Table
+from clinterm.formats.tagged import Tagged
+from clinterm.mining.ranking import Ranking
+from clinterm.privacy.masking import mask
+from clinterm.text.document import Document
+
+WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\xad])+|\d+")
+# The parts of words that ran together, as in "MrHalloran".
+_PART = re.compile(r"[A-Z]?(?:[^\W\d_A-Z]|[\u0300-\u036f\xad])+|[A-Z]+(?![a-z])|\d+")
+_MOST_REMEMBERED = 500_000
+
+
+class Mark(NamedTuple):
+    first: bytes  # the hash of its first word
+    length: int  # in words
+    whole: bytes
+    capital: bool  # "Rose" is a name and "rose" is not
+
+
+@dataclass
+class Marks:
+    """A mark matches its words in any case, with or without accents, whatever separates them."""
+
+    salt: bytes = b""
+    marks: Sequence[Mark] = ()
+    edition: int = 0  # rises with each identifier that is marked
+    _innocent: set[str] = field(default_factory=set, repr=False)
+
+    def mark(self, words: Sequence[str], capital: bool = False) -> Mark:
+        return Mark(self._hash(words[:1]), len(words), self._hash(words), capital)
+
+    def hide(self, text: str) -> str:
+        """The text, as long as it was, with a mask over each marked identifier."""
+        return self.hider([text])(text)
+
+    def hider(self, texts: Iterable[str]) -> Callable[[str], str]:
+        """`hide` for those texts alone. It is much faster on many, as each word is hashed once."""
+        suspects = self._first_words(texts) if self.marks else None
+        if not suspects:
+            return str
+        starts = re.compile("|".join(map(re.escape, suspects)))
+
+        def hide(text: str) -> str:
+            found = [e for hit in starts.finditer(text) for e in self._at(text, hit.start())]
+            chars = list(text) if found else []
+            for start, end in found:
+                chars[start:end] = mask(text[start:end])
+            return "".join(chars) or text
+
+        return hide
+
+    def hidden_in(self, tagged: Tagged) -> Tagged:
+        """With the texts masked, and without the mentions and abbreviations that this touches."""
+        hide = self.hider(chain.from_iterable(map(_texts_of, tagged.documents)))
+        documents = [_hidden(each, hide) for each in tagged.documents] if hide is not str else []
+        if not documents or documents == tagged.documents:
+            return tagged
+        starts, ends, kept = tagged.mentions.values("start"), tagged.mentions.values("end"), []
+        for after, (before, rows) in zip(documents, tagged.by_document(), strict=True):
+            kept += [
+                row
+                for row in range(rows.start, rows.stop)
+                if after.text[starts[row] : ends[row]] == before.text[starts[row] : ends[row]]
+            ]
+        columns = {
+            name: [column[row] for row in kept] if isinstance(column, list) else column[kept]
+            for name, column in tagged.mentions.columns.items()
+        }
+        return Tagged(documents, Table(columns))
+
+    def hidden_in_ranking(self, ranking: Ranking) -> Ranking:
+        long_forms = filter(None, ranking.long_forms)
+        hide = self.hider(
+            chain(long_forms, chain.from_iterable(ranking.variants + ranking.examples))
+        )
+        return ranking if hide is str else _censored(ranking, hide)
+
+    def _hash(self, words: Sequence[str]) -> bytes:
+        letters = unicodedata.normalize("NFKD", " ".join(words)).casefold()
+        plain = re.sub("[\u0300-\u036f\xad]", "", letters)
+        return blake2b(plain.encode(), digest_size=12, key=self.salt).digest()
+
+    def _first_words(self, texts: Iterable[str]) -> set[str]:
+        """The words, as the texts write them, with which a mark begins."""
+        firsts, found = {mark.first for mark in self.marks}, set()
+        if len(self._innocent) > _MOST_REMEMBERED:
+            self._innocent.clear()
+        for chunk in set(chain.from_iterable(map(str.split, texts))) - self._innocent:
+            words = {*WORD.findall(chunk), *_PART.findall(chunk)}
+            if guilty := {word for word in words if self._hash([word]) in firsts}:
+                found |= guilty
+            else:
+                self._innocent.add(chunk)
+        return found
+
+    def _at(self, text: str, start: int) -> Iterator[tuple[int, int]]:
+        """The extent of each mark that begins there."""
+        for pattern in (WORD, _PART):
+            if start and (before := pattern.match(text, start - 1)) and before.end() > start:
+                continue
+            word = pattern.match(text, start)
+            first = word and self._hash([word[0]])
+            for mark in self.marks:
+                if mark.first == first and not (mark.capital and text[start].islower()):
+                    words = list(islice(pattern.finditer(text, start), mark.length))
+                    if self._hash([each[0] for each in words]) == mark.whole:
+                        yield start, words[-1].end()
+
+
+def _texts_of(document: Document) -> list[str]:
+    return [document.text, *(f"{each.short} {each.long}" for each in document.abbreviations)]
+
+
+def _hidden(document: Document, hide: Callable[[str], str]) -> Document:
+    clear = [
+        a for a in document.abbreviations if (hide(a.short), hide(a.long)) == (a.short, a.long)
+    ]
+    return replace(document, text=hide(document.text), abbreviations=clear)
+
+
+def _censored(ranking: Ranking, hide: Callable[[str], str]) -> Ranking:
+    variants = [[form for form in forms if hide(form) == form] for forms in ranking.variants]
+    shown = replace(ranking, variants=variants).take(np.flatnonzero(list(map(bool, variants))))
+    return replace(
+        shown,
+        terms=[forms[0] for forms in shown.variants],
+        examples=[list(map(hide, each)) for each in shown.examples],
+        long_forms=[each if each and hide(each) == each else None for each in shown.long_forms],
+    )
