@@ -1,0 +1,198 @@
+"""The identifier model's features: what a word is like, and the phrase and setting it stands in.
+
+A chain adds its features up, so evidence that only counts together (a capital, in mid-sentence, on
+a word that no dictionary has) is joined into one value here.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinterm.base.kernels import Array, kernel, mix
+from clinterm.privacy.excerpt import Excerpt
+from clinterm.privacy.words import (
+    CAPITALISED,
+    CAPITALS,
+    FAMILIAR,
+    GIVEN,
+    LOWER,
+    PLACE,
+    SURNAME,
+    SYMBOL,
+    Words,
+    describe_words,
+)
+from clinterm.tagging.attributes import Attributes
+from clinterm.tagging.classes import WordClasses, builtin_classes
+from clinterm.tagging.features import Features
+from clinterm.tagging.spelling import spelling
+from clinterm.text.corpus import Corpus, per_corpus
+from clinterm.text.tokens import NEWLINE, SPACE, TOUCHING
+
+GAZETTEER = "gazetteer"
+
+# The engine takes attributes named `layout:...` to have a value for each token.
+_TEMPLATES = (
+    *(f"{name}@0" for name in "cased outline prefix3 suffix2 suffix3 suffix4 class1".split()),
+    *(f"{name}@{at}" for name in ("profile", "form", "class0") for at in (-1, 0, 1)),
+    *(f"{name}@{at}" for name in ("word", "kind") for at in range(-2, 3)),
+    "kind@-3",
+    "kind@-1 kind@0",
+    "kind@0 kind@1",
+    "form@-1 form@0 form@1",
+    "layout:setting@0 kind@0",
+    "layout:gaps@0 form@0",
+    "layout:outline@0 form@0",
+    "layout:before@0 kind@0",
+    "layout:after@0 kind@0",
+    "layout:last@0 form@0",
+    "layout:word_before@0 layout:figures@0",
+    "layout:word_after@0 layout:figures@0",
+    "layout:before@0 layout:outline@0",
+    "layout:earlier@0 layout:before@0 layout:figures@0",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Evidence(Attributes):
+    def knows(self, name: str) -> bool:
+        return True
+
+    def values(self, corpus: Corpus, name: str) -> Array:
+        assert isinstance(corpus, Excerpt)
+        return np.atleast_2d(_attributes(corpus, self.classes[GAZETTEER])[name])
+
+
+def identifier_features(gazetteer: WordClasses) -> Features:
+    """They encode an `excerpt_of` a corpus."""
+    return Features(_TEMPLATES, _Evidence(classes={GAZETTEER: gazetteer}))
+
+
+def excerpt_of(corpus: Corpus, gazetteer: WordClasses) -> Excerpt:
+    return Excerpt(corpus, describe_words(corpus, gazetteer).suspect)
+
+
+def _joined(*columns: Array) -> Array:
+    """One value, never 0, for each combination."""
+    joined = np.ones(len(columns[0]), np.uint64)
+    for column in columns:
+        joined = joined * np.uint64(0x9E3779B97F4A7C15) + column.astype(np.uint64)
+    return joined
+
+
+@per_corpus
+def _attributes(excerpt: Excerpt, gazetteer: WordClasses) -> dict[str, Array]:
+    words, spelt = describe_words(excerpt.whole, gazetteer), spelling(excerpt.whole)
+    listed = np.select([words.listed & flag > 0 for flag in (GIVEN, SURNAME, PLACE)], [1, 2, 3])
+    medical = words.medical | (words.usage > 0)
+    uncued = _joined(words.form, listed, words.in_dictionary, medical)
+    kind = np.where(words.cue > 0, _joined(words.cue, words.case), uncued)
+    form = _joined(words.form)
+    by_type = {
+        "kind": kind,
+        "form": form,
+        "profile": [
+            _joined(words.case, words.standing, words.listed, words.usage, words.medical),
+            _joined(words.case, words.standing, words.listed & FAMILIAR, listed > 0),
+            _joined(words.standing, medical, listed),
+            _joined(words.case, words.usage, words.medical),
+        ],
+        **{f"class{grain}": builtin_classes().of(excerpt.whole, grain) for grain in (0, 1)},
+    }
+    return spelt | by_type | _by_token(excerpt, words, kind, spelt["word"][0])
+
+
+def _by_token(excerpt: Excerpt, words: Words, kind: Array, spelt: Array) -> dict[str, Array]:
+    types, gaps = excerpt.types, excerpt.gaps
+    case = words.case[types]
+    binds = np.array([word in ("-", "/", "'", "’", "_") for word in excerpt.words], bool)
+    coarse = np.where(words.cue > 0, words.cue, words.case + 1)
+    links = np.empty((4, len(types)), np.int32)
+    outlines = np.empty(len(types), np.uint64)
+    shapes = np.where(words.case == CAPITALS, CAPITALISED, words.case).astype(np.uint32)
+    shapes = np.where((words.case == SYMBOL) | (words.case > CAPITALS), words.form, shapes)
+    _read_phrases(case, binds[types], shapes[types], gaps, excerpt.sentences, links, outlines)
+    earlier, before, last, after = np.append(types, -1)[links]  # -1 is no word
+
+    def of(values: Array, chosen: Array) -> Array:
+        return np.append(values, np.ones(1, values.dtype))[chosen]
+
+    following = np.append(excerpt.whole.gaps, np.uint8(NEWLINE + 1))[excerpt.tokens + 1]
+    numeric = case > CAPITALS
+    found = {
+        "setting": _settings(excerpt, words),
+        "gaps": gaps * 8 + following + 1,
+        "outline": outlines,
+        "figures": np.where(numeric, outlines, case),
+        "earlier": of(coarse, earlier),
+        "before": of(coarse, before),
+        "last": of(kind, last),
+        "after": of(coarse, after),
+        "word_before": of(spelt, before),
+        "word_after": of(spelt, after),
+    }
+    return {f"layout:{name}": values for name, values in found.items()}
+
+
+def _settings(excerpt: Excerpt, words: Words) -> Array:
+    """What a capital is worth: how the document and the sentence use them, and if it opens one."""
+    whole, tokens = excerpt.whole, excerpt.tokens
+    case = words.case[whole.types]
+    sentence = whole.sentence_of[tokens]
+    lower, capitalised, capitals = (
+        np.add.reduceat(case == each, whole.sentences[:-1], dtype=np.int32)
+        for each in (LOWER, CAPITALISED, CAPITALS)
+    )
+    owners = whole.document_of[whole.sentences[:-1]]
+    small, titled, shouted = (
+        np.bincount(owners, x)[owners] for x in (lower, capitalised, capitals)
+    )
+    style = np.select(
+        [shouted > small + titled, titled * 40 < small, lower + capitalised == 0, lower == 0],
+        [1, 2, 3, 4],
+        5,
+    )
+    return style[sentence] * 2 + (whole.sentences[sentence] == tokens)
+
+
+@kernel
+def _read_phrases(
+    case: Array,
+    binds: Array,
+    shapes: Array,
+    gaps: Array,
+    stretches: Array,
+    links: Array,
+    outlines: Array,
+) -> None:
+    """A phrase is a run of capitalised words on a line, or words that hyphens and slashes bind.
+
+    Each token gets its phrase's outline, and in `links` the two words before the phrase, its last
+    word, and the word after it, or -1.
+    """
+    for stretch in range(len(stretches) - 1):
+        first, limit = stretches[stretch], stretches[stretch + 1]
+        earlier = before = -1
+        while first < limit:
+            stop, outline = first + 1, mix(1, shapes[first])
+            while stop < limit and case[first] != SYMBOL:
+                if binds[stop] and gaps[stop] == TOUCHING and stop + 1 < limit:
+                    if gaps[stop + 1] != TOUCHING or case[stop + 1] == SYMBOL:
+                        break
+                    outline = mix(mix(outline, shapes[stop]), shapes[stop + 1])
+                    stop += 2
+                elif gaps[stop] == SPACE and shapes[stop] == shapes[stop - 1] == CAPITALISED:
+                    outline = mix(outline, min(stop - first, 3))
+                    stop += 1
+                else:
+                    break
+            after = stop
+            while after < limit and after < stop + 3 and case[after] == SYMBOL:
+                after += 1
+            for token in range(first, stop):
+                links[0, token], links[1, token], links[2, token] = earlier, before, stop - 1
+                links[3, token] = after if after < limit else -1
+                outlines[token] = outline
+            if case[first] != SYMBOL:
+                earlier, before = stop - 2 if stop - first > 1 else before, stop - 1
+            first = stop

@@ -1,0 +1,118 @@
+"""Identifiers whose form leaves no doubt. They are hidden whatever the model thinks.
+
+A pattern is tried only at the tokens that could start it: scanning the text would take too long.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
+from itertools import repeat
+
+import numpy as np
+
+from clinterm.base.kernels import Array
+from clinterm.privacy.weighing import LABELS
+from clinterm.privacy.words import NUMERIC, Words
+from clinterm.text.corpus import Corpus
+from clinterm.text.spans import Spans
+from clinterm.text.tokens import TOUCHING
+
+_ENDS = r"(?![^\W_]|\.\d)"
+_NO_UNIT = r"(?![ ]?(?i:%|(?:mc?g|ml|mm|cm|kg|mmhg|iu|units?|copies|cells|times|tab\w*)\b))"
+_DAY, _YEAR = r"(?:[12]\d|3[01]|0?[1-9])", r"(?:1[89]|20)\d\d"
+_NTH, _MM = rf"{_DAY}(?i:st|nd|rd|th)?", r"(?:1[0-2]|0?[1-9])"
+_ANY_MONTH = (
+    r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|(?:sept?|oct|nov|dec)(?:ember|ober)?)"
+)
+# Without a year, "may" and "dec" are words, and OCT is a scan.
+_MONTH = (
+    r"(?:(?i:january|february|april|june|july|august|september|october|november|december)"
+    r"|March|May|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b"
+)
+_GREAT_AGE = r"(?:9\d|1[01]\d)"
+_YEARS_OLD = r"(?=[- ]{0,3}(?i:(?:years?|yrs?|y)[- ./]{0,3}(?:old|of[ ]age|o[mf]?\b)))"
+
+# Each group is named for its label, and a number. Only the group is hidden.
+_AT_NUMBER = rf"""(?<!\d[/.:])(?:
+    (?P<web1>\d{{2,3}}(?:\.\d{{1,3}}){{3}}
+        |[\da-f]{{4}}(?::[\da-f]{{0,4}}){{3,7}}){_ENDS}
+  | [A-Za-z]{{0,12}}(?P<date1>
+        (?:{_DAY}/{_MM}|{_MM}/{_DAY})/(?:{_YEAR}|\d\d)(?!/\d)
+      | (?:{_DAY}(?P<mark>[-–.]){_MM}(?P=mark)|{_MM}[-–.]{_DAY}[-–.])(?:{_YEAR}|\d\d(?!-\d))
+      | {_YEAR}[-–/.]{_MM}[-–/.]{_DAY}(?:T\d\d(?::\d\d){{1,2}}Z?)?
+      | {_NTH}(?:[-/.]|\s)?{_ANY_MONTH}(?:[-/]|[.,]?\s)?{_YEAR}
+      | {_DAY}[-/]?{_ANY_MONTH}[-/]?\d\d
+      | {_NTH}\s(?:of\s)?{_MONTH}(?!\ \d\d?,)
+    ){_ENDS}{_NO_UNIT}
+  | (?P<age1>{_GREAT_AGE}){_YEARS_OLD}
+  | (?P<phone1>
+        (?<=\+)\d(?:[-. ]?(?:\(0\)\ ?)?\d){{8,13}}
+      | (?:1[-. ])?\d{{3}}(?:\)\ ?|[-.–\s])\d{{3}}[-.–\s]\d{{4}}
+      | 0[1-9]\d{{0,3}}\)?[- ]?\d(?:[- ]?\d){{5,7}}(?<=\d{{3}})
+    ){_ENDS}
+  | (?P<id1>
+        \d{{3}}-\d\d-\d{{4}} | \d{{4}}\ \d{{5}}\ \d | \d{{7,}}(?<!0000)
+      | [A-Z]{{2}}\d{{6}}[A-D]
+    ){_ENDS}{_NO_UNIT}
+  | (?P<place1>
+        [A-Z]{{1,2}}\d[A-Z\d]?\ {{1,2}}\d(?!ST|ND|RD|TH)[ABD-HJLNP-UW-Z]{{2}}
+      | [A-Z]\d[A-Z]\ \d[A-Z]\d
+    ){_ENDS}
+)"""
+_AT_CUE = rf"""
+    (?:Mrs?|Ms|Miss|Mx|Dr|Prof)(?:\.?[ ]?|\.?\r?\n(?![^\n]{{0,30}}:))
+        (?!(?:The|She|This|There|Patient|Dr|Mrs?|Prof|Office|And)\b|(?<=\.\s)(?:He|I|We|No)\b)
+        (?P<name1>[A-ZÀ-Þ][^\W\d_]*)
+  | (?P<date1>{_MONTH}\.?\s(?:{_NTH}(?:,?\s{_YEAR})?|{_YEAR})){_ENDS}(?![/:]\d)
+        {_NO_UNIT}
+  | (?i:aged?)[ :\t]{{1,4}}(?:of\ )?(?P<age1>{_GREAT_AGE})(?!\d|\.\d|.?(?:%|[dwm](?:ay|ee|k|on)))
+  | (?P<age2>(?i:ninety(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?))
+        {_YEARS_OLD}
+"""
+_AT_LABEL = rf"""(?!(?i:ref))  # a reference range is no identifier
+    [A-Za-z]+(?:[ .:\#\t]{{1,3}}(?i:no|num|number|id|is)\b){{0,2}}[ .:\#\t]{{0,4}}
+    (?!{_YEAR}\b)(?P<id1>(?=(?:[-A-Z/]{{0,8}}\d){{4}})[-A-Z\d/]{{3,30}}[A-Z\d]){_ENDS}
+"""
+_IN_WORD = r"""(?<![^\W_])(?P<web1>
+    [^\W_][-\w.+'%]{0,63}@[^\W_][-\w]{0,62}(?:\.[-\w]{1,63}){0,8}\.[^\W\d_]{2,24}
+  | (?i:https?://|ftp://|www\.)[^\s<>"]{0,2000}[^\s<>".,;:!?')\]]
+  | (?:[^\W_][-\w]{0,62}\.){1,6}(?:com|org|net|edu|gov|(?:nhs|co|ac)\.[a-z]{2})\b(?:\.[a-z]{2}\b)?
+    (?![-\w.]{0,63}@)(?:/[^\s<>"]{0,2000}[^\s<>".,;:!?')\]])?
+)"""
+_WEB_SIGNS = frozenset("@ www http https ftp com org net edu gov uk nz".split())
+
+
+@functools.cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.VERBOSE)
+
+
+def _anchored(corpus: Corpus, pattern: str, types: Array) -> Iterator[re.Match[str]]:
+    if starts := corpus.starts[types[corpus.types]].tolist():
+        yield from filter(None, map(_compiled(pattern).match, repeat(corpus.text), starts))
+
+
+def _addresses(corpus: Corpus) -> Iterator[re.Match[str]]:
+    """E-mail and web addresses, sought in each unspaced run of tokens that has a sign of one."""
+    signs = np.flatnonzero(corpus.per_type(_WEB_SIGNS.__contains__, bool, lower=True)[corpus.types])
+    if len(signs):
+        bounds = np.append(np.flatnonzero(corpus.gaps != TOUCHING), len(corpus))
+        for run in dict.fromkeys(np.searchsorted(bounds, signs, "right").tolist()):
+            start, end = corpus.starts[bounds[run - 1]], corpus.ends[bounds[run] - 1]
+            yield from _compiled(_IN_WORD).finditer(corpus.text, start, end)
+
+
+def certain(corpus: Corpus, words: Words) -> Spans:
+    """In no order, and they may overlap."""
+    matches = [
+        *_anchored(corpus, _AT_NUMBER, words.case == NUMERIC),
+        *_anchored(corpus, _AT_CUE, words.are("title|month|age|ninety")),
+        *_anchored(corpus, _AT_LABEL, words.are("id label")),
+        *_addresses(corpus),
+    ]
+    rows = [(*m.span(m.lastgroup or 0), LABELS.index(str(m.lastgroup)[:-1])) for m in matches]
+    found = Spans.of(*np.array(rows, np.int32).reshape(-1, 3).T, LABELS)
+    # A line feed parts the documents, and no identifier runs from one into the next.
+    starts = np.array([match.start() for match in matches], np.int64)
+    return found[corpus.document_at(starts) == corpus.document_at(found.ends - 1)]

@@ -1,0 +1,294 @@
+"""Invented identifiers in many forms, and medical phrases that resemble them."""
+
+import calendar
+import functools
+import importlib
+import pkgutil
+import re
+import string
+import unicodedata
+from collections import defaultdict
+from pathlib import Path
+from random import Random
+
+import faker.providers.person
+
+from clinterm.text.phrases import grouped
+
+LISTS = Path(__file__).parent / "identifier_lists"
+_ID_SHAPES = (
+    "######|#######|########|#########|#####|### ### ####|##########|###-##-####|##-##-##|?######"
+    "|?#######|??######|??-######|???-######|???####|#### ##### #|#######?|?##-#####|##?-######"
+    "|###-###-###|????####|#####-??|#??#-??#-??##|???#########|####-####-####|??/##/#####|00######"
+    "|?? ## ## ## ?|### ####|####-####|#####??|??##-####-?|###-###|##/#####"
+).split("|")
+_PHONE_SHAPES = (
+    "###-###-####|(###) ###-####|(###)###-####|###.###.####|### ### ####|###-####|1-8##-###-####"
+    "|+1 ### ### ####|01### ######|01## ### ####|020 #### ####|07### ######|07#########|#### ####"
+    "|(01###) ######|+44 7### ######|+44 (0)1## ### ####|(0#) #### ####|0# #### ####|04## ### ###"
+    "|+61 # #### ####|02# ### ####|0# ### ####|1300 ### ###|##########|### ####|######"
+).split("|")
+_POSTCODE_SHAPES = "??# #??|?## #??|??## #??|??##??|?#? #?#|#####|#####|#####-####|?## ?#?#".split(
+    "|"
+)
+_DATE_SHAPES = (
+    "d/m/Y|dd/mm/Y|dd/mm/y|d/m/y|m/d/Y|mm/dd/Y|m/d/y|mm/dd/y|d.m.y|dd.mm.Y|mm-dd-Y|dd-mm-y|Y-mm-dd"
+    "|d B Y|d B Y|o B Y|o of B Y|o of B|d b Y|d b y|dd-b-Y|dd-b-y|ddbY|d B|o B|d b|o b|B d, Y|B d, Y"
+    "|B o, Y|b d, Y|b. d, Y|b o Y|B d|B o|b d|b o 'y|B the o|Ymmdd|Y/mm/dd|dd mm Y|d / m / Y|d-d B"
+).split("|")
+_MONTH_SHAPES = "B Y|B Y|b Y|B|B of Y|b y|b 'y|mm/Y|m/Y|b-y|B, Y|b. Y|b/y".split("|")
+_ORDINALS = "first second third fifth ninth tenth twelfth fifteenth twentieth twenty-first".split()
+_UNITS = ["", *"-one -two -three -four -five -six -seven -eight -nine".split()]
+
+
+@functools.cache
+def lists(name: str) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for phrase, group in grouped(str(LISTS / f"{name}.txt")):
+        groups[group].append(phrase)
+    return dict(groups)
+
+
+@functools.cache
+def faker_names(part: str) -> dict[str, list[str]]:
+    """Each of Faker's locales' names in the Latin alphabet. `part` is "first" or "last"."""
+    found = {}
+    for locale in pkgutil.iter_modules(faker.providers.person.__path__):
+        provider = importlib.import_module(f"faker.providers.person.{locale.name}").Provider
+        held = (
+            getattr(provider, name) for name in dir(provider) if re.match(f"(.*_)?{part}_", name)
+        )
+        pools = (each for each in held if isinstance(each, tuple | list | dict))
+        names = {name for pool in pools for name in pool if isinstance(name, str)}
+        latin = sorted(x for x in names if len(x) > 1 and x[0].isupper() and max(x) < "\u0250")
+        if len(latin) > 40:
+            found[locale.name] = latin
+    return found
+
+
+def unaccented(text: str) -> str:
+    return "".join(x for x in unicodedata.normalize("NFD", text) if not unicodedata.combining(x))
+
+
+class Inventor:
+    """Each public method makes one value, and is a slot of the frames."""
+
+    def __init__(self, random: Random) -> None:
+        self.random, self.pick = random, random.choice
+
+    def _among(self, choices: str) -> str:
+        return self.pick(choices.split("|"))
+
+    def _shaped(self, shape: str) -> str:
+        alphabets = {"#": string.digits, "?": string.ascii_uppercase}
+        return "".join(self.pick(alphabets.get(char, char)) for char in shape)
+
+    def _person(self, part: str, own: str) -> str:
+        locales, roll = faker_names(part), self.random.random()
+        if roll < 0.3:
+            return self.pick(lists("names")[own])
+        familiar = self._among("en_US|en_US|en_GB|en_GB|en_IE|en_NZ|en_IN")
+        name = self.pick(locales[familiar if roll < 0.65 else self.pick(list(locales))])
+        return unaccented(name) if self.random.random() < 0.7 else name
+
+    def _place(self, group: str) -> str:
+        return self.pick(lists("places")[group])
+
+    def given(self) -> str:
+        name = self._person("first", "given")
+        return f"{name}-{self._person('first', 'given')}" if self.random.random() < 0.03 else name
+
+    def surname(self) -> str:
+        name = self._person("last", "surname")
+        return f"{name}-{self._person('last', 'surname')}" if self.random.random() < 0.06 else name
+
+    def letter(self) -> str:
+        return self.pick("AABCCDDEFGHIJJJKKLLMMMNOPPRRSSSTTVWYZ")
+
+    def initials(self) -> str:
+        letters = "".join(self.letter() for _ in range(self.pick((2, 2, 3))))
+        return self.pick((letters, letters, letters.lower()))
+
+    def full(self) -> str:
+        shape = self._among(
+            "g s|g s|g s|g s|g s|g s|g g s|g i. s|g i s|i. s|i s|i.i. s|ii s|g i.|g S"
+        )
+        return self._name(shape)
+
+    def listed(self) -> str:
+        return self._name(self._among("s, g|S, g|S, g|s, g i|S, G|S,G I|s, i.|S g|s g|s, g g|s i"))
+
+    def _name(self, shape: str) -> str:
+        makers = {"g": self.given, "s": self.surname, "i": self.letter}
+
+        def part(found: re.Match[str]) -> str:
+            made = makers[found[0].lower()]()
+            return made.upper() if found[0].isupper() else made
+
+        return re.sub("[gsiGSI]", part, shape)
+
+    def _locality(self) -> str:
+        roll = self.random.random()
+        if roll < 0.45:
+            return self._place("town")
+        if roll < 0.75:
+            return self._place("stem") + self._place("ending")
+        return self._person("last", "surname") if roll < 0.88 else self._place("word")
+
+    def town(self) -> str:
+        roll = self.random.random()
+        if roll < 0.6:
+            return self._place("town")
+        if roll < 0.7:
+            return f"{self._among('North|East|West|Port|Fort|Mount|New|Upper|Lake')} {self._locality()}"
+        if roll < 0.82:
+            return f"{self._locality()} {self._place('feature')}"
+        if roll < 0.92:
+            return self._place("stem") + self._place("ending")
+        return self.pick(faker_names("last")[self.pick(list(faker_names("last")))])
+
+    def state(self) -> str:
+        return self._place("state")
+
+    def hospital(self) -> str:
+        roll, institution = self.random.random(), self._place("institution")
+        if roll < 0.2:
+            return self._place("hospital").removeprefix("the ")
+        if roll < 0.32:
+            saint = f"{self._among('St|St.|Saint')} {self.pick(faker_names('first')['en_GB'])}'s"
+            return self.pick((saint, f"{saint} {institution}"))
+        if roll < 0.4:
+            opening = "University of|Royal|Children's Hospital of|University Hospital of|Sisters of"
+            return f"{self._among(opening)} {self._place('town')}"
+        middle = self.pick(("", "", "", f" {self._place('feature')}", f" {self._place('street')}"))
+        return f"{self._locality()}{middle} {institution}"
+
+    def postcode(self) -> str:
+        return self._shaped(self.pick(_POSTCODE_SHAPES))
+
+    def address(self) -> str:
+        number = self._shaped(self._among("#|##|##|###|####|##?|#/##|Flat #, ##|#### N.|### West"))
+        street = f"{number.lstrip('0') or 1} {self._locality()} {self._place('street')}"
+        street = self.pick(
+            [street] * 8
+            + [f"{street}, {self._shaped(self._among('Apt #?|Suite ###|Unit ##|Apt. ###'))}"]
+            + [
+                f"{self._locality()} {self._among('Cottage|Farm|House')}",
+                self._shaped("PO Box ###"),
+            ]
+        )
+        part, town = self._among(", |, |, |\n| "), self.town()
+        region = self._among("NSW|VIC|QLD|WA|SA|TAS")
+        return street + self.pick(
+            (
+                "",
+                f"{part}{town}",
+                f"{part}{town}, {self.state()} {self._shaped('#####')}",
+                f"{part}{town}{self.pick((part, ' '))}{self._shaped(self.pick(_POSTCODE_SHAPES[:3]))}",
+                f"{part}{self.town()}{part}{town}{part}{self.postcode()}",
+                f"{part}{town} {region} {self._shaped('####')}",
+            )
+        )
+
+    def _date(self, shape: str, first_year: int = 1995, last_year: int = 2032) -> str:
+        year, month = self.random.randint(first_year, last_year), self.random.randint(1, 12)
+
+        def field(found: re.Match[str]) -> str:
+            day = self.random.randint(1, 30)
+            ending = {1: "st", 2: "nd", 3: "rd"}.get(day % 20, "th")
+            short = "Sept" if month == 9 and day % 2 else calendar.month_abbr[month]
+            fields = {"d": day, "dd": f"{day:02}", "m": month, "mm": f"{month:02}", "Y": year}
+            fields |= {"y": f"{year % 100:02}", "B": calendar.month_name[month], "b": short}
+            return str((fields | {"o": f"{day}{ending}"}).get(found[0], found[0]))
+
+        return re.sub("of|the|dd|mm|[dmYyBbo]", field, shape)
+
+    def date(self) -> str:
+        return self._date(self.pick(_DATE_SHAPES))
+
+    def birth(self) -> str:
+        shapes = [each for each in _DATE_SHAPES if "y" in each.lower()]
+        return self._date(self.pick(shapes), 1915, 2025)
+
+    def short(self) -> str:
+        return self._date(self._among("m/d|m/d|m/d|mm/dd|d/m|dd/mm|m/y"))
+
+    def month(self) -> str:
+        return self._date(self.pick(_MONTH_SHAPES))
+
+    def lone(self) -> str:
+        return self._date(self._among("B|B|B|b"))
+
+    def holiday(self) -> str:
+        return self._place("holiday")
+
+    def ordinal(self) -> str:
+        return self._date("o") if self.random.random() < 0.8 else self.pick(_ORDINALS)
+
+    def age(self) -> str:
+        if self.random.random() < 0.1:
+            return "ninety" + self.pick(_UNITS)
+        return str(90 + int(self.random.random() ** 2 * 16))
+
+    def birthday(self) -> str:
+        return self._among("90th|91st|92nd|95th|99th|100th|101st")
+
+    def phone(self) -> str:
+        return self._shaped(self.pick(_PHONE_SHAPES))
+
+    def extension(self) -> str:
+        return self._shaped(self._among("###|####|####|#####|#-####"))
+
+    def id(self) -> str:
+        return self._shaped(self.pick(_ID_SHAPES))
+
+    def url(self) -> str:
+        host = re.sub(r"\W", "", self._locality().lower()) + self._among("health|clinic|")
+        return (
+            self._among("www.|https://|portal.|") + host + self._among(".org|.com|.nhs.uk|.org.au")
+        )
+
+    def email(self) -> str:
+        user = re.sub(r"[^\w.]", "", self._name(self._among("g.s|is|g_s|s")).lower())
+        return f"{user}@{self.url().split('/')[-1].removeprefix('www.')}"
+
+    def title(self) -> str:
+        return self._among("Mr|Mr.|Mrs|Mrs.|Ms|Ms.|Miss|Dr|Dr|Dr.|Dr.|Prof|Professor|Doctor|Mx|Rev")
+
+    def degree(self) -> str:
+        return self._among("MD|M.D.|DO|RN|NP|PA-C|FRCS|MBBS FRACP|PhD|MD, FACC|PT|OD|ST4|FY1|LCSW")
+
+    def relative(self) -> str:
+        return self._among(
+            "wife|husband|son|daughter|mother|father|mum|dad|partner|sister|brother|niece|friend|carer"
+            "|neighbour|granddaughter|grandson|son-in-law|daughter-in-law|aunt|girlfriend|twin"
+        )
+
+    def idlabel(self) -> str:
+        return self._among(
+            "MRN|MRN:|MRN #|MR#|NHS No:|NHS number|Hospital No.|Hosp no|Unit No:|UR|URN:|NHI|CHI:|SSN"
+            "|Medicare No.|medical record number|Patient ID:|ID|insurance ID|policy number|Acct #|Ref:"
+            "|member ID is|Chart #|social security number|case #|health plan number|GMC|NPI|PID|HN"
+        )
+
+    def young(self) -> str:
+        return str(self.random.randint(2, 89))
+
+    def acuity(self) -> str:
+        return self._among(
+            "6/4|6/5|6/6|6/9|6/12|6/12|6/18|6/24|6/36|6/60|3/60|6/9-1|20/20|20/25|20/40"
+        )
+
+    def duration(self) -> str:
+        return self._among("1/12|2/12|3/12|4/12|6/12|9/12|18/12|1/52|2/52|6/52|2/7|3/7|5/7|10/7")
+
+    def score(self) -> str:
+        return self._among(
+            "5/5|4/5|3/5|2/6|3/6|2/4|7/10|8/10|3/10|10/10|24/30|15/15|8/9|2/12|1/2|3/4"
+        )
+
+    def department(self) -> str:
+        return self.pick(lists("harmless")["department"])
+
+    def job(self) -> str:
+        return self.pick(lists("harmless")["job"])

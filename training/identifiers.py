@@ -1,0 +1,214 @@
+"""Rebuild the identifier model: letters, ASQ-PHI, invented identifiers, and medical negatives."""
+
+import csv
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from clinterm.base.files import DATA
+from clinterm.formats.inputs import Reading, read
+from clinterm.privacy import words as word
+from clinterm.privacy.evidence import GAZETTEER, excerpt_of, identifier_features
+from clinterm.privacy.patterns import certain
+from clinterm.privacy.weighing import LABELS
+from clinterm.tagging.attributes import Attributes
+from clinterm.tagging.classes import WordClasses
+from clinterm.tagging.examples import Annotated, Examples
+from clinterm.tagging.features import Features
+from clinterm.tagging.learning import Learner
+from clinterm.tagging.model import Model
+from clinterm.tagging.scheme import Scheme
+from clinterm.tagging.settings import Settings
+from clinterm.tagging.spelling import spelling
+from clinterm.tagging.training import compact
+from clinterm.text.corpus import Corpus
+from clinterm.text.document import CONCEPTS, UNKNOWN, Document, Span
+from training.augmentation import core
+from training.corpus.check import letters
+from training.identifier_frames import Augmenter
+from training.identifier_values import faker_names, lists, unaccented
+from training.recipe import data_folder
+
+COPIES, FRAMED = 8, 14_000  # swapped copies of each letter and query; documents made of frames
+# The invented names come from the gazetteer. Real ones often will not, so training hides some of it.
+UNLISTED = 0.4
+MEDICAL = {
+    "bc5cdr/CDR_TrainingSet.PubTator.txt": [],
+    "ncbi-disease/NCBItrainset_corpus.txt": [],
+    "bc2gm/train": [],
+    "medmentions/mm_ner_sts.dev.conll": ["T073,T083,T092,T093,T094,T095=?", "T016,T079,T098="],
+    "maccrobat": ["Nonbiological_location,Personal_background,Occupation=?", "Date,Age,History="],
+    "chia": ["Condition,Drug,Measurement,Procedure,Device=medical", "Visit=?", "*="],
+}
+_QUERY_LABELS = {"NAME": "name", "GEOGRAPHIC": "place", "DATE": "date", "PHONE": "phone"}
+_QUERY_LABELS |= {"FAX": "phone", "EMAIL": "web", "IP": "web"}
+_PREAMBLE = re.compile(r"(?i)(?:(?:dr|mrs?|ms)\.? |(?:patient|site) id\W*)?")
+
+
+def letters_of(split: str) -> list[Document]:
+    """With their identifiers and their medical mentions."""
+    chosen = (letter for letter in letters() if letter.split == split)
+    return [Document(x.id, x.text, [Span(*mark[:3]) for mark in x.marks]) for x in chosen]
+
+
+def queries_of(data: Path, split: str) -> list[Document]:
+    """ASQ-PHI. As in the letters, a title or a number's label is no part of an identifier."""
+    _, *records = (data / "identifiers" / "asq-phi.txt").read_text("utf-8").split("===QUERY===")
+    part = {"training": slice(430), "development": slice(430, 500), "test": slice(500, None)}
+    documents = []
+    for record in records[part[split]]:
+        text, tags = (each.strip() for each in record.split("===PHI_TAGS==="))
+        spans = []
+        for tag in map(json.loads, tags.splitlines()):
+            label = _QUERY_LABELS.get(tag["identifier_type"].split("_")[0], "id")
+            value = tag["value"][_PREAMBLE.match(tag["value"]).end() :].replace("’", "'")
+            if (start := text.replace("’", "'").find(value)) >= 0:
+                spans.append(Span(start, start + len(value), label))
+        spans.sort(key=lambda span: (span.start, -span.end))
+        apart = [x for at, x in enumerate(spans) if all(x.start >= y.end for y in spans[:at])]
+        documents.append(Document("query", text, apart))
+    return documents
+
+
+def medical_text(data: Path) -> Iterator[Document]:
+    """Text with few identifiers, and none marked. Its spans are medical mentions or unknown."""
+    for name, labels in MEDICAL.items():
+        yield from read(data / "concepts" / name, Reading(labels=labels))
+    visits = [p for p in sorted(data.glob("notes/aci-bench/*.csv")) if "metadata" not in p.name]
+    yield from read(visits, Reading(text_column="note"))
+    for path in sorted(data.glob("notes/primock57/*.json")):
+        yield Document(path.stem, json.loads(path.read_bytes())["note"])
+
+
+def as_negatives(documents: list[Document], gazetteer: WordClasses) -> list[Document]:
+    """Whatever might be an identifier, outside a medical mention, becomes unknown."""
+    corpus = Corpus(documents)
+    words, spans = word.describe_words(corpus, gazetteer), corpus.annotations()
+    unknown = spans.labels_among([UNKNOWN]) == 0
+    named = (words.listed > 0) & (~words.in_dictionary | (words.listed & word.FAMILIAR > 0))
+    proper = (
+        (named & ~words.grammatical) | words.strange | words.are("facility|month|holiday|title")
+    )
+    doubtful = (proper & (words.case == word.CAPITALISED) | words.are("ninety"))[corpus.types]
+    doubtful |= corpus.covered(certain(corpus, words)) | corpus.covered(spans[unknown])
+    medical = corpus.covered(spans[~unknown])
+    doubtful &= ~medical
+    joinable = (words.case != word.LOWER)[corpus.types] & ~medical
+    for _ in range(3):
+        doubtful |= (np.roll(doubtful, 1) | np.roll(doubtful, -1)) & joinable
+    tokens = np.flatnonzero(doubtful)
+    return corpus.annotated(corpus.spans_of(tokens, tokens + 1, tokens * 0, [UNKNOWN]))
+
+
+def listed_names() -> dict[str, int]:
+    """Each word of a name or place, in lower case, and its flags."""
+    flags: dict[str, int] = defaultdict(int)
+
+    def add(names: list[str], flag: int) -> None:
+        for each in re.findall(r"[^\W\d_]{2,}", " ".join(x for x in names if " " not in x).lower()):
+            flags[each] |= flag
+            flags[unaccented(each)] |= flag
+
+    for part, own, flag in (("first", "given", word.GIVEN), ("last", "surname", word.SURNAME)):
+        add(lists("names")[own], flag | word.FAMILIAR)
+        for locale, names in faker_names(part).items():
+            add(names, flag | word.FAMILIAR * (locale in ("en_US", "en_GB", "en_NZ")))
+    places = " ".join(lists("places")["town"] + lists("places")["hospital"]).split()
+    add([x for x in places if x.lower() not in word.cues() and x[0].isupper()], word.PLACE)
+    return flags
+
+
+def medical_usage(data: Path, documents: list[Document]) -> dict[str, int]:
+    """The commonest case of each word that two documents use outside identifiers, or MeSH does.
+
+    Words of one document are left out, so that the model also meets harmless words it does not know.
+    """
+    corpus = Corpus(documents)
+    spans = corpus.annotations()
+    plain = ~corpus.covered(spans[spans.labels_among([*LABELS, UNKNOWN]) >= 0])
+    pairs = np.unique(corpus.types[plain].astype(np.int64) << 32 | corpus.document_of[plain])
+    cases: dict[str, Counter[int]] = defaultdict(Counter)
+    for each, count in zip(corpus.words, np.bincount(pairs >> 32).tolist(), strict=False):
+        if each.isalpha():
+            lower = word.LOWER if each.islower() else word.CAPITALISED
+            cases[each.lower()][word.CAPITALS if each.isupper() else lower] += count
+    usage = {each: seen.most_common(1)[0][0] for each, seen in cases.items() if seen.total() > 1}
+    with (data / "vocabularies" / "mesh.tsv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            if re.search(r"\b[A-G]\d\d", row["tree_numbers"]):  # not people, places or institutions
+                for each in re.findall(r"[^\W\d_]{3,}", row["name"].lower()):
+                    usage.setdefault(each, word.NUMERIC)  # no case is known
+    return usage
+
+
+def gazetteer_of(names: dict[str, int], usage: dict[str, int]) -> WordClasses:
+    corpus = Corpus([" ".join(sorted({*names, *usage}))])
+    rows = [[table.get(each, 0) for each in corpus.words] for table in (names, usage, {})]
+    keys, firsts = np.unique(spelling(corpus)["word"][0], return_index=True)
+    return WordClasses(keys, np.array(rows, np.uint8)[:, firsts])
+
+
+class _Excerpted(Annotated):
+    """Annotated documents, cut down to what the model will be shown."""
+
+    gazetteer: WordClasses
+
+    def __init__(self, documents: list[Document]) -> None:
+        super().__init__(documents)
+        self.corpus = excerpt_of(Corpus(documents), self.gazetteer)
+        firsts, stops = self.corpus.token_ranges(self._whole)
+        within = self.corpus.sentence_of
+        shown = firsts < stops
+        shown[shown] = within[firsts[shown]] == within[stops[shown] - 1]
+        self.unknown = type(self.unknown).concatenate([self.unknown, self._whole[~shown]])
+        self._whole = self._whole[shown]
+
+
+class _IdentifierExamples(Examples, _Excerpted):
+    def __init__(self, documents: list[Document], gazetteer: WordClasses) -> None:
+        self.gazetteer = gazetteer
+        kept = (*LABELS, UNKNOWN)
+        marked = [replace(x, spans=[s for s in x.spans if s.label in kept]) for x in documents]
+        super().__init__(marked, identifier_features(gazetteer))
+
+
+def train(data: Path) -> Model:
+    written, names = letters_of("training") + queries_of(data, "training"), listed_names()
+    medical = [each for each in medical_text(data) if not each.error]
+    negatives = as_negatives(medical, gazetteer_of(names, {}))
+    usage = medical_usage(data, written + negatives)
+
+    spans = ((s.label, each.text[s.start : s.end]) for each in written for s in each.spans)
+    distinct = sorted({(label, core(text)) for label, text in spans if label in CONCEPTS})
+    augmenter = Augmenter({x: [text for label, text in distinct if label == x] for x in CONCEPTS})
+    documents = written + [augmenter.swapped(each) for each in written * COPIES]
+    documents += [*augmenter.frames(FRAMED), *negatives]
+
+    random = Random(0)
+    thinned = {name: flags for name, flags in sorted(names.items()) if random.random() > UNLISTED}
+    examples = _IdentifierExamples(documents, gazetteer_of(thinned, usage))
+    scheme = Scheme("bio", LABELS)
+    settings = Settings(rate=0.1, dropout=0.3, margin=0.0)
+    learner = Learner("crf", 1, scheme, len(examples.keys), settings)
+    everything = np.ones(len(examples.corpus.sentences) - 1, bool)
+    for epochs in (2, 3):
+        learner.learn(examples.encoded, examples.tags(scheme), everything, range(epochs))
+    model = compact(examples, [learner.chain()], (), negligible=0.2)
+    # The templates are in `privacy.evidence`, with the attributes that only it can work out.
+    model.features = Features((), Attributes(classes={GAZETTEER: gazetteer_of(names, usage)}))
+    model.summary = {
+        "algorithm": "crf",
+        "documents": len(documents),
+        "tokens": len(examples.corpus),
+    }
+    return model
+
+
+if __name__ == "__main__":
+    train(data_folder(__doc__)).save(DATA / "identifiers.model")
