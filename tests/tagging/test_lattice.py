@@ -66,7 +66,7 @@ def test_decoding_and_probabilities(scheme, order, local):
                 span = (first + a, first + b, label)
                 expected[span] = expected.get(span, 0) + np.exp(score - total)
         spans = sorted(expected)
-        found = chain.probabilities(encoded, np.array(spans, np.int32))
+        found = chain.probabilities(encoded, *np.array(spans).T)
         assert found == pytest.approx([expected[span] for span in spans], abs=2e-4)
 
 

@@ -24,12 +24,13 @@ def evaluate(
     if (predicted is None) == (model is None):
         raise UsageError("Give either the predicted documents or --model.")
     refuse_overwriting(errors, files_read(gold, model) + files_read(several(predicted)))
+    tagger = None if model is None else load_model(model)
     corpus = Corpus(each for each in read(gold, reading(options)) if not each.error)
     annotations = corpus.annotations()
     if not len(annotations):
         raise ClintermError("The gold documents have no annotated spans to score against.")
-    if model is not None:
-        spans = load_model(model).tag(corpus)
+    if tagger:
+        spans = tagger.tag(corpus)
     else:
         given = getattr(predicted, "documents", predicted)  # what `tag` returns
         spans = predicted_spans(corpus, [d for d in read(given, reading(options)) if not d.error])

@@ -70,12 +70,19 @@ class Chain:
         odds = np.exp(self._moves)
         return odds, widened(odds[:-1, : len(odds) - 1].T)
 
+    def _type_scores(self, encoded: Encoded) -> Array:
+        """[place, type, tag]: what each word type says from each place in the window."""
+        if self not in encoded.type_scores:
+            shape = len(encoded.columns) - 1, len(encoded.type_rows), self.weights.shape[1]
+            by_place = encoded.type_scores[self] = np.zeros(shape, np.float32)
+            for totals, bounds in zip(by_place, pairwise(encoded.columns.tolist()), strict=True):
+                _add_rows(self.weights, encoded.type_rows, *bounds, totals)
+        return encoded.type_scores[self]
+
     def _lattices(self, encoded: Encoded) -> Iterator[tuple[int, Array, Array]]:
         """Runs of whole sentences: the first token, the sentence bounds from it, and the scores."""
-        types, width = len(encoded.type_rows), self.weights.shape[1]
-        by_place = np.zeros((len(encoded.columns) - 1, types, width), np.float32)
-        for totals, (first, stop) in zip(by_place, pairwise(encoded.columns.tolist()), strict=True):
-            _add_rows(self.weights, encoded.type_rows, first, stop, totals)
+        by_place = self._type_scores(encoded)
+        _, types, width = by_place.shape
         places = np.arange(len(by_place), dtype=np.int32) * types
         steps = np.arange(0, len(encoded.tokens), max(_CELLS // self._moves.shape[1], 1))
         cuts = sorted({*np.searchsorted(encoded.sentences, steps), len(encoded.sentences) - 1})
@@ -130,11 +137,16 @@ class Chain:
             found.append(spans)
         return np.concatenate(found), np.concatenate(probabilities)
 
-    def probabilities(self, encoded: Encoded, spans: Array) -> Array:
-        """The probability of each row of first token, stop and label. Rows go by first token."""
-        found, firsts = [np.empty(0, np.float32)], spans[:, 0].copy()
+    def probabilities(self, encoded: Encoded, firsts: Array, stops: Array, labels: Array) -> Array:
+        """The probability of exactly each range of the corpus's tokens, under its label."""
+        order = np.argsort(firsts, kind="stable")
+        starts = np.searchsorted(encoded.tokens, firsts[order].astype(np.int32))
+        spans = np.stack(
+            [starts, starts + (stops - firsts)[order], labels[order]], 1, dtype=np.int32
+        )
+        found = np.empty(len(spans), np.float32)
         for start, sentences, scores in self._lattices(encoded):
-            first, stop = np.searchsorted(firsts, np.array([start, start + len(scores)], np.int32))
-            inside = spans[first:stop] - np.array([start, start, 0], np.int32)
-            found.append(self._weigh(sentences, scores, inside))
-        return np.concatenate(found)
+            inside = slice(*np.searchsorted(starts, [start, start + len(scores)]))
+            shifted = spans[inside] - np.array([start, start, 0], np.int32)
+            found[order[inside]] = self._weigh(sentences, scores, shifted)
+        return found

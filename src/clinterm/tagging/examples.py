@@ -9,8 +9,10 @@ from clinterm.base.errors import ClintermError
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array
 from clinterm.base.messages import log
+from clinterm.tagging.chain import Chain
 from clinterm.tagging.features import Features
 from clinterm.tagging.scheme import UNTAGGED, Scheme
+from clinterm.tagging.voting import Jury
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import UNKNOWN, Document
 from clinterm.text.spans import Spans
@@ -86,3 +88,7 @@ class Examples(Annotated):
         self.encoded = replace(
             encoded, type_rows=rows[encoded.type_rows], token_rows=rows[encoded.token_rows]
         )
+
+    def jury(self, chains: Sequence[Chain], documents: Array) -> Jury:
+        """Chains that were fitted on these examples, before a mask of the documents."""
+        return Jury(self.corpus, self.encoded.take(self.sentences_of(documents)), chains)

@@ -3,9 +3,10 @@
 A template that reads one word type is looked up once for each type, not for each token.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, MutableMapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,11 +30,14 @@ class Encoded:
     token_rows: Array  # [token, column]
     sentences: Array  # bounds, in these tokens
     tokens: Array  # each token's position in the corpus
+    type_scores: MutableMapping[object, Array] = field(
+        default_factory=WeakKeyDictionary
+    )  # by chain
 
     def take(self, sentences: Array) -> "Encoded":
         """Those sentences alone; `sentences` is a mask."""
         lengths = np.diff(self.sentences)
-        chosen = np.repeat(sentences, lengths)
+        chosen = np.flatnonzero(np.repeat(sentences, lengths))
         return replace(
             self,
             neighbours=self.neighbours[chosen],

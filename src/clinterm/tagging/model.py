@@ -12,7 +12,7 @@ from clinterm.lexicon.matcher import Matcher
 from clinterm.tagging.chain import Chain
 from clinterm.tagging.features import Encoded, Features
 from clinterm.tagging.rules import corrected
-from clinterm.tagging.voting import elect
+from clinterm.tagging.voting import Jury
 from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.spans import Spans
 
@@ -56,19 +56,17 @@ class Model(Tagger):
     def span_probabilities(self, corpus: Corpus, firsts: Array, stops: Array) -> Array:
         """For each token range, the first chain's probability that it is exactly a span."""
         chain, encoded = self.chains[0], self.encode(corpus)
-        order = np.argsort(firsts, kind="stable")
-        labels = len(chain.scheme.labels)
-        spans = np.empty((len(order), labels, 3), np.int32)
-        spans[..., 0], spans[..., 1] = firsts[order, None], stops[order, None]
-        spans[..., 2] = np.arange(labels)
-        found = np.empty(len(order), np.float32)
-        found[order] = chain.probabilities(encoded, spans.reshape(-1, 3)).reshape(-1, labels).sum(1)
-        return found
+        labels = range(len(chain.scheme.labels))
+        each = [
+            chain.probabilities(encoded, firsts, stops, np.full_like(firsts, n)) for n in labels
+        ]
+        return np.sum(each, axis=0)
 
 
 @per_corpus
 def _tagged(corpus: Corpus, model: Model) -> Spans:
-    return corrected(corpus, elect(corpus, model.encode(corpus), model.chains), model.rules)
+    jury = Jury(corpus, model.encode(corpus), model.chains)
+    return corrected(jury, jury.spans(), model.rules)
 
 
 @dataclass(eq=False, repr=False)

@@ -7,12 +7,14 @@ import numpy as np
 from clinterm.base.kernels import Array
 from clinterm.tagging.repeats import repeats
 from clinterm.tagging.speech import Tag, parts_of_speech
+from clinterm.tagging.voting import Jury
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 from clinterm.text.tokens import TOUCHING
 
 _SURE = 0.6  # a span spreads to its repeats only with this confidence
+_PLAUSIBLE = 0.01  # no rule adds what the model all but rules out: the gene in "the VHL gene"
 
 
 def _among(corpus: Corpus, *words: str) -> Array:
@@ -30,8 +32,13 @@ def _resized(corpus: Corpus, spans: Spans, firsts: Array, stops: Array) -> Spans
     return resized.without_overlaps(resized.confidences)
 
 
-def boundaries(corpus: Corpus, spans: Spans) -> Spans:
+def _plausible(jury: Jury, spans: Spans) -> Spans:
+    return spans[jury.probabilities(spans) >= _PLAUSIBLE]
+
+
+def boundaries(jury: Jury, spans: Spans) -> Spans:
     """Close a bracket that a span leaves open, or else drop the span."""
+    corpus = jury.corpus
     firsts, stops = corpus.token_ranges(spans)
     opens, closes = _among(corpus, "(", "["), _among(corpus, ")", "]")
     depth = np.append(0, np.cumsum(opens.astype(np.int32) - closes))
@@ -43,8 +50,9 @@ def boundaries(corpus: Corpus, spans: Spans) -> Spans:
     return _resized(corpus, spans[kept], (firsts - earlier)[kept], (stops + longer)[kept])
 
 
-def coordination(corpus: Corpus, spans: Spans) -> Spans:
+def coordination(jury: Jury, spans: Spans) -> Spans:
     """Take in a conjunct that shares the head: `renal and [hepatic failure]`, `[type 1] or 2`."""
+    corpus = jury.corpus
     firsts, stops = corpus.token_ranges(spans)
     tags, free = parts_of_speech(corpus), ~corpus.covered(spans)
     free[corpus.sentences[:-1]] = False
@@ -58,8 +66,9 @@ def coordination(corpus: Corpus, spans: Spans) -> Spans:
     return _resized(corpus, spans, firsts - 2 * left, stops + 2 * right)
 
 
-def abbreviations(corpus: Corpus, spans: Spans) -> Spans:
+def abbreviations(jury: Jury, spans: Spans) -> Spans:
     """Throughout its document, a short form is whatever its long form was found to be."""
+    corpus = jury.corpus
     short, long = definitions(corpus)
     if not len(short) or not len(spans):
         return spans
@@ -71,17 +80,18 @@ def abbreviations(corpus: Corpus, spans: Spans) -> Spans:
     uses = corpus.spans_of(
         firsts, stops, spans.labels[holders], spans.names, spans.confidences[holders]
     )
-    doubted = np.isin(_identities(spans), _identities(uses[unmentioned]))
-    both = Spans.concatenate([uses[tagged], spans[~doubted | (spans.confidences > 0.95)]])
-    return both.without_overlaps()
+    doubted = np.isin(_places(spans), _places(uses[unmentioned]))
+    kept = spans[~doubted | (spans.confidences > 0.95)]
+    return Spans.concatenate([_plausible(jury, uses[tagged]), kept]).without_overlaps()
 
 
-def _identities(spans: Spans) -> Array:
+def _places(spans: Spans) -> Array:
     return spans.starts.astype(np.int64) << 32 | spans.ends
 
 
-def consistency(corpus: Corpus, spans: Spans) -> Spans:
+def consistency(jury: Jury, spans: Spans) -> Spans:
     """A phrase found with confidence is a mention wherever else its document leaves it untagged."""
+    corpus = jury.corpus
     sure = spans[(spans.confidences >= _SURE) & (spans.ends - spans.starts > 1)]
     sure = sure[np.argsort(-sure.confidences, kind="stable")]
     firsts, stops, sources = repeats(corpus, *corpus.token_ranges(sure))
@@ -91,15 +101,15 @@ def consistency(corpus: Corpus, spans: Spans) -> Spans:
     more = corpus.spans_of(
         firsts[new], stops[new], found.labels, spans.names, found.confidences * _SURE
     )
-    return Spans.concatenate([spans, more]).without_overlaps()
+    return Spans.concatenate([spans, _plausible(jury, more)]).without_overlaps()
 
 
-_RULES: dict[str, Callable[[Corpus, Spans], Spans]] = {
+_RULES: dict[str, Callable[[Jury, Spans], Spans]] = {
     rule.__name__: rule for rule in (boundaries, coordination, abbreviations, consistency)
 }
 
 
-def corrected(corpus: Corpus, spans: Spans, rules: Iterable[str]) -> Spans:
+def corrected(jury: Jury, spans: Spans, rules: Iterable[str]) -> Spans:
     for name in rules:
-        spans = _RULES[name](corpus, spans)
+        spans = _RULES[name](jury, spans)
     return spans

@@ -31,7 +31,7 @@ class Settings:
     epochs: int | None = None  # None gives a small corpus more passes than a large one
     rate: float = 0.07
     dropout: float = 0.45
-    margin: float = 0.5
+    margin: float = 1.0
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -44,6 +44,7 @@ def templates(
                 f"marks:{name}@0",
                 *_at(f"longest:{name} profile:{name}", near),
                 f"longest:{name}@0 shape@0",
+                f"longest:{name}@1 speech@0",
             )
         ],
         "classes": [

@@ -23,7 +23,6 @@ from clinterm.tagging.scheme import Scheme
 from clinterm.tagging.scoring import exact_f1
 from clinterm.tagging.settings import ALGORITHMS, RULES, Settings
 from clinterm.tagging.templates import templates
-from clinterm.tagging.voting import elect
 from clinterm.text.document import Document
 
 _HELD_OUT = 0.2  # of the documents, during the first passes, to choose the rules on
@@ -118,11 +117,10 @@ def _learners(examples: Examples, settings: Settings, start: Model | None) -> li
 
 
 def _helpful_rules(examples: Examples, chains: list[Chain], held_out: Array) -> tuple[str, ...]:
-    corpus, gold = examples.corpus, examples.within(examples.gold, held_out)
-    spans = elect(corpus, examples.encoded.take(examples.sentences_of(held_out)), chains)
-    kept = []
+    jury, gold = examples.jury(chains, held_out), examples.within(examples.gold, held_out)
+    spans, kept = jury.spans(), []
     for rule in RULES:
-        changed = corrected(corpus, spans, [rule])
+        changed = corrected(jury, spans, [rule])
         if exact_f1(gold, changed, examples.unknown) > exact_f1(gold, spans, examples.unknown):
             spans = changed
             kept.append(rule)
