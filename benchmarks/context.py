@@ -64,6 +64,8 @@ def measure_assertion(bench: Bench) -> None:
     show("", "mentions", *ASSERTIONS, "macro")
     for split in ("test", "apart"):
         whole = [as_document(letter) for letter in letters() if letter.split == split]
+        if not whole:
+            continue
         problems = [
             Document(each.id, each.text, [span for span in each.spans if span.label == "problem"])
             for each in whole

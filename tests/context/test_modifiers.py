@@ -31,6 +31,7 @@ def test_laterality(check, marked):
     "marked",
     [
         "She has a history of {asthma=True} and {gout=True}, and now has {a cough=False}.",
+        "History of {epilepsy=True}, currently on {lamotrigine@drug=False}.",
         "A three-day history of {fever=False}.",
         "3/7 hx of {headache=False}.",
         "Status post {appendectomy=True}. {A stroke=True} in 2011. {Measles=True} as a child.",

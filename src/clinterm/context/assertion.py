@@ -28,6 +28,7 @@ _LABELS = {  # other tools' labels, by the words in them
     TEST: re.compile("test|diagnostic|measure|investigation|lab(?!el)|exam"),
     TREATMENT: re.compile("treat|drug|medic(?:ation|ine)|therap|procedure|device|chemical"),
 }
+_STEP = 30_000  # mentions at a time, which bounds the memory that their features take
 _CERTAIN = 300.0  # beyond any score of the model's
 
 
@@ -65,6 +66,17 @@ def assertions(
     corpus: Corpus, wording: Wording, cues: Cues, located: Mentions, labels: Array
 ) -> Assertions:
     """The assertions of mentions whose labels are of these `label_kinds`."""
+    steps = [slice(start, start + _STEP) for start in range(0, len(labels), _STEP)]
+    parts = [
+        _decided(corpus, wording, cues, Mentions(*(each[step] for each in located)), labels[step])
+        for step in steps
+    ]
+    return Assertions(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _decided(
+    corpus: Corpus, wording: Wording, cues: Cues, located: Mentions, labels: Array
+) -> Assertions:
     pairs, found = evidence(corpus, wording, cues, located, labels)
     weights = _weights()
     scores = weights.take(found.fixed).sum(axis=0, dtype=np.float64)

@@ -12,7 +12,7 @@ from clinterm.text.headings import SECTIONS, heading_ranges, sections
 
 # How many cues on each side are tried, and from how many units away. These bound the work.
 _MOST = {BEFORE: 6, WITHIN: 2, AFTER: 3}
-_REACH = {BEFORE: 80, AFTER: 30}
+_REACH = {BEFORE: 80, WITHIN: 30, AFTER: 30}
 SAME_SENTENCE, LEAD_IN, HEADING = range(3)
 
 
@@ -49,7 +49,7 @@ def candidates(corpus: Corpus, wording: Wording, cues: Cues, located: Mentions) 
 
     parts = [
         among(BEFORE, SAME_SENTENCE, np.maximum(openings, firsts - _REACH[BEFORE]), firsts),
-        among(WITHIN, SAME_SENTENCE, firsts, stops),
+        among(WITHIN, SAME_SENTENCE, firsts, np.minimum(stops, firsts + _REACH[WITHIN])),
         among(AFTER, SAME_SENTENCE, stops, np.minimum(closings, stops + _REACH[AFTER])),
         among(BEFORE, LEAD_IN, edges[leads], edges[leads + 1]),
         *_under_headings(corpus, wording, cues, tokens),

@@ -19,10 +19,10 @@ _LONE_LETTER = re.compile(r"\(|(?<!\d )\w[\s:]|\w:? ?\d")  # "(L)", "L knee", "L
 _NEAR = 7  # units between a mention and a side that follows it
 _GROUPS = (
     *("neutral", "left", "right", "both", "left letter", "right letter"),
-    *("left eye", "right eye", "both eye", "past before", "past after"),
+    *("left eye", "right eye", "both eye", "past before", "past after", "now"),
 )
-_SIDES = np.array([0, 1, 2, 3, 1, 2, 1, 2, 3, 0, 0], np.uint8)
-_LETTERS, _EYES, _PAST_BEFORE, _PAST_AFTER = 4, 6, 9, 10
+_SIDES = np.array([0, 1, 2, 3, 1, 2, 1, 2, 3, 0, 0, 0], np.uint8)
+_LETTERS, _EYES, _PAST_BEFORE, _PAST_AFTER, _NOW = 4, 6, 9, 10, 11
 
 # The kinds of word over which a modifier reaches.
 _PHRASE = ("word", "-ed", "-ing", "-ly", "number", "neutral", "degree", "emphasis", "hyphen")
@@ -93,10 +93,14 @@ class Modifiers:
         firsts, stops = self._mentions
         before, after = self._groups == _PAST_BEFORE, self._groups == _PAST_AFTER
         units = self._units[before | after]
+        timed, over = (
+            before | (self._groups == _NOW),
+            (*_LIST, "evidence", "such as", "colon", "is"),
+        )
         return (
             (self._sections == SECTIONS.index("past history"))
             | (np.searchsorted(units, stops) > np.searchsorted(units, firsts))
-            | (self._preceding(before, (*_LIST, "evidence", "such as", "colon", "is"), 40) >= 0)
+            | np.append(before, False)[self._preceding(timed, over, 40)]
             | (self._following(after, (*_LIST, "is", "for", "starts", "shows", "affirms"), 8) >= 0)
         )
 
