@@ -8,6 +8,7 @@ import sys
 import tracemalloc
 from contextlib import suppress
 
+import numpy
 import pytest
 
 import clinterm
@@ -41,8 +42,9 @@ def test_unreadable_files_are_named_and_the_rest_go_on(put, tmp_path, capsys):
 
 def test_a_string_is_a_text_unless_it_names_a_file(put):
     path = str(put("a.txt", "From a file"))
-    texts = ["VA 6/9", "", ".", "Seen by J. Smith, M.D", "x" * 5000, "a\0b"]
+    texts = ["VA 6/9", "", ".", "Seen by J. Smith, M.D", "see scan.pdf", "x" * 5000, "a\0b"]
     assert [each.text for each in clinterm.read([path, *texts])] == ["From a file", *texts]
+    assert clinterm.read(numpy.array([path]))[0].text == path
     for missing in ("letters/", "my notes.csv", "./letters"):
         with pytest.raises(ClintermError, match="no such file"):
             clinterm.read(missing)

@@ -12,7 +12,7 @@ from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log, name_unreadable
 from clinterm.formats import finding, limits
 from clinterm.formats.annotations.spans import Census
-from clinterm.formats.catalogue import BY_SUFFIX, LETTER, READ, load, named
+from clinterm.formats.catalogue import BY_SUFFIX, LETTER, load
 from clinterm.formats.files import File, suffix_of
 from clinterm.formats.finding import Listing
 from clinterm.formats.limits import Unreadable
@@ -58,7 +58,6 @@ class Batches:
 
     def __init__(self, inputs: Inputs, reading: Reading) -> None:
         self.reading = reading
-        _ = reading.renaming, reading.input_format and named(reading.input_format, READ)  # checked
         sources = [_source(each, number) for number, each in enumerate(_listed(inputs), 1)]
         named_files = [each for each in sources if isinstance(each, File)]
         parts = {part.path for file in named_files for part in file.companions.values()}
@@ -136,35 +135,47 @@ def read(inputs: Inputs, reading: Reading | None = None) -> list[Document]:
 def paths_among(inputs: Inputs) -> list[Path]:
     """The inputs that name files or folders. An iterator is left unread."""
     listed = [] if isinstance(inputs, Iterator) else _listed(inputs)
-    return [Path(each) for each in listed if _is_path(each)]
+    return [each for each in listed if isinstance(each, Path)]
 
 
 def _listed(inputs: Inputs) -> list[Any]:
-    if isinstance(inputs, str | os.PathLike | Document) or hasattr(inputs, "columns"):
+    """The inputs one by one, each path as a Path."""
+    if hasattr(inputs, "columns"):
         return [inputs]
+    if hasattr(inputs, "to_pylist"):  # a column holds notes, even one that reads like a path
+        return inputs.to_pylist()
+    if hasattr(inputs, "dtype"):
+        return [Path(each) if isinstance(each, os.PathLike) else each for each in inputs]
+    if isinstance(inputs, str | os.PathLike | Document):
+        inputs = [inputs]
     if isinstance(inputs, bytes | Mapping) or not isinstance(inputs, Iterable):
         raise UsageError(f"Give paths, strings or a data frame, not {type(inputs).__name__}.")
-    listed = inputs.to_pylist() if hasattr(inputs, "to_pylist") else list(inputs)
-    return [listed] if listed and all(isinstance(each, dict) for each in listed) else listed
+    listed = list(inputs)
+    if listed and all(isinstance(each, dict) for each in listed):
+        return [listed]
+    # Among texts, "see scan.pdf" is one more; among paths it is a file that is missing.
+    only_paths = all(_names_a_file(each) or _like_a_path(each) for each in listed)
+    return [Path(each) if only_paths or _names_a_file(each) else each for each in listed]
 
 
-def _is_path(given: Any) -> bool:
-    """A string is a text, unless it names a file or plainly means to."""
-    if not isinstance(given, str) or len(given) > 1000 or "\n" in given:
+def _names_a_file(given: Any) -> bool:
+    if not isinstance(given, str):
         return isinstance(given, os.PathLike)
-    suffix = suffix_of(given)
-    if (suffix in BY_SUFFIX or suffix == ".zip") and suffix not in (".in", ".md", ".tab"):
-        return given.count(" ") < 4 or os.path.exists(given)  # noqa: PTH110 (never raises)
-    return bool(re.fullmatch(r"(\.{0,2}/|[A-Z]:\\)\S+|\S+/", given)) or (
-        given.strip(". ") != "" and os.path.exists(given)  # noqa: PTH110
-    )
+    return len(given) < 1000 and bool(given.strip(". ")) and os.path.exists(given)  # noqa: PTH110
+
+
+def _like_a_path(given: Any) -> bool:
+    if not isinstance(given, str) or "\n" in given or given.count(" ") > 3 or len(given) > 1000:
+        return False
+    known = suffix_of(given) in (*BY_SUFFIX, ".zip")
+    return known or bool(re.fullmatch(r"\.\.?|(\.{0,2}/|[A-Z]:\\)\S+|\S+/", given))
 
 
 def _source(given: Any, number: int) -> Any:
-    if _is_path(given):
-        if str(given) == "-" or not Path(given).is_dir():
-            return finding.named_file(Path(given))
-        listing = finding.folder_listing(Path(given))
+    if isinstance(given, Path):
+        if str(given) == "-" or not given.is_dir():
+            return finding.named_file(given)
+        listing = finding.folder_listing(given)
         if not listing.names:
             raise ClintermError(f"{given} holds no documents.")
         return listing
@@ -216,9 +227,7 @@ def _items_of(file: File, reading: Reading, depth: int) -> Iterator[Item]:
 
 
 def _is_letter(file: File, reading: Reading) -> bool:
-    format = (
-        named(reading.input_format, READ) if reading.input_format else BY_SUFFIX.get(file.suffix)
-    )
+    format = reading.format or BY_SUFFIX.get(file.suffix)
     if not format or format.kind != LETTER or file.companions:
         return False
     return format.name != "text" or not (file.alone or file.size > _LARGE_TEXT)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from clinterm.base.errors import UsageError
+from clinterm.formats.catalogue import READ, Format, named
 from clinterm.text.document import Document
 
 
@@ -18,6 +19,13 @@ class Reading:
     labels: Sequence[str] | Mapping[str, str | None] = ()  # "OLD=NEW", or {OLD: NEW}
     # Keep repeated ids and fill `extra`. Off in other jobs: `extra` can hold identifiers.
     lossless: bool = False
+
+    def __post_init__(self) -> None:
+        _ = self.format, self.renaming  # wrong usage is told before any work
+
+    @cached_property
+    def format(self) -> Format | None:
+        return named(self.input_format, READ) if self.input_format else None
 
     @cached_property
     def kept(self) -> tuple[str, ...]:

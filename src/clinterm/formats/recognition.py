@@ -2,7 +2,7 @@
 
 import re
 
-from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, READ, Format, named
+from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, Format
 from clinterm.formats.files import File
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
@@ -18,8 +18,8 @@ _TAGGED_TOKEN = re.compile(rb"\s(O|[BIESLU](-\S+)?)\s*$")
 
 
 def recognise(file: File, reading: Reading) -> Format:
-    if reading.input_format and not file.companions:
-        return named(reading.input_format, READ)
+    if reading.format and not file.companions:
+        return reading.format
     by_name = BY_SUFFIX.get(file.suffix)
     if by_name and by_name.name not in ("text", "tsv"):
         return by_name

@@ -17,7 +17,7 @@ from clinterm.formats.letters.symbols import symbols
 
 _KINDS = ("header", "document", "footnotes", "endnotes", "footer")  # in the order of reading
 _PART = re.compile(rf"word/({'|'.join(_KINDS)})\d*\.xml")
-_SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "tblPr", "tblGrid", "tcPr", "sectPr", "rt"}
+_SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "tblPr", "tblGrid", "tcPr", "sectPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
@@ -75,8 +75,10 @@ class _Walk:
             if name == "t":
                 line.append(child.text or "")
             elif name == "r":
-                if not _is_on(_child(child, "rPr", "vanish")):
-                    self._add(child, depth + 1, done, line)
+                self._add(child, depth + 1, done, line)
+            elif name == "rPr":  # it comes first in its run
+                if _is_on(_child(child, "vanish")):
+                    return
             elif name in _SKIPPED:
                 continue
             elif name == "p":

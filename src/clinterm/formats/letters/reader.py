@@ -7,7 +7,7 @@ from functools import partial
 
 from clinterm.base.messages import log
 from clinterm.formats import limits
-from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, READ, load, named
+from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, load
 from clinterm.formats.decoding import decode
 from clinterm.formats.files import File, suffix_of
 from clinterm.formats.limits import Unreadable
@@ -22,8 +22,8 @@ _ORDINARY_XML = 4_000_000  # bytes; a file with more is parsed under the helper'
 
 
 def read(file: File, reading: Reading) -> Iterator[Document]:
-    forced = reading.input_format and named(reading.input_format, READ).name
-    yield Document(file.name, _text(file.path, file.read(), forced or _claimed(file.name)))
+    claimed = reading.format.name if reading.format else _claimed(file.name)
+    yield Document(file.name, _text(file.path, file.read(), claimed))
 
 
 def _claimed(name: str) -> str:
