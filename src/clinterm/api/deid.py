@@ -1,0 +1,116 @@
+"""`clinterm.deidentify`."""
+
+import hashlib
+import secrets
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+from clinterm.api.options import Inputs, Options, Pathlike, files_read, several
+from clinterm.api.pipeline import Prepared, process
+from clinterm.base.errors import UsageError
+from clinterm.base.messages import log
+from clinterm.base.table import Table
+from clinterm.formats.catalogue import BY_SUFFIX, LETTER
+from clinterm.formats.files import suffix_of
+from clinterm.formats.inputs import paths_among
+from clinterm.formats.letters.plain import neutral_name
+from clinterm.formats.outputs import Output, refuse_overwriting, table_format, write_table
+from clinterm.formats.tagged import Tagged
+from clinterm.privacy.rewriting import Rewriter
+from clinterm.text.document import Document
+
+_FILE_A_DOCUMENT = ("text", "brat", "i2b2")
+_KEY_COLUMNS = ("id", "source", "patient", "source_patient", "days_shifted")
+
+
+def deidentify(
+    inputs: Inputs,
+    output: Pathlike | None = None,
+    *,
+    style: str = "label",
+    format: str | None = None,
+    key: Pathlike | None = None,
+    **options: Unpack[Options],
+) -> Table | None:
+    """Replace identifiers with a "label", a "mask" of the same length, or a "surrogate".
+
+    Gives a table of `id`, `text` and the kept columns or, with `output`, writes the documents there.
+    File names and patient ids give way to neutral ones, which the table written to `key` maps back.
+    Surrogates differ in each run, unless `seed` is a secret number other than 0.
+    """
+    if options.get("keep_identifiers"):
+        raise UsageError("Nothing would be hidden. To copy documents, use `clinterm convert`.")
+    seed = options.get("seed")
+    secret = hashlib.sha256(str(seed).encode()).digest() if seed else secrets.token_bytes(32)
+    rewriter = Rewriter(style, secret, options.get("patient_column"))
+    writer = None if output is None else Output(output, format, private=True, documents=True)
+    for path in (output, key):
+        refuse_overwriting(path, files_read(inputs, options.get("names")))
+    if key is not None:
+        _check_key(Path(key), output)
+
+    files = _names_files(inputs) or bool(writer and writer.format.name in _FILE_A_DOCUMENT)
+    renaming = _Renaming(rewriter, files, several(options.get("keep_columns")), key is not None)
+    hidden = Counter[str]()
+
+    def results() -> Iterator[Tagged]:
+        for documents, found in process(inputs, partial(_rewrite, rewriter), "Hiding", options):
+            hidden.update(found)
+            yield Tagged.from_documents(map(renaming.apply, documents))
+        if key is not None:  # before the output takes its name, so that neither is left alone
+            write_table(Table.from_rows(_KEY_COLUMNS, renaming.key), key, private=True)
+
+    table = None
+    if writer:
+        writer.write(map(writer.encode, results()))
+    else:
+        parts = [each.documents_table() for each in results()]
+        table = Table.concatenate(parts or [Table({"id": [], "text": []})])
+    kinds = "".join(f", {label} {count:,}" for label, count in hidden.most_common())
+    log.info(f"Documents: {renaming.documents:,}. Identifiers hidden: {hidden.total():,}{kinds}.")
+    return table
+
+
+def _rewrite(rewriter: Rewriter, batch: Prepared) -> tuple[list[Document], Counter[str]]:
+    documents = [x for x in rewriter.rewrite(batch.corpus, batch.identifiers) if not x.error]
+    return documents, Counter(batch.identifiers.label_names())
+
+
+def _check_key(key: Path, output: Pathlike | None) -> None:
+    table_format(key)
+    if output is not None and key.resolve().is_relative_to(Path(output).resolve()):
+        raise UsageError(f"The key must not travel with {output}. Write it to another place.")
+
+
+def _names_files(inputs: Inputs) -> bool:
+    """Whether ids may be the names of files, which are often the names of patients."""
+    formats = (BY_SUFFIX.get(suffix_of(x.name)) for x in paths_among(inputs) if str(x) != "-")
+    return any(not x or x.kind == LETTER or x.name in _FILE_A_DOCUMENT for x in formats)
+
+
+class _Renaming:
+    """Numbers the documents and patients in the order that they come."""
+
+    def __init__(self, rewriter: Rewriter, files: bool, kept: list[str], keyed: bool) -> None:
+        self._rewriter, self._files, self._keyed = rewriter, files, keyed
+        self._column = None if rewriter.patient_column in kept else rewriter.patient_column
+        self._patients: dict[str, str] = {}
+        self.documents = 0
+        self.key: list[tuple[object, ...]] = []
+
+    def apply(self, document: Document) -> Document:
+        self.documents += 1
+        name = neutral_name(self.documents) if self._files else document.id
+        columns, patients, neutral = document.columns, self._patients, None
+        if patient := columns.get(self._column or "", "").strip() or None:
+            neutral = patients.setdefault(patient, f"patient-{len(patients) + 1:06}")
+            columns = columns | {str(self._column): neutral}
+        if self._keyed:
+            shifted = self._rewriter.style == "surrogate"
+            days = self._rewriter.surrogates_for(document).shift.days if shifted else None
+            self.key.append((name, document.id, neutral, patient, days))
+        return replace(document, id=name, columns=columns)
