@@ -186,7 +186,7 @@ def test_no_output_overwrites_an_input(put, tmp_path):
     ]:
         with pytest.raises(UsageError, match="overwrite"):
             refuse_overwriting(output, [str(given)])
-    for name in ("terms.csv", "report.html"):
+    for name in ("terms.csv", ".clinterm.json"):
         put(f"in/results/{name}", "x")
     refuse_overwriting(folder / "results", folder)
     assert len(clinterm.read(folder)) == 1

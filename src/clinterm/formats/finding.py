@@ -20,7 +20,7 @@ _PASSED_OVER = re.compile(
     r"|(LICEN[CS]E|README|NOTICE)(\.\w+)?|(?i:thumbs\.db|desktop\.ini|.*\.(conf|lnk|tmp))",
     re.DOTALL,
 )
-_RESULTS = {"terms.csv", "report.html"}  # what marks a folder that `run` wrote
+RECORD = ".clinterm.json"  # what marks a folder that `run` wrote
 
 # Where an annotation file's other parts may be, from its own folder. {} is its stem.
 _TEXT = ["{}.txt", "{}.TXT", "../txt/{}.txt"]
@@ -33,7 +33,7 @@ _COMPANIONS = {
 
 
 def holds_results(folder: Path) -> bool:
-    return all((folder / name).exists() for name in _RESULTS)
+    return (folder / RECORD).exists()
 
 
 def companions(name: str, exists: Callable[[str], bool]) -> list[str]:

@@ -60,7 +60,7 @@ class Tagged:
         missing = [None] * len(self.mentions)
         columns = dict.fromkeys(MENTION_COLUMNS, missing) | given
         columns = {name: x for name, x in columns.items() if name not in ("fragments", "extra")}
-        for name, values in _kept(self.documents, columns).items():
+        for name, values in kept_columns(self.documents, columns).items():
             columns[name] = self._for_each_mention(values)
         return Table(columns)
 
@@ -68,7 +68,7 @@ class Tagged:
         """A row for each document that was read: its id, text and kept columns."""
         documents = [document for document in self.documents if not document.error]
         columns = {"id": [x.id for x in documents], "text": [x.text for x in documents]}
-        return Table(columns | _kept(documents, columns))
+        return Table(columns | kept_columns(documents, columns))
 
     def to_documents(self, *, readable: bool = False) -> list[Document]:
         """The documents with the mentions as their spans; if `readable`, only those that were."""
@@ -85,7 +85,7 @@ class Tagged:
         return np.repeat(np.array(values, object), np.diff(self._bounds)).tolist()
 
 
-def _kept(documents: list[Document], taken: dict[str, Any]) -> dict[str, list[str]]:
+def kept_columns(documents: list[Document], taken: dict[str, Any]) -> dict[str, list[str]]:
     """The kept columns, renamed where one has the name of a column of ours."""
     names = dict.fromkeys(name for document in documents for name in document.columns)
     return {
