@@ -14,8 +14,7 @@ from clinterm.base import archive
 from clinterm.base.files import DATA
 from clinterm.base.kernels import Array
 from clinterm.lexicon.builtin import builtin
-from clinterm.mining.counting import Mark
-from clinterm.mining.evidence import term_evidence, word_evidence
+from clinterm.mining.evidence import Evidence, term_evidence, word_evidence
 from clinterm.mining.genetic import Universe, evolve
 from clinterm.mining.miner import Miner
 from clinterm.mining.tally import Tally
@@ -32,6 +31,7 @@ from training import term_corpora as corpora
 from training.recipe import data_folder
 
 HIDDEN, EPOCHS, RATE, DECAY = 16, 15, 0.005, 1e-3
+EVERYDAY = 4.5  # a Zipf frequency
 ABSTRACTS = 190  # in each corpus that is mined: about 50,000 words
 
 
@@ -57,18 +57,20 @@ def among(keys: Array, phrases: Iterable[str]) -> Array:
     return np.isin(keys, phrase_keys(sorted(phrases)))
 
 
-def targets(tally: Tally, documents: list[Document]) -> tuple[Array, Array]:
+def targets(keys: Array, evidence: Evidence, documents: list[Document]) -> tuple[Array, Array]:
     """How far each candidate is a term, and whether the annotation says.
 
-    Mentions leave out two things that a list of terms has, and each counts for half: a phrase that
-    was annotated in pieces, and a name of the lexicon that occurs only inside longer mentions.
+    Mentions are not quite a list of terms. A phrase that was annotated in pieces counts for half.
+    So does an uncommon name of the lexicon that occurs only inside longer mentions, and nearly in
+    full if it names a problem, test or treatment. A verb, such as "treated", counts for half.
     """
-    keys = tally.candidates.keys
     mentioned = among(keys, corpora.term_list(documents))
     pieced = among(keys, corpora.term_list(map(corpora.with_neighbours_joined, documents)))
-    likely = pieced | (tally.evidence.values[:, Mark.LISTED] > 0)
-    doubtful = among(keys, corpora.term_list(documents, UNKNOWN))
-    return np.maximum(mentioned, likely / 2), mentioned | likely | ~doubtful
+    uncommon = evidence["english_least"] < EVERYDAY
+    listed, concept = (uncommon & (evidence[name] > 0) for name in ("listed", "concept"))
+    nominal = evidence["ends_noun"] + evidence["ends_adjective"] > 0
+    target = np.max([mentioned, 0.5 * (pieced | listed), 0.9 * concept], axis=0) / (2 - nominal)
+    return target, (target > 0) | ~among(keys, corpora.term_list(documents, UNKNOWN))
 
 
 def train_network(inputs: Array, wanted: Array) -> tuple[Array, Array]:
@@ -98,12 +100,11 @@ def train_termhood(miner: Miner, collections: list[list[Document]]) -> Termhood:
     medical, inputs, wanted = miner.is_medical, [], []
     for documents in collections:
         with closing(tallied(miner, documents)) as tally:
-            target, known = targets(tally, documents)
             rows = worth_weighing(tally, medical)
-            rows = rows[known[rows]]
             evidence = term_evidence(tally, rows, word_evidence(tally, medical), medical)
-        inputs.append(np.array(list(evidence.values()), float).T)
-        wanted.append(target[rows])
+        target, known = targets(tally.candidates.keys[rows], evidence, documents)
+        inputs.append(np.array(list(evidence.values()), float).T[known])
+        wanted.append(target[known])
     even = dict.fromkeys(miner.rankers, 1.0)
     return Termhood(list(evidence), even, *train_network(np.vstack(inputs), np.hstack(wanted)))
 

@@ -1,7 +1,7 @@
 """`mine`: the terms that the documents use, best first."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +15,12 @@ from clinterm.base.messages import log
 from clinterm.base.table import Table
 from clinterm.context.describe import Context
 from clinterm.formats.outputs import refuse_overwriting, table_format, write_table
+from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.loading import load as load_lexicon
+from clinterm.linking.linker import Linker
 from clinterm.mining.counting import Counts
-from clinterm.mining.miner import Miner
+from clinterm.mining.medical import are_medical, is_jargon
+from clinterm.mining.miner import Keep, Miner
 from clinterm.mining.prefixspan import MIN_SUPPORT
 from clinterm.mining.ranking import Ranking
 from clinterm.mining.votes import read_votes
@@ -64,10 +67,11 @@ class Mining:
         words = count_words(corpus, hidden, self._patient_column) if self._guarded else None
         return Piece(self.miner.count(corpus, hidden, prepared.text), words)
 
-    def collect(self, pieces: Iterable[Piece], *, reranking: bool = True) -> Ranking:
-        """The ranking, fit to share. For `reranking`, it keeps the candidates below the cut too."""
-        keep = "all" if self.rejected else "passed" if reranking or self.votes else "accepted"
-        guard = Guard(self.lexicon.knows_word)
+    def collect(self, pieces: Iterable[Piece], keep: Keep = "passed") -> Ranking:
+        """The ranking, fit to share. By default it has the candidates below the cut too."""
+        keep = "all" if self.rejected else "passed" if self.votes and keep == "accepted" else keep
+        defined: set[str] = set()  # abbreviations that the documents spell out in medical words
+        guard = Guard(lambda word: word in defined or is_jargon(word, self.lexicon))
         with closing(self.miner.tally()) as tally:
             for counts, words in pieces:
                 tally.add(counts)
@@ -75,11 +79,18 @@ class Mining:
                     guard.add(words)
             ranking = self.miner.rank(tally, keep, phrase_keys([vote.term for vote in self.votes]))
         if self._guarded:
+            defined.update(_medical_abbreviations(ranking, self.lexicon))
             ranking = _guarded(ranking, guard)
         if unknown := np.count_nonzero(ranking.rows_of([vote.term for vote in self.votes]) < 0):
-            log.warning("%d of %d votes name no term of these documents.", unknown, len(self.votes))
-        ranking = replace(ranking, long_forms=self._long_forms(ranking))
-        return ranking
+            log.warning(
+                "%d of %d votes are on no term that can be listed.", unknown, len(self.votes)
+            )
+        if not self.miner.is_medical:
+            return ranking
+        long_forms = self._long_forms(ranking)
+        meanings = (long or term for term, long in zip(ranking.terms, long_forms, strict=True))
+        codes = Linker(self.lexicon, threshold=1).link_terms(meanings)["code"]
+        return replace(ranking, long_forms=long_forms, codes=codes)
 
     def table(self, ranking: Ranking) -> Table:
         """The table of terms.csv."""
@@ -88,15 +99,24 @@ class Mining:
     def _long_forms(self, ranking: Ranking) -> list[str | None]:
         """An abbreviation that no document defines gets the inventory's sense in its example."""
         long_forms, terms = list(ranking.long_forms), ranking.terms
-        if self.miner.is_medical:
-            rows = [row for row, term in enumerate(terms) if len(term) < 8 and not long_forms[row]]
-            found = self._context.abbreviations(Corpus(ranking.examples[row][0] for row in rows))
-            for row, each in zip(rows, found, strict=True):
-                senses = (
-                    a.long for a in each if a.source != "text" and a.short in ranking.variants[row]
-                )
-                long_forms[row] = next(senses, None)
+        rows = [row for row, term in enumerate(terms) if len(term) < 8 and not long_forms[row]]
+        found = self._context.abbreviations(Corpus(ranking.examples[row][0] for row in rows))
+        for row, each in zip(rows, found, strict=True):
+            senses = (
+                a.long for a in each if a.source != "text" and a.short in ranking.variants[row]
+            )
+            long_forms[row] = next(senses, None)
         return long_forms
+
+
+def _medical_abbreviations(ranking: Ranking, lexicon: Lexicon) -> Iterator[str]:
+    rows = [row for row, each in enumerate(ranking.long_forms) if each]
+    for row, medical in zip(
+        rows, are_medical([ranking.long_forms[row] or "" for row in rows], lexicon), strict=True
+    ):
+        yield from (
+            form.lower() for form in ranking.variants[row] if medical and not form.istitle()
+        )
 
 
 def _guarded(ranking: Ranking, guard: Guard) -> Ranking:
@@ -128,7 +148,7 @@ def mine(
         table_format(output, format)
         refuse_overwriting(output, files_read(inputs, *options.values()))
     job = Mining(options)
-    terms = job.table(job.collect(process(inputs, job, "Mining", options), reranking=False))
+    terms = job.table(job.collect(process(inputs, job, "Mining", options), "accepted"))
     if output is not None:
         write_table(terms, output, format, private=options.get("keep_identifiers", False))
         log.info("Terms written to %s: %s.", output, f"{len(terms):,}")

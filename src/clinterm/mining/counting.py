@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
 from clinterm.base.kernels import Array, hash_ranges
+from clinterm.lexicon.entries import label_of
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.mining.filters import matching
 from clinterm.mining.words import Prose, read_words
@@ -42,7 +44,8 @@ class Mark(IntEnum):
     SHORT_FORM = 15  # of an abbreviation that is defined here
     LONG_FORM = 16
     LISTED = 17  # it is a name in a lexicon
-    GIVEN = 18  # in the user's own
+    CONCEPT = 18  # of a problem, a test or a treatment
+    GIVEN = 19  # in the user's own lexicon
 
 
 @dataclass(frozen=True)
@@ -90,13 +93,18 @@ def count(
     firsts, stops, whole = matching(prose, pattern, longest)
     short, long = definitions(corpus)
     *shorts, defined = word_ranges(*corpus.token_ranges(short))
-    named = [
+    named: list[tuple[Any, Sequence[Array]]] = [
         (1 << Mark.SHORT_FORM, shorts),
         (1 << Mark.LONG_FORM, word_ranges(*corpus.token_ranges(long))),
     ]
     for number, lexicon in enumerate(lexicons):
-        bits = 1 << Mark.LISTED | (number > 0) << Mark.GIVEN
-        named.append((bits, word_ranges(*lexicon.exact.match(corpus)[:2])))
+        found = lexicon.exact.match(corpus)
+        *ranges, fit = word_ranges(found.firsts, found.stops)
+        concepts = np.array(
+            [any(map(label_of, each.split("+"))) for each in lexicon.exact.types], int
+        )
+        bits = 1 << Mark.LISTED | (number > 0) << Mark.GIVEN | concepts << Mark.CONCEPT
+        named.append((bits[found.types[fit]], ranges))
     # A name or a definition is a candidate of the wide filter whatever its parts of speech.
     grid = np.zeros((len(prose), longest), np.uint32)
     present = np.uint32(1 << len(Mark))

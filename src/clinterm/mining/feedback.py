@@ -11,13 +11,12 @@ import numpy as np
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array, hash_ranges, pack_strings
 from clinterm.mining.words import phrase_words
-from clinterm.tagging.classes import builtin_classes
 from clinterm.text.corpus import Corpus
 
 TermTraits = Any  # a SciPy sparse matrix with a row for each term; SciPy is slow to import
 
 # How far the votes are expected to move a weight of each kind.
-SPREADS = {"evidence": 0.15, "word": 0.7, "end": 0.5, "letters": 0.15, "class": 0.3}
+SPREADS = {"evidence": 0.15, "word": 1.0, "end": 0.7, "letters": 0.15}
 _GRAM = 4
 
 
@@ -44,8 +43,6 @@ def traits_of(terms: list[str], evidence: Array) -> TermTraits:
     holders = np.repeat(np.arange(len(corpus.words)), np.diff(edges))
     starts = np.flatnonzero(np.arange(len(chars)) + _GRAM <= edges[1:][holders])
     letters = matrix(holders[starts], hash_ranges(chars, starts, starts + _GRAM), len(corpus.words))
-    types = np.arange(len(corpus.words))
-    classes = [matrix(types, builtin_classes().of(corpus, grain), len(types)) for grain in (1, 2)]
     evidence = evidence.astype(np.float32)
     blocks = [
         ("evidence", (evidence - evidence.mean(0)) / (evidence.std(0) + 1e-6)),
@@ -55,7 +52,6 @@ def traits_of(terms: list[str], evidence: Array) -> TermTraits:
         ("end", matrix(everyone, np.minimum(lengths, 5), size)),
         ("end", np.ones((size, 1))),
         ("letters", shares @ tokens @ letters),
-        *(("class", shares @ tokens @ each) for each in classes),
     ]
     scaled = [sparse.csr_array(block * SPREADS[kind]) for kind, block in blocks]
     return sparse.hstack(scaled, "csr", np.float32)

@@ -19,8 +19,6 @@ CHILD_MUTATION, ELITE_MUTATION = 0.2, 0.1
 DOMINATION = 0.85  # a child with a greater weight is super-mutated
 NAIVE_SHARE = 2 / 3  # of the generations; domination crossover takes the rest
 
-_TIE = np.float32(1e-6)  # weighted sums this close are equal
-
 
 @inline
 def _count_above(scores: Array, bar: np.float32) -> np.int32:
@@ -32,7 +30,7 @@ def _count_above(scores: Array, bar: np.float32) -> np.int32:
 
 @vector_kernel
 def _predict(ranks: Array, positives: int, wanted: int, weights: Array, out: Array) -> None:
-    """For each row of weights: true positives, terms predicted, and the score that they pass.
+    """For each row of weights: the true positives, and how many terms are predicted.
 
     Sorting would take most of the time. Counting vectorises, so the score that `wanted` terms pass
     is searched for, starting from the last organism's, which is usually near.
@@ -46,28 +44,33 @@ def _predict(ranks: Array, positives: int, wanted: int, weights: Array, out: Arr
             weight, column = weights[organism, ranker], ranks[ranker]
             for term in range(len(scores)):
                 scores[term] += weight * column[term]
-        low, high = np.float32(0), np.float32(1) + _TIE
+        low, high = np.float32(0), np.float32(2)
         passing, too_few, step = _count_above(scores, low), np.int32(0), 0
-        while passing > wanted and high - low > _TIE:
-            if step:
-                share = (passing - wanted) / (passing - too_few) if step % 4 else 0.5
-                bar = np.float32(low + (high - low) * min(max(share, 0.04), 0.96))
+        while passing > wanted:
+            if not low < bar < high or step % 4 == 3:
+                bar = np.float32((low + high) / 2)
+                if not low < bar < high:
+                    break  # all that lie between are tied
             count = _count_above(scores, bar)
             if count >= wanted:
                 low, passing = bar, count
             else:
                 high, too_few = bar, count
+            bar = np.float32(low + (high - low) * (passing - wanted) / (passing - too_few))
             step += 1
-        out[organism, 0] = _count_above(scores[:positives], low)
-        out[organism, 1] = passing
-        out[organism, 2] = low
+        predicted = min(passing, wanted)
+        sure, at_most = (
+            _count_above(scores[:positives], high),
+            _count_above(scores[:positives], low),
+        )
+        share = (predicted - too_few) / max(passing - too_few, 1)
+        out[organism, 0], out[organism, 1] = sure + share * (at_most - sure), predicted
 
 
 class Scores(NamedTuple):
     precision: Array
     recall: Array
     f: Array
-    bar: Array  # a term is predicted when its weighted sum is above this
 
 
 class Universe:
@@ -79,16 +82,18 @@ class Universe:
         self.wanted = math.ceil(round(len(valid) * (1 - threshold), 6))
 
     def score(self, weights: Array) -> Scores:
-        """Score weights of any leading shape. A term whose weighted sum is 0 is never predicted."""
+        """Score weights of any leading shape. A term whose weighted sum is 0 is never predicted.
+
+        Terms that tie at the threshold count in proportion, so that weights gain nothing by ties.
+        """
         flat = np.require(weights.reshape(-1, len(self.ranks)), np.float32, "CW")
-        out = np.empty((len(flat), 3))
+        out = np.empty((len(flat), 2))
         _predict(self.ranks, self.positives, self.wanted, flat, out)
-        hits, predicted, bar = out.T.reshape(3, *weights.shape[:-1])
+        hits, predicted = out.T.reshape(2, *weights.shape[:-1])
         return Scores(
             hits / np.maximum(predicted, 1),
             hits / max(self.positives, 1),
             2 * hits / np.maximum(predicted + self.positives, 1),
-            bar,
         )
 
 

@@ -1,4 +1,6 @@
-"""The paper's medical filter, word by word: no open vocabulary lists most terms whole."""
+"""What counts as medical, word by word: no open vocabulary lists most terms whole."""
+
+import re
 
 import numpy as np
 
@@ -6,20 +8,42 @@ from clinterm.base.kernels import Array
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.mining.words import stop_words
 from clinterm.text.corpus import Corpus
+from clinterm.text.english import dictionary_form, zipf
+from clinterm.text.lemmas import lemmas
 
 _LINKS = frozenset({"of", "the", "'s"})  # as in "shortness of breath"
 _SIDES = frozenset({"left", "right"})  # medical only within a name, such as "left ventricle"
+_EVERYDAY = 3.8  # a Zipf frequency: "acuity" is below it, and "outcome" above
+_PREFIXED = re.compile(
+    "(?:anti|bi|de|dys|extra|hyper|hypo|inter|intra|micro|multi|non|over|peri|post|pre|pro|re|sub"
+    "|supra|trans|under|un|up)([a-z]{7,})"
+)
+# Endings that surnames lack, so that "cartwright" and "chamberlain" are not taken for jargon.
+_LEARNED = re.compile("[a-z]{6,}(?:tion|sion|ism|ity|ular|ical|[tmn]ic|sis|ous|ive|ase|ogy|ized)s?")
 
 
 def are_medical(terms: list[str], lexicon: Lexicon) -> Array:
-    """Whether the lexicon has each term as a name, or else knows all its content words."""
+    """The paper's filter: a term is a name in the lexicon, or that knows all its content words.
+
+    A large lexicon's names hold many everyday words, so one of them must also be more than that.
+    """
     corpus = Corpus(terms)
     vague = corpus.per_type((stop_words() | _SIDES).__contains__, bool, lower=True)
     known = lexicon.knows(corpus) & ~vague
+    rare = np.array(list(map(zipf, lemmas(corpus)))) < _EVERYDAY
+    specific = known & (rare | (lexicon.exact.word_profile(corpus)[:, 3] > 0))
     neutral = corpus.per_type(lambda word: word in _LINKS or word.isdigit(), bool, lower=True)
-    unknown = corpus.is_word & ~known & ~neutral
-    some, against = (
+    has_known, has_specific, has_unknown = (
         np.bincount(corpus.document_of, each[corpus.types], len(terms)) > 0
-        for each in (known, unknown)
+        for each in (known, specific, corpus.is_word & ~known & ~neutral)
     )
-    return some & (~against | (lexicon.exact.find(terms) >= 0))
+    return (has_specific & ~has_unknown) | (has_known & (lexicon.exact.find(terms) >= 0))
+
+
+def is_jargon(word: str, lexicon: Lexicon) -> bool:
+    """Whether a lower-case word is in the lexicon, is one with a prefix, or is a learned word."""
+    stems = [word, *([found[1]] if (found := _PREFIXED.fullmatch(word)) else [])]
+    return any(
+        (_LEARNED.fullmatch(stem) and dictionary_form(stem)) or lexicon.knows_word(stem)
+        for stem in stems
+    )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -39,7 +39,9 @@ from clinterm.tagging.storage import builtin
 from clinterm.text.corpus import Corpus
 
 SOFT_FILTER = 0.05  # the least probability of being a term that keeps a candidate in the ranking
-GENEROSITY = 1.15  # terms accepted, for each that is expected
+GENEROSITY = 1.2  # terms accepted, for each that is expected
+
+Keep = Literal["accepted", "passed", "all"]
 
 
 class _Candidates(NamedTuple):
@@ -123,7 +125,7 @@ class Miner:
     def tally(self) -> Tally:
         return Tally(self._longest)
 
-    def rank(self, tally: Tally, keep: str = "passed", asked: Array | None = None) -> Ranking:
+    def rank(self, tally: Tally, keep: Keep = "passed", asked: Array | None = None) -> Ranking:
         """Keep the terms that are `accepted`, those that `passed` the filter, or `all`.
 
         The keys that are `asked` for are kept too, even if the filter drops them.
@@ -143,7 +145,9 @@ class Miner:
             passed[passed] = are_medical(terms, self.lexicon)
         ranks = np.stack([normalised_ranks(np.where(passed, each, np.nan)) for each in scores.T], 1)
         if self._is_default:
-            accepted = min(math.ceil(GENEROSITY * candidates.found["termhood"].sum()), passed.sum())
+            accepted = min(
+                math.ceil(GENEROSITY * candidates.found["termhood"][passed].sum()), passed.sum()
+            )
             rows = np.flatnonzero(listed)
         else:
             overall = np.where(passed, weighted_sum(ranks, self.rankers, self.weights), np.nan)
@@ -176,7 +180,7 @@ class Miner:
             traits=candidates.traits[rows],
         )
 
-    def _weighed(self, tally: Tally, keep: str, asked: Array) -> _Candidates:
+    def _weighed(self, tally: Tally, keep: Keep, asked: Array) -> _Candidates:
         """The default's candidates, by their probability of being terms."""
         words, keys = word_evidence(tally, self.is_medical), tally.candidates.keys
         chances, traits = self._termhood.judge(tally, words, self.is_medical)
@@ -184,7 +188,7 @@ class Miner:
         rows = rows[np.argsort(-chances[rows], kind="stable")]
         passed = chances[rows] >= SOFT_FILTER
         english = np.append(words["english"], 0)[tally.members.values[rows]].max(axis=1)
-        found = {"termhood": chances[rows] * passed, "english": english}
+        found = {"termhood": chances[rows], "english": english}
         return _Candidates(keys[rows], rows, passed, found, traits[rows])
 
     def _grown(self, tally: Tally, least: int) -> _Candidates:

@@ -81,7 +81,8 @@ def _lexicon(survey: Survey) -> Array:
 def _termhood(survey: Survey) -> Array:
     """The probability of being a term. Those that surely are go in order of use."""
     chances = survey.found["termhood"].astype(float)
-    return chances + chances**_CONFIDENT * np.log(survey.evidence(SEEN))
+    uses = np.maximum(survey.evidence(SEEN) - survey.evidence(Mark.HEADING), 1)
+    return chances + chances**_CONFIDENT * np.log(uses)
 
 
 def _association(survey: Survey) -> Array:

@@ -100,12 +100,19 @@ class Ranking:
         return Index(self.keys)
 
     @functools.cached_property
+    def _lower_case(self) -> dict[str, int]:
+        return {form.lower(): row for row, forms in enumerate(self.variants) for form in forms}
+
+    @functools.cached_property
     def _traits(self) -> TermTraits:
         return traits_of(self.terms, np.c_[self.ranks, self.traits])
 
     def rows_of(self, texts: Sequence[str]) -> Array:
         """The row of the term of which each text is a variant, or -1."""
-        return self._index.find(phrase_keys(list(texts)))
+        rows = self._index.find(phrase_keys(list(texts)))
+        for at in np.flatnonzero(rows < 0).tolist():  # "CTs" has a plural's key only in that case
+            rows[at] = self._lower_case.get(texts[at].lower(), -1)
+        return rows
 
     def verdicts(self, votes: Sequence[Vote]) -> Array:
         """For each term, 1 if the majority says yes, -1 if it says no, and else 0."""
@@ -155,7 +162,7 @@ class Ranking:
                 "accepted": order.accepted[rows],
                 "variants": ["|".join(self.variants[row]) for row in chosen],
                 "example": [self.examples[row][0] for row in chosen],
-                **{name: column[rows].astype(float).round(6) for name, column in ranks.items()},
+                **{name: column[rows].astype(float).round(4) for name, column in ranks.items()},
                 "long_form": [self.long_forms[row] for row in chosen],
                 "code": [self.codes[row] for row in chosen],
             }

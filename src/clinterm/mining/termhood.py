@@ -8,11 +8,12 @@ import numpy as np
 
 from clinterm.base import archive
 from clinterm.base.archive import Arrays
-from clinterm.base.files import DATA
+from clinterm.base.files import DATA, listed
 from clinterm.base.kernels import Array
 from clinterm.mining.counting import Mark
 from clinterm.mining.evidence import Evidence, term_evidence
 from clinterm.mining.tally import BEST_CHANCE, Tally
+from clinterm.mining.words import phrase_keys
 
 KIND, VERSION = "termhood model", 1
 _STEP = 1 << 14  # candidates at a time, which bounds memory and keeps them in the cache
@@ -61,7 +62,10 @@ class Termhood:
 def worth_weighing(tally: Tally, medical: bool) -> Array:
     evidence = tally.evidence.values
     vouched = evidence[:, [Mark.WHOLE, Mark.LISTED, Mark.LONG_FORM]].any(axis=1)
-    return np.flatnonzero(vouched | (evidence[:, BEST_CHANCE] > _HOPELESS) | (not medical))
+    hopeful = vouched | (evidence[:, BEST_CHANCE] > _HOPELESS) | (not medical)
+    barred = tally.candidates.find(phrase_keys(" ".join(listed("not_terms.txt")).split()))
+    hopeful[barred[barred >= 0]] = False
+    return np.flatnonzero(hopeful)
 
 
 def file_of(medical: bool) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def tune(
     seed: int = 0,
     runs: int = RUNS,
     unigrams: bool = True,
-    confirm: bool | None = None,
+    confirm: bool = False,
 ) -> Tuning:
     """Run the genetic algorithm on the judged terms that pass the filter.
 
@@ -58,8 +59,8 @@ def tune(
     single, paper = is_single_word(ranking), ranking.method == "paper"
     universe = ranking.passed & (unigrams | ~single)
     verdicts = ranking.verdicts(votes) * universe
-    _check(verdicts, "terms that pass the filter" if unigrams else "terms of several words")
-    confirmed = universe & single & (verdicts == 0) & (paper if confirm is None else confirm)
+    check_enough(verdicts, f"the filtered terms{'' if unigrams else ' of several words'}")
+    confirmed = universe & single & (verdicts == 0) & confirm
     judged, valid = confirmed | (verdicts != 0), confirmed | (verdicts > 0)
 
     def among(chosen: Array) -> Universe:
@@ -68,15 +69,11 @@ def tune(
         return Universe(ranking.ranks[chosen], valid[chosen], threshold)
 
     shipped = np.array([ranking.weights[name] for name in ranking.rankers])
-    predicted = np.zeros((2, len(ranking)), bool)
+    folds = []
     for held_out in _folds(verdicts, seed):
-        training = among(judged & ~held_out)
-        learnt = evolve(training, seed, max(runs // 20, 1)).weights
-        for row, weights in enumerate((shipped, learnt)):
-            predicted[row, held_out] = (
-                ranking.ranks[held_out] @ weights > training.score(weights).bar
-            )
-    before, after = (_f_measure(each, verdicts) for each in predicted)
+        learnt = evolve(among(judged & ~held_out), seed, max(runs // 20, 1)).weights
+        folds.append(among(held_out).score(np.array([shipped, learnt])).f)
+    before, after = np.mean(folds, axis=0).tolist()
 
     everything = among(judged)
     evolution = evolve(everything, seed, runs)
@@ -100,23 +97,23 @@ def vote_gain(ranking: Ranking, votes: Sequence[Vote], seed: int = 0) -> tuple[f
     As many of a fold's terms are predicted as are valid, so that only the order counts.
     """
     verdicts, scores = ranking.verdicts(votes), ranking.weighted()
-    _check(verdicts, "terms")
-    predicted = np.zeros((2, len(ranking)), bool)
+    check_enough(verdicts, "this corpus's terms")
+    folds = []
     for held_out in _folds(verdicts, seed):
-        rows, wanted = np.flatnonzero(held_out), np.count_nonzero(verdicts[held_out] > 0)
-        for row, each in enumerate((scores, ranking.reranked(scores, verdicts * ~held_out)[0])):
-            predicted[row, rows[np.argsort(-each[rows], kind="stable")[:wanted]]] = True
-    return _f_measure(predicted[0], verdicts), _f_measure(predicted[1], verdicts)
+        both = np.c_[scores, ranking.reranked(scores, verdicts * ~held_out)[0]][held_out]
+        valid = verdicts[held_out] > 0
+        folds.append(Universe(both, valid, 1 - valid.mean()).score(np.eye(2)).f)
+    before, after = np.mean(folds, axis=0).tolist()
+    return before, after
 
 
-def _check(verdicts: Array, what: str) -> None:
-    yes, no = np.count_nonzero(verdicts > 0), np.count_nonzero(verdicts < 0)
+def check_enough(verdicts: Any, where: str) -> None:
+    yes, no = (np.count_nonzero(np.equal(verdicts, sign)) for sign in (1, -1))
     if yes + no < LEAST_VOTED or min(yes, no) < LEAST_EACH_WAY:
         fault = "too few" if yes + no < LEAST_VOTED else "one-sided"
         raise ClintermError(
-            f"The votes are {fault} to learn from: of this corpus's {what}, they accept {yes} and "
-            f"reject {no}. At least {LEAST_VOTED} are needed, with {LEAST_EACH_WAY} each way; "
-            "a few hundred do better."
+            f"The votes are {fault} to learn from: {yes} yes and {no} no in {where}. At least "
+            f"{LEAST_VOTED} terms need a vote, with {LEAST_EACH_WAY} each way; a few hundred do better."
         )
 
 
@@ -126,7 +123,3 @@ def _folds(verdicts: Array, seed: int) -> Iterator[Array]:
     rows = rows[np.argsort(verdicts[rows], kind="stable")]
     for fold in range(FOLDS):
         yield np.isin(np.arange(len(verdicts)), rows[fold::FOLDS])
-
-
-def _f_measure(predicted: Array, verdicts: Array) -> float:
-    return float(2 * (predicted & (verdicts > 0)).sum() / (predicted.sum() + (verdicts > 0).sum()))
