@@ -1,0 +1,77 @@
+"""`run`'s folder. Its files are replaced together, and never if someone else has written them."""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import orjson
+
+from clinterm.base.errors import ClintermError, UsageError
+from clinterm.base.files import atomic
+
+RECORD = ".clinterm.json"  # for each file that clinterm wrote, the hashes that it may have
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise UsageError(f"{folder} is a file: give -o a folder.")
+        self.folder = folder
+
+    def foreign(self, names: Iterable[str]) -> list[Path]:
+        """Those that exist, and are not as clinterm wrote them."""
+        record = self._record()
+        paths = [self.folder / name for name in names if os.path.lexists(self.folder / name)]
+        return [p for p in paths if not p.is_file() or _digest(p) not in record.get(p.name, ())]
+
+    def check(self, names: Iterable[str]) -> None:
+        if foreign := self.foreign(names):
+            record = self._record()
+            causes = (
+                f"{path} was edited after clinterm wrote it"
+                if path.name in record
+                else f"{path} was not written by clinterm"
+                for path in foreign
+            )
+            raise ClintermError(
+                f"{'; '.join(causes)}. Nothing is overwritten: rename or delete "
+                f"{'it' if len(foreign) == 1 else 'them'}, or give -o another folder."
+            )
+
+    @contextmanager
+    def replacing(
+        self, names: Collection[str], shared: Collection[str]
+    ) -> Iterator[dict[str, Path]]:
+        """A draft to write for each name. None is moved into place until all are written."""
+        with ExitStack() as stack:
+            drafts = {
+                name: stack.enter_context(atomic(self.folder / name, private=name not in shared))
+                for name in names
+            }
+            yield drafts
+            written = {name: [_digest(draft)] for name, draft in drafts.items()}
+            self.check(names)  # again, as the work may have taken a while
+            # If the process dies between two moves, the old files and the new are both known.
+            old = self._record()
+            self._save(old | {name: [*old.get(name, ()), *new] for name, new in written.items()})
+        self._save(old | written)
+
+    def _record(self) -> dict[str, list[str]]:
+        """Empty if it is missing or damaged, so that no file counts as clinterm's."""
+        try:
+            held = orjson.loads((self.folder / RECORD).read_bytes())
+            return {name: list(hashes) for name, hashes in held.items()}
+        except (FileNotFoundError, ValueError, AttributeError, TypeError):
+            return {}
+
+    def _save(self, record: dict[str, list[str]]) -> None:
+        with atomic(self.folder / RECORD, private=True) as draft:
+            draft.write_bytes(orjson.dumps(record))
+
+
+def _digest(path: Path) -> str:
+    # Opened for writing too, so that a file that Excel has locked stops the run at its start.
+    with path.open("r+b") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

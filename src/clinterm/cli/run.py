@@ -1,0 +1,15 @@
+from clinterm.cli import options
+from clinterm.cli.mine import add_mining
+from clinterm.cli.tag import add_tagging
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "the whole job: terms, mentions and a report"
+    parser = options.command(commands, "run", summary, options.verb("run"))
+    options.add_inputs(parser)
+    options.add_output(parser, "DIR", "the folder for report.html and the tables")
+    options.add_lexicons(parser)
+    add_mining(parser)
+    add_tagging(parser)
+    options.add_privacy(parser)
+    options.add_execution(parser)

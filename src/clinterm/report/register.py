@@ -1,0 +1,109 @@
+"""Every input of a run: whether it was read, what it is a copy of, and whose it is."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from clinterm.base.kernels import Array
+from clinterm.base.table import Table
+from clinterm.formats.tagged import Tagged, kept_columns
+from clinterm.text.document import Document
+
+READ, DUPLICATE, UNREADABLE = "read", "duplicate", "unreadable"
+
+
+class Entry(NamedTuple):
+    document: Document  # without its text
+    fingerprint: int  # of the text before it was masked
+    words: int
+    mentions: int
+
+
+def entries(tagged: Tagged, fingerprints: Array) -> list[Entry]:
+    return [
+        Entry(
+            replace(document, text="", abbreviations=[], extra=None),
+            fingerprint,
+            len(document.text.split()),
+            rows.stop - rows.start,
+        )
+        for (document, rows), fingerprint in zip(
+            tagged.by_document(), fingerprints.tolist(), strict=True
+        )
+    ]
+
+
+class Register:
+    """Numbers the documents from 0, in the order that they are added."""
+
+    def __init__(self, patient_column: str | None) -> None:
+        self._patient_column = patient_column
+        self._entries: list[Entry] = []
+        self._originals: list[int] = []  # each document's first copy, which is mostly itself
+        self._first_with: dict[int, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def add(self, batch: list[Entry]) -> Array:
+        """Each document's number, or -1 for a copy of an earlier one."""
+        numbers = np.arange(len(self), len(self) + len(batch), dtype=np.int32)
+        originals = [
+            self._first_with.setdefault(entry.fingerprint, number) if entry.words else number
+            for number, entry in zip(numbers.tolist(), batch, strict=True)
+        ]
+        self._entries += batch
+        self._originals += originals
+        return np.where(numbers == originals, numbers, np.int32(-1))
+
+    def patients(self) -> tuple[list[int], list[int]] | None:
+        """Documents and their patients, in pairs. Two patients with the same note both count."""
+        if not self._patient_column:
+            return None
+        documents, patients, known = [], [], dict[str, int]()
+        for entry, original in zip(self._entries, self._originals, strict=True):
+            if (patient := self._patient_of(entry)) and not entry.document.error:
+                documents.append(original)
+                patients.append(known.setdefault(patient, len(known)))
+        return documents, patients
+
+    def totals(self) -> dict[str, int]:
+        """The number with each status; then words, mentions and patients, with copies left out."""
+        statuses = self._statuses()
+        read = [e for e, status in zip(self._entries, statuses, strict=True) if status == READ]
+        totals = dict.fromkeys((READ, DUPLICATE, UNREADABLE), 0) | Counter(statuses)
+        totals["words"] = sum(entry.words for entry in read)
+        totals["mentions"] = sum(entry.mentions for entry in read)
+        if pairs := self.patients():
+            totals["patients"] = len(set(pairs[1]))
+            totals["without_patient"] = sum(not self._patient_of(entry) for entry in read)
+        return totals
+
+    def table(self) -> Table:
+        """The table of documents.csv."""
+        documents = [entry.document for entry in self._entries]
+        columns = {
+            "document": [document.id for document in documents],
+            "words": [entry.words for entry in self._entries],
+            "mentions": [entry.mentions for entry in self._entries],
+            "status": self._statuses(),
+            "cause": [document.error for document in documents],
+            "duplicate_of": [
+                None if original == number else documents[original].id
+                for number, original in enumerate(self._originals)
+            ],
+        }
+        return Table(columns | kept_columns(documents, columns))
+
+    def _patient_of(self, entry: Entry) -> str:
+        return entry.document.columns.get(self._patient_column or "", "").strip()
+
+    def _statuses(self) -> list[str]:
+        return [
+            UNREADABLE if entry.document.error else READ if original == number else DUPLICATE
+            for number, (entry, original) in enumerate(
+                zip(self._entries, self._originals, strict=True)
+            )
+        ]
