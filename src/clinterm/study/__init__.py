@@ -1,0 +1,1 @@
+"""Experiments on taggers, and ways to a tagger with less annotation."""

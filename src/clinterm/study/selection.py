@@ -1,0 +1,118 @@
+"""Which documents are most worth annotating.
+
+Each word has a worth, and a document is worth the sum over its distinct words. Choosing a document
+uses up most of its words' worth, so the next one chosen is about something else.
+"""
+
+import heapq
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from clinterm.base.errors import UsageError
+from clinterm.base.index import Index
+from clinterm.base.kernels import Array, bounds_of, hash_strings
+from clinterm.formats.tagged import Tagged
+from clinterm.study.strategies import STRATEGIES
+from clinterm.text.corpus import Corpus
+from clinterm.text.spans import Spans
+
+_LEFT = 0.4  # of a word's worth, each time that a chosen document holds it
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What `choose` needs of one batch. It holds hashes, and no readable word."""
+
+    lengths: Array  # [document]: its words
+    variety: Array  # [document]: its distinct words
+    words: Array  # the distinct words of each document in turn, as positions in `keys`
+    keys: Array  # [word]: its hash
+    uses: Array  # [word, 3]: in all, in mentions, and in mentions weighted by the model's doubt
+
+
+def survey(tagged: Tagged) -> Survey:
+    """Of documents and a model's mentions in them. Masks, numbers and symbols are not words."""
+    corpus, mentions = Corpus(tagged.documents), tagged.mentions
+    shifts = corpus.offsets[np.asarray(mentions["document"], np.intp)]
+    edges = (shifts + np.asarray(mentions[edge], np.intp) for edge in ("start", "end"))
+    firsts, stops = corpus.token_ranges(Spans.of(*edges, np.zeros(len(shifts)), ()))
+    confidences = np.array(mentions.columns.get("confidence", np.ones(len(shifts))), float)
+
+    def over_tokens(values: Array) -> Array:
+        size = len(corpus) + 1
+        return np.cumsum(np.bincount(firsts, values, size) - np.bincount(stops, values, size))[:-1]
+
+    doubts = 1 - np.nan_to_num(confidences, nan=1)
+    worded = corpus.per_type(lambda word: word[0].isalpha(), bool)[corpus.types]
+    index = Index()
+    words = index.add(hash_strings(corpus.lower))[corpus.types[worded]]
+    owners, size = corpus.document_of[worded], max(index.size, 1)
+    pairs = np.sort(owners.astype(np.int64) * size + words)
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # several times faster than `unique`
+    weights = None, over_tokens(np.ones(len(doubts)))[worded], over_tokens(doubts)[worded]
+    return Survey(
+        np.bincount(owners, minlength=len(tagged.documents)),
+        np.bincount(pairs // size, minlength=len(tagged.documents)),
+        (pairs % size).astype(np.int32),
+        index.keys.copy(),
+        np.stack([np.bincount(words, each, index.size) for each in weights], axis=1),
+    )
+
+
+class Pool:
+    """The documents to choose from, numbered across the surveys."""
+
+    def __init__(self, surveys: Iterable[Survey]) -> None:
+        parts, index = [survey(Tagged.from_documents([])), *surveys], Index()
+        rows = [index.add(each.keys) for each in parts]
+        self.lengths = np.concatenate([each.lengths for each in parts])
+        self._bounds = bounds_of(np.concatenate([each.variety for each in parts])).tolist()
+        self._words = np.concatenate([at[each.words] for at, each in zip(rows, parts, strict=True)])
+        self._uses = np.zeros((index.size, 3))
+        for at, each in zip(rows, parts, strict=True):
+            self._uses[at] += each.uses
+
+    def choose(self, n: int, done: Collection[int] = (), by: str = STRATEGIES[0]) -> list[int]:
+        """Up to `n` documents, best first, given that those `done` are annotated already.
+
+        A document with no word, or with just the words of one that is done or chosen, is left out.
+        """
+        if by not in STRATEGIES:
+            raise UsageError(f"There is no strategy {by!r}. Choose from: {', '.join(STRATEGIES)}.")
+        worth, taken = self._worth(by), {b""}
+
+        def take(document: int) -> None:
+            worth[self._of(document)] *= _LEFT
+            taken.add(self._content(document))
+
+        def priority(document: int) -> tuple[float, int, int]:
+            value = 0.0 if by == "length" else float(worth[self._of(document)].sum())
+            return -value, -int(self.lengths[document]), document
+
+        for document in done:
+            take(document)
+        # Values only fall, so a document that is still the best when valued afresh is the best.
+        queue, chosen = sorted(map(priority, range(len(self.lengths)))), list[int]()
+        while queue and len(chosen) < n:
+            document = heapq.heappop(queue)[-1]
+            if queue and (now := priority(document)) > queue[0]:
+                heapq.heappush(queue, now)
+            elif self._content(document) not in taken:
+                take(document)
+                chosen.append(document)
+        return chosen
+
+    def _of(self, document: int) -> Array:
+        return self._words[self._bounds[document] : self._bounds[document + 1]]
+
+    def _content(self, document: int) -> bytes:
+        return np.sort(self._of(document)).tobytes()
+
+    def _worth(self, by: str) -> Array:
+        uses, in_mentions, doubt = self._uses.T / np.maximum(self._uses[:, 0], 1)
+        spread = np.bincount(self._words, minlength=len(uses)) ** 0.5
+        return spread * {"vocabulary": uses, "uncertainty": doubt}.get(
+            by, 0.1 + in_mentions + 2 * doubt
+        )
