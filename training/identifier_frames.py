@@ -12,7 +12,7 @@ from training.identifier_values import LISTS, Inventor, lists
 
 _SLOTS = {
     "name": "given surname letter initials full listed",
-    "place": "town state hospital postcode address",
+    "place": "town state hospital organisation postcode address",
     "date": "date birth short month lone holiday ordinal",
     "age": "age birthday",
     "phone": "phone extension",
@@ -20,6 +20,7 @@ _SLOTS = {
     "id": "id",
 }
 _LABEL_OF = {slot: label for label, slots in _SLOTS.items() for slot in slots.split()}
+_CAPITALISED, _LONG_WORD = re.compile(r"\b[A-Z][A-Za-z]{2,}"), re.compile(r"[A-Za-z]{5,}")
 _CHOICE = re.compile(r"<([^<>]*)>")
 
 
@@ -58,6 +59,8 @@ class Augmenter:
         return Document("frames", text, spans)
 
     def _mention(self, label: str) -> str:
+        if label == "treatment" and self.random.random() < 0.15:
+            return self.invent.brand()
         if self.random.random() < 0.55:
             return self.random.choice(lists("harmless")[label])
         return self.random.choice(self.mentions[label])
@@ -67,7 +70,10 @@ class Augmenter:
 
         def swap(span: Span, phrase: str) -> str:
             if span.label in CONCEPTS:
-                made = self._mention(span.label) if self.random.random() < 0.12 else phrase
+                made = self._mention(span.label) if self.random.random() < 0.1 else phrase
+                made = (
+                    _CAPITALISED.sub(self._misspelt, made) if self.random.random() < 0.2 else made
+                )
             else:
                 made = self._like(span.label, phrase) if self.random.random() < 0.9 else phrase
             if span.label != "name" and phrase.isupper() and len(phrase) > 5:
@@ -75,7 +81,16 @@ class Augmenter:
             opens = span.label in CONCEPTS and phrase[:2].istitle()
             return made[0].upper() + made[1:] if opens else made
 
-        return self.retyped(rewritten(document, swap))
+        def slip(found: re.Match[str]) -> str:
+            return self._misspelt(found) if self.random.random() < 0.01 else found[0]
+
+        return self.retyped(rewritten(document, swap, lambda text: _LONG_WORD.sub(slip, text)))
+
+    def _misspelt(self, found: re.Match[str]) -> str:
+        """A word that no list has, as typing and new products make them."""
+        word, at = found[0], self.random.randrange(1, len(found[0]) - 1)
+        letter = self.random.choice(("", word[at] * 2, *"aeionrtl"))
+        return word[:at] + (letter.upper() if word.isupper() else letter) + word[at + 1 :]
 
     def _like(self, label: str, phrase: str) -> str:
         invent, words = self.invent, re.findall(r"\w+", phrase.lower())
@@ -88,7 +103,8 @@ class Augmenter:
                 return invent.address() if len(words) > 2 else phrase
             case "place":
                 institution = groups & {"facility", "institutional", "home"}
-                return invent.hospital() if institution else invent.town()
+                makers = (invent.hospital,) * 4 + (invent.organisation,)
+                return self.random.choice(makers)() if institution else invent.town()
             case "date" if numbered and len(words) > 2:
                 return invent.date()
             case "date" if groups == {"month"}:

@@ -163,11 +163,40 @@ class Inventor:
         middle = self.pick(("", "", "", f" {self._place('feature')}", f" {self._place('street')}"))
         return f"{self._locality()}{middle} {institution}"
 
+    def organisation(self) -> str:
+        opening = self.pick(
+            (self._place("word"), self._locality(), self._place("quality"), self.surname())
+        )
+        ending = self._place("trade")
+        return self.pick(
+            [f"{opening} {ending}"] * 5
+            + [f"{self._place('quality')} {opening} {ending}", f"{self.surname()} & {opening}"]
+            + [
+                f"{ending} of {self._among('the |||')}{self._locality()}",
+                opening + ending.split()[0],
+            ]
+            + [f"{self.initials().upper()} {ending}"]
+        )
+
+    def brand(self) -> str:
+        """Half of one product's name and half of another's: harmless, and in no lexicon."""
+        brands = [x for x in lists("harmless")["treatment"] if x.isalpha() and len(x) > 4]
+        one, other = self.pick(brands), self.pick(brands)
+        return one[: len(one) // 2 + self.pick((0, 1))] + other[len(other) // 2 :].lower()
+
+    def namesake(self) -> str:
+        name = self.pick(faker_names("last")[self._among("en_GB|en_IE|de_DE|fr_FR|it_IT|nl_NL")])
+        return self.pick((name, name, self.brand(), f"{name}-{self.brand()}"))
+
     def postcode(self) -> str:
         return self._shaped(self.pick(_POSTCODE_SHAPES))
 
     def address(self) -> str:
-        number = self._shaped(self._among("#|##|##|###|####|##?|#/##|Flat #, ##|#### N.|### West"))
+        number = self._shaped(
+            self._among(
+                "#|##|##|###|####|##?|#/##|Flat #, ##|Level #, ##|Suite #, ###|Unit #/##|#### N.|### West"
+            )
+        )
         street = f"{number.lstrip('0') or 1} {self._locality()} {self._place('street')}"
         street = self.pick(
             [street] * 8

@@ -35,7 +35,7 @@ from training.identifier_frames import Augmenter
 from training.identifier_values import faker_names, lists, unaccented
 from training.recipe import data_folder
 
-COPIES, FRAMED = 8, 14_000  # swapped copies of each letter and query; documents made of frames
+COPIES, FRAMED = 8, 18_000  # swapped copies of each letter and query; documents made of frames
 # The invented names come from the gazetteer. Real ones often will not, so training hides some of it.
 UNLISTED = 0.4
 MEDICAL = {
@@ -48,7 +48,8 @@ MEDICAL = {
 }
 _QUERY_LABELS = {"NAME": "name", "GEOGRAPHIC": "place", "DATE": "date", "PHONE": "phone"}
 _QUERY_LABELS |= {"FAX": "phone", "EMAIL": "web", "IP": "web"}
-_PREAMBLE = re.compile(r"(?i)(?:(?:dr|mrs?|ms)\.? |(?:patient|site) id\W*)?")
+_RELATIVE_DATE = re.compile("last (week|month|year)")
+_PREAMBLE = re.compile(r"(?i)(?:(?:dr|mrs?|ms)\.? |(?:patient id|site id|case)\W+)?")
 
 
 def letters_of(split: str) -> list[Document]:
@@ -179,7 +180,9 @@ class _IdentifierExamples(Examples, _Excerpted):
 
 
 def train(data: Path) -> Model:
-    written, names = letters_of("training") + queries_of(data, "training"), listed_names()
+    # A few queries mark "last week" as a date, which the letters do not.
+    queries = [x for x in queries_of(data, "training") if not _RELATIVE_DATE.search(x.text)]
+    written, names = letters_of("training") + queries, listed_names()
     medical = [each for each in medical_text(data) if not each.error]
     negatives = as_negatives(medical, gazetteer_of(names, {}))
     usage = medical_usage(data, written + negatives)
@@ -199,7 +202,7 @@ def train(data: Path) -> Model:
     everything = np.ones(len(examples.corpus.sentences) - 1, bool)
     for epochs in (2, 3):
         learner.learn(examples.encoded, examples.tags(scheme), everything, range(epochs))
-    model = compact(examples, [learner.chain()], (), negligible=0.2)
+    model = compact(examples, [learner.chain()], (), negligible=0.1)
     # The templates are in `privacy.evidence`, with the attributes that only it can work out.
     model.features = Features((), Attributes(classes={GAZETTEER: gazetteer_of(names, usage)}))
     model.summary = {

@@ -6,12 +6,11 @@ from collections import defaultdict
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.privacy.weighing import ID, NAME, PLACE
+from clinterm.privacy.weighing import ID, NAME, NONE, PLACE
 from clinterm.privacy.words import CAPITALISED, CAPITALS, LOWER, NUMERIC, SYMBOL, Words
 from clinterm.tagging.spelling import spelling
 from clinterm.text.corpus import Corpus
 
-NONE = -1  # the label of a token that is not hidden
 _SURE = 0.6  # the chance from which a word is carried
 _CONCEIVABLE = 0.004  # the chance that a word with another meaning needs where it is carried to
 _SHORTEST_PART = 4  # letters of a name that is sought inside other words

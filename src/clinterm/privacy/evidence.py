@@ -33,7 +33,10 @@ GAZETTEER = "gazetteer"
 
 # The engine takes attributes named `layout:...` to have a value for each token.
 _TEMPLATES = (
-    *(f"{name}@0" for name in "cased outline prefix3 suffix2 suffix3 suffix4 class1".split()),
+    *(
+        f"{name}@0"
+        for name in "cased outline prefix3 suffix2 suffix3 suffix4 letters class1".split()
+    ),
     *(f"{name}@{at}" for name in ("profile", "form", "class0") for at in (-1, 0, 1)),
     *(f"{name}@{at}" for name in ("word", "kind") for at in range(-2, 3)),
     "kind@-3",
@@ -41,6 +44,7 @@ _TEMPLATES = (
     "kind@0 kind@1",
     "form@-1 form@0 form@1",
     "layout:setting@0 kind@0",
+    "layout:genre@0 kind@0",
     "layout:gaps@0 form@0",
     "layout:outline@0 form@0",
     "layout:before@0 kind@0",
@@ -106,7 +110,7 @@ def _by_token(excerpt: Excerpt, words: Words, kind: Array, spelt: Array) -> dict
     types, gaps = excerpt.types, excerpt.gaps
     case = words.case[types]
     binds = np.array([word in ("-", "/", "'", "’", "_") for word in excerpt.words], bool)
-    coarse = np.where(words.cue > 0, words.cue, words.case + 1)
+    coarse = np.where(words.cue > 0, words.cue, words.case + words.medical * 8 + 1)
     links = np.empty((4, len(types)), np.int32)
     outlines = np.empty(len(types), np.uint64)
     shapes = np.where(words.case == CAPITALS, CAPITALISED, words.case).astype(np.uint32)
@@ -121,6 +125,7 @@ def _by_token(excerpt: Excerpt, words: Words, kind: Array, spelt: Array) -> dict
     numeric = case > CAPITALS
     found = {
         "setting": _settings(excerpt, words),
+        "genre": _is_paper(excerpt.whole, words)[excerpt.document_of] + 1,
         "gaps": gaps * 8 + following + 1,
         "outline": outlines,
         "figures": np.where(numeric, outlines, case),
@@ -153,6 +158,18 @@ def _settings(excerpt: Excerpt, words: Words) -> Array:
         5,
     )
     return style[sentence] * 2 + (whole.sentences[sentence] == tokens)
+
+
+def _is_paper(corpus: Corpus, words: Words) -> Array:
+    """For each document, whether it reads as an abstract: long sentences, about no one person."""
+    personal = words.are("title|word he|word she|word her|word his|word you|word your|word my")
+    personal &= words.case != CAPITALS
+    counts = [
+        np.diff(np.searchsorted(tokens, corpus.document_tokens))
+        for tokens in (np.flatnonzero(personal[corpus.types]), corpus.sentences[:-1])
+    ]
+    size = np.diff(corpus.document_tokens)
+    return (counts[0] == 0) & (counts[1] >= 4) & (size >= np.maximum(18 * counts[1], 120))
 
 
 @kernel

@@ -37,7 +37,7 @@ _YEARS_OLD = r"(?=[- ]{0,3}(?i:(?:years?|yrs?|y)[- ./]{0,3}(?:old|of[ ]age|o[mf]
 _AT_NUMBER = rf"""(?<!\d[/.:])(?:
     (?P<web1>\d{{2,3}}(?:\.\d{{1,3}}){{3}}
         |[\da-f]{{4}}(?::[\da-f]{{0,4}}){{3,7}}){_ENDS}
-  | [A-Za-z]{{0,12}}(?P<date1>
+  | (?i:dob|dos|on|dated?|from|since|born)?(?P<date1>
         (?:{_DAY}/{_MM}|{_MM}/{_DAY})/(?:{_YEAR}|\d\d)(?!/\d)
       | (?:{_DAY}(?P<mark>[-–.]){_MM}(?P=mark)|{_MM}[-–.]{_DAY}[-–.])(?:{_YEAR}|\d\d(?!-\d))
       | {_YEAR}[-–/.]{_MM}[-–/.]{_DAY}(?:T\d\d(?::\d\d){{1,2}}Z?)?
@@ -71,8 +71,8 @@ _AT_CUE = rf"""
         {_YEARS_OLD}
 """
 _AT_LABEL = rf"""(?!(?i:ref))  # a reference range is no identifier
-    [A-Za-z]+(?:[ .:\#\t]{{1,3}}(?i:no|num|number|id|is)\b){{0,2}}[ .:\#\t]{{0,4}}
-    (?!{_YEAR}\b)(?P<id1>(?=(?:[-A-Z/]{{0,8}}\d){{4}})[-A-Z\d/]{{3,30}}[A-Z\d]){_ENDS}
+    [A-Za-z]+\b(?:[ .:\#\t]{{1,3}}(?i:no|num|number|id|is)\b){{0,2}}[ .:\#\t]{{0,4}}
+    (?!{_YEAR}\b)(?P<id1>(?=(?:[-A-Z/]{{0,8}}\d){{4}}|[A-Z]+-?\d{{3}})[-A-Z\d/]{{3,30}}[A-Z\d]){_ENDS}
 """
 _IN_WORD = r"""(?<![^\W_])(?P<web1>
     [^\W_][-\w.+'%]{0,63}@[^\W_][-\w]{0,62}(?:\.[-\w]{1,63}){0,8}\.[^\W\d_]{2,24}

@@ -34,13 +34,13 @@ class _Names(NamedTuple):
 
 @functools.cache
 def _names() -> _Names:
-    from faker.providers.person import en, en_GB, en_US
+    from faker.providers.person import en, en_GB, en_IE, en_IN, en_NZ, en_US
 
     kinds = ("first_names_female", "first_names_male", "last_names")
     # Later lists overrule earlier ones, so the commonest use of a name decides.
     kind_of = {
         name.lower(): kind
-        for locale in (en, en_GB, en_US)
+        for locale in (en_IN, en_IE, en_NZ, en, en_GB, en_US)
         for kind in (2, 0, 1)
         for name in getattr(locale.Provider, kinds[kind])
     }

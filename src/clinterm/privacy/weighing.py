@@ -18,6 +18,7 @@ from clinterm.text.corpus import Corpus
 
 LABELS = ("name", "place", "date", "age", "phone", "web", "id")
 NAME, PLACE, DATE, AGE, PHONE, WEB, ID = range(len(LABELS))
+NONE = -1  # the label of a token that is not hidden
 
 
 class Weighed(NamedTuple):
