@@ -16,6 +16,7 @@ from clinterm.tagging.templates import parts
 from clinterm.text.corpus import Corpus
 
 _EDGE = np.uint64(0xED6E)  # every attribute's value beyond the sentence
+_NONE = np.uint64(0)  # with a plain 0 beside it, Numba would make a key a float
 _PARTS = 3  # the most that a template has
 _STEP = 4096  # tokens whose keys are made at a time, to stay in the processor's cache
 
@@ -67,7 +68,7 @@ def _keys(
                 key = mix(key, _at(values, b, item + b_at, first, stop))
             if c >= 0:
                 key = mix(key, _at(values, c, item + c_at, first, stop))
-            keys[item - start, column] = key if value else 0
+            keys[item - start, column] = key if value else _NONE
 
 
 @kernel
