@@ -28,6 +28,7 @@ _HOMES = {
     "tag_to_file": "api.tag",
     "Mentions": "api.tag",
     "evaluate": "api.evaluate",
+    "select": "api.select",
     "serve_review": "review.server",
 }
 

@@ -10,11 +10,12 @@ import orjson
 
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.files import atomic
-
-RECORD = ".clinterm.json"  # for each file that clinterm wrote, the hashes that it may have
+from clinterm.formats.finding import RECORD
 
 
 class Results:
+    """The folder's record holds, for each file that clinterm wrote, the hashes it may have."""
+
     def __init__(self, folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
             raise UsageError(f"{folder} is a file: give -o a folder.")

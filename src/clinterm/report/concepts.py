@@ -80,15 +80,11 @@ class ConceptTally:
 
 
 def _censored(wording: Wording, censor: Censor) -> Wording:
+    """A misspelt or shortened word may be masked, and its mention still counts for its concept."""
     written, in_full, label, code, name = wording
     shown = censor(written)
-    if shown == written == in_full and not name:
-        return wording
-    # A long form or a code would give away what a mask hides.
-    if shown != written or censor(in_full) != in_full:
+    if in_full == written or censor(in_full) != in_full:
         in_full = shown
-    if not form(shown).strip("* "):
-        code = None
     return Wording(shown, in_full, label, code, name if name and censor(name) == name else None)
 
 
@@ -98,7 +94,7 @@ def _gathered(wordings: list[Wording]) -> tuple[list[int], dict[str, list[Any]]]
     # A phrase that is linked in one place, and not in another, is still one concept.
     usual_codes: dict[tuple[str, str], str] = {}
     for wording, each in zip(wordings, forms, strict=True):
-        if wording.code:
+        if wording.code and "*" not in each:
             usual_codes.setdefault((wording.label, each), wording.code)
 
     rows: dict[Key, int] = {}
@@ -106,7 +102,7 @@ def _gathered(wordings: list[Wording]) -> tuple[list[int], dict[str, list[Any]]]
     names: list[str] = []
     written: list[dict[str, str]] = []
     for wording, each in zip(wordings, forms, strict=True):
-        if wording.label == UNKNOWN or not each.strip("* "):
+        if wording.label == UNKNOWN or not (wording.code or each.strip("* ")):
             owners.append(-1)
             continue
         code = wording.code or usual_codes.get((wording.label, each))
@@ -127,4 +123,4 @@ def _gathered(wordings: list[Wording]) -> tuple[list[int], dict[str, list[Any]]]
 
 
 def _as_title(phrase: str) -> str:
-    return phrase[0].upper() + phrase[1:] if phrase.partition(" ")[0].islower() else phrase
+    return phrase[:1].upper() + phrase[1:] if phrase.partition(" ")[0].islower() else phrase
