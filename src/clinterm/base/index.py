@@ -12,7 +12,8 @@ def find_slot(slots: Array, keys: Array, key: Any) -> Any:
     """The slot that holds the key's row, or the empty slot (-1) where it would go."""
     mask = np.uint64(len(slots) - 1)
     slot = key & mask
-    while slots[slot] >= 0 and keys[slots[slot]] != key:
+    # One branch, not two: whether a key is held cannot be predicted, but a collision is rare.
+    while (slots[slot] >= 0) & (keys[max(slots[slot], 0)] != key):
         slot = (slot + np.uint64(1)) & mask
     return slot
 
@@ -40,12 +41,12 @@ def _find(slots: Array, keys: Array, wanted: Array) -> Array:
 class Index:
     """Numbers hashes from 0, in the order that they are first added."""
 
-    _STEP = 1 << 18  # keys added at a time, so that room is made for new keys and not for repeats
+    _STEP = 1 << 15  # keys added at a time, so that room is made for new keys and not for repeats
 
     def __init__(self, keys: Array | None = None) -> None:
         self.size = 0
-        self._keys: Array = np.empty(0, np.uint64)
-        self.slots: Array = np.full(1, -1, np.int32)
+        self._keys: Array = np.empty(1, np.uint64)
+        self.slots: Array = np.full(4, -1, np.int32)
         if keys is not None:
             self._make_room(len(keys))
             self.add(keys)
@@ -73,5 +74,5 @@ class Index:
         if self.size + more > len(self._keys):
             held, room = self.keys, 1 << (self.size + more).bit_length()
             self._keys = np.empty(room, np.uint64)
-            self.slots = np.full(2 * room, -1, np.int32)
+            self.slots = np.full(4 * room, -1, np.int32)
             _insert(self.slots, self._keys, 0, held, np.empty(len(held), np.int32))

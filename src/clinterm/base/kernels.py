@@ -28,8 +28,11 @@ def vector_kernel(function: F) -> F:
 
 
 def inline(function: F) -> F:
-    """A small helper that is compiled into the kernels that call it."""
-    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+    """A small helper that is compiled into the kernels that call it. It cannot make arrays.
+
+    It borrows its arrays: counting their references at each call would cost more than its work.
+    """
+    return cast(F, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
 
 
 class _CompileNotice(event.Listener):
@@ -47,7 +50,7 @@ class _CompileNotice(event.Listener):
 event.register("numba:compile", _CompileNotice())
 
 
-@inline
+@numba.njit(inline="always")  # as source, or each kind of argument would compile it again
 def mix(state: Any, value: Any) -> Any:
     """Fold a value into a 64-bit hash. Stored models and lexicons depend on these constants."""
     folded = (np.uint64(state) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)

@@ -10,7 +10,7 @@ import numpy as np
 from clinterm.base.kernels import Array, kernel
 from clinterm.tagging import lattice
 from clinterm.tagging.features import Encoded
-from clinterm.tagging.lanes import LANES, load, padded, plus, store
+from clinterm.tagging.lanes import LANES, load, padded, plus, spread, store, times
 from clinterm.tagging.scheme import Scheme, States
 
 _CELLS = 1 << 17  # scores in the lattice at a time, to stay in the processor's cache
@@ -24,8 +24,7 @@ def _add_rows(weights: Array, rows: Array, first: int, stop: int, totals: Array)
             total = load(totals, item, at)
             for column in range(first, stop):
                 row = rows[item, column]
-                if row >= 0:
-                    total = plus(total, load(weights, row, at))
+                total = plus(total, times(load(weights, max(row, 0), at), spread(row >= 0)))
             store(totals, item, at, total)
 
 

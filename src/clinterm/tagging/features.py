@@ -18,7 +18,7 @@ from clinterm.text.corpus import Corpus
 _EDGE = np.uint64(0xED6E)  # every attribute's value beyond the sentence
 _NONE = np.uint64(0)  # with a plain 0 beside it, Numba would make a key a float
 _PARTS = 3  # the most that a template has
-_STEP = 4096  # tokens whose keys are made at a time, to stay in the processor's cache
+_STEP = 2048  # tokens whose keys are made at a time, to stay in the processor's cache
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ def _tagger(meta: dict[str, Any], arrays: Arrays) -> Tagger:
         _chain(*settings, features=index.size, **_from(f"chain/{number}", arrays))
         for number, settings in enumerate(meta["chains"])
     ]
-    if not chains or not set(meta["rules"]) <= set(RULES):
+    if not (chains and index.size) or not set(meta["rules"]) <= set(RULES):
         raise ValueError("chains or rules")
     return Model(features, index, chains, tuple(meta["rules"]), meta["summary"])
 

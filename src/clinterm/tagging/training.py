@@ -132,6 +132,7 @@ def compact(
 ) -> Model:
     """Drop idle features and round the weights, so that the model tags as it will when stored."""
     used = np.any([np.abs(chain.weights).max(axis=1) >= negligible for chain in chains], axis=0)
+    used[0] = True  # an absent feature reads this row, and takes none of it
     rounded = []
     for chain in chains:
         levels, step = chain.levels()
