@@ -115,8 +115,11 @@ def learn_weights(miner: Miner, collections: list[list[Document]]) -> dict[str, 
     for documents in collections:
         with closing(tallied(miner, documents)) as tally:
             ranking = miner.rank(tally)
+            words = word_evidence(tally, miner.is_medical)
+            rows = tally.candidates.find(ranking.keys)
+            evidence = term_evidence(tally, rows, words, miner.is_medical)
         ranks.append(ranking.ranks)
-        valid.append(among(ranking.keys, corpora.term_list(documents)))
+        valid.append(targets(ranking.keys, evidence, documents)[0] > 0.5)
     truth = np.hstack(valid)
     evolution = evolve(Universe(np.vstack(ranks), truth, 1 - truth.mean()), runs=20)
     return dict(zip(miner.rankers, evolution.mean_weights.round(4).tolist(), strict=True))

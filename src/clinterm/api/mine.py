@@ -87,10 +87,8 @@ class Mining:
             )
         if not self.miner.is_medical:
             return ranking
-        long_forms = self._long_forms(ranking)
-        meanings = (long or term for term, long in zip(ranking.terms, long_forms, strict=True))
-        codes = Linker(self.lexicon, threshold=1).link_terms(meanings)["code"]
-        return replace(ranking, long_forms=long_forms, codes=codes)
+        ranking = replace(ranking, long_forms=self._long_forms(ranking))
+        return replace(ranking, codes=self._codes(ranking))
 
     def table(self, ranking: Ranking) -> Table:
         """The table of terms.csv."""
@@ -99,7 +97,9 @@ class Mining:
     def _long_forms(self, ranking: Ranking) -> list[str | None]:
         """An abbreviation that no document defines gets the inventory's sense in its example."""
         long_forms, terms = list(ranking.long_forms), ranking.terms
-        rows = [row for row, term in enumerate(terms) if len(term) < 8 and not long_forms[row]]
+        rows = [
+            row for row, term in enumerate(terms) if _may_be_short(term) and not long_forms[row]
+        ]
         found = self._context.abbreviations(Corpus(ranking.examples[row][0] for row in rows))
         for row, each in zip(rows, found, strict=True):
             senses = (
@@ -107,6 +107,25 @@ class Mining:
             )
             long_forms[row] = next(senses, None)
         return long_forms
+
+    def _codes(self, ranking: Ranking) -> list[str | None]:
+        """Only a term that is a name, or stands for one, has a code: a near name is another term."""
+        named = np.ones(len(ranking), bool)
+        if "lexicon" in ranking.rankers:  # it has looked every term up already
+            named = ~np.isnan(ranking.scores[:, ranking.rankers.index("lexicon")])
+        meanings = {
+            row: long or ranking.terms[row]
+            for row, (long, listed) in enumerate(
+                zip(ranking.long_forms, named.tolist(), strict=True)
+            )
+            if long or listed
+        }
+        codes = Linker(self.lexicon, threshold=1).link_terms(meanings.values())["code"]
+        return list(map(dict(zip(meanings, codes, strict=True)).get, range(len(ranking))))
+
+
+def _may_be_short(term: str) -> bool:
+    return len(term) < 4 or (len(term) < 10 and not term[1:].islower())
 
 
 def _medical_abbreviations(ranking: Ranking, lexicon: Lexicon) -> Iterator[str]:

@@ -28,7 +28,7 @@ def c_value(keys: Array, words: Words, owners: Array, frequency: Array) -> Array
 
 
 def _neighbours(found: Occurrences) -> Iterator[tuple[Array, Array]]:
-    """The nouns, adjectives and verbs before the terms, then after: each one's term, and its key."""
+    """The nouns, adjectives and verbs before the terms, then after: their terms and keys."""
     prose, firsts, stops, rows = found
     for link, beside in ((firsts, firsts - 1), (stops, stops)):
         terms, places = rows[prose.joined[link]], beside[prose.joined[link]]
@@ -37,7 +37,7 @@ def _neighbours(found: Occurrences) -> Iterator[tuple[Array, Array]]:
 
 
 def nc_value(c_values: Array, occurrences: Callable[[], Iterable[Occurrences]]) -> Array:
-    """Re-rank by the company that terms keep. A term that is not a candidate has a C-value of NaN."""
+    """Re-rank by the company that terms keep. A C-value of NaN marks what is no candidate."""
     size = max(1, round(_TOP_SHARE * np.count_nonzero(~np.isnan(c_values))))
     is_top = np.zeros(len(c_values), bool)
     is_top[np.argsort(-c_values, kind="stable")[:size]] = True

@@ -155,7 +155,7 @@ class Miner:
             rows = np.flatnonzero(
                 listed & (passed | (keep == "all") | np.isin(candidates.keys, asked))
             )
-            rows = rows[np.argsort(-census.frequency[rows], kind="stable")]
+            rows = rows[np.lexsort((candidates.keys[rows], -census.frequency[rows]))]
         if keep == "accepted":
             best = np.argsort(-weighted_sum(ranks[rows], self.rankers, self.weights), kind="stable")
             rows = rows[np.sort(best[:accepted])]

@@ -1,4 +1,4 @@
-"""The rankers. Each maps a survey of the candidates to scores, NaN for those it does not extract."""
+"""The rankers. Each gives the candidates scores, with NaN for those that it does not extract."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ def _ncvalue(survey: Survey) -> Array:
 
 
 def _textrank(survey: Survey) -> Array:
-    return _where(survey.phrases, textrank(survey.sentences, len(survey.phrases)))
+    return _where(survey.phrases, textrank(survey.sentences, survey.phrases))
 
 
 def _specificity(survey: Survey) -> Array:

@@ -96,7 +96,7 @@ class Tally:
             yield prose.without(muted) if muted.any() else prose
 
     def spelt(self, rows: Array) -> tuple[Words, Array]:
-        """Some candidates as a text of their own, and each word's candidate, as a place in `rows`."""
+        """Some candidates as a text of their own, and each word's candidate's place in `rows`."""
         owners, places = np.nonzero(self.members.values[rows] >= 0)
         types = self.members.values[rows[owners], places]
         nouns = np.zeros(len(types), np.uint8)

@@ -23,8 +23,9 @@ def _spread(bounds: Array, terms: Array, given: Array, received: Array) -> None:
             received[terms[at]] += total - given[terms[at]]
 
 
-def textrank(sentences: Iterable[tuple[Array, Array]], size: int) -> Array:
-    """Score `size` terms. Each part of `sentences` is their bounds, and their distinct terms."""
+def textrank(sentences: Iterable[tuple[Array, Array]], vertices: Array) -> Array:
+    """Score the terms of a mask. Each part of `sentences` is bounds, and distinct terms."""
+    size = len(vertices)
 
     def neighbours_sum(values: Array) -> Array:
         received = np.zeros(size)
@@ -33,9 +34,9 @@ def textrank(sentences: Iterable[tuple[Array, Array]], size: int) -> Array:
         return received
 
     strengths = np.maximum(neighbours_sum(np.ones(size)), 1)
-    scores = np.full(size, 1 / max(size, 1))
+    scores = np.full(size, 1 / max(vertices.sum(), 1))
     for _ in range(ITERATIONS):
         scores, before = 1 - DAMPING + DAMPING * neighbours_sum(scores / strengths), scores
-        if np.abs(scores - before).max(initial=0) < TOLERANCE:
+        if np.abs(scores - before)[vertices].max(initial=0) < TOLERANCE:
             break
-    return scores
+    return scores.round(9)  # so that the order of the sums breaks no ties

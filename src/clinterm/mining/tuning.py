@@ -113,7 +113,7 @@ def check_enough(verdicts: Any, where: str) -> None:
         fault = "too few" if yes + no < LEAST_VOTED else "one-sided"
         raise ClintermError(
             f"The votes are {fault} to learn from: {yes} yes and {no} no in {where}. At least "
-            f"{LEAST_VOTED} terms need a vote, with {LEAST_EACH_WAY} each way; a few hundred do better."
+            f"{LEAST_VOTED} terms need a vote, with {LEAST_EACH_WAY} each way."
         )
 
 

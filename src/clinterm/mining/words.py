@@ -194,7 +194,7 @@ def read_words(corpus: Corpus, tags: Array, barred: Array, text: str) -> tuple[P
     described = list(map(_described, corpus.words, corpus.lower))
     kinds = np.array([kind for _, kind in described], np.uint8)[corpus.types]
     solid = corpus.is_word[corpus.types] | barred
-    glued, parts = _glued(corpus, kinds, tags, solid)
+    glued, parts = _glued(corpus, kinds, np.where(barred, np.uint8(Tag.OTHER), tags), solid)
     edges = np.append(np.flatnonzero(~glued), len(corpus)).astype(np.int32)
     barred_before = np.append(0, np.cumsum(barred))[edges]
     kept = solid[edges[:-1]] & (np.diff(barred_before) == 0)
