@@ -29,6 +29,10 @@ _HOMES = {
     "Mentions": "api.tag",
     "evaluate": "api.evaluate",
     "select": "api.select",
+    "study_portability": "api.study",
+    "study_curve": "api.study",
+    "study_corpus": "api.study",
+    "Study": "api.study",
     "serve_review": "review.server",
 }
 

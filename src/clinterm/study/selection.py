@@ -10,15 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinterm.base.errors import UsageError
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array, bounds_of, hash_strings
 from clinterm.formats.tagged import Tagged
-from clinterm.study.strategies import STRATEGIES
+from clinterm.study.strategies import STRATEGIES, check_strategy
 from clinterm.text.corpus import Corpus
+from clinterm.text.english import zipf
 from clinterm.text.spans import Spans
 
-_LEFT = 0.4  # of a word's worth, each time that a chosen document holds it
+_LEFT = 0.6  # of a word's worth, each time that a chosen document holds it
+_EVERYDAY = 4.5  # the Zipf frequency above which a word has little to teach
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Survey:
     variety: Array  # [document]: its distinct words
     words: Array  # the distinct words of each document in turn, as positions in `keys`
     keys: Array  # [word]: its hash
-    uses: Array  # [word, 3]: in all, in mentions, and in mentions weighted by the model's doubt
+    uses: Array  # [word, 4]: in all; weighted by its rarity in English; in mentions; by doubt
 
 
 def survey(tagged: Tagged) -> Survey:
@@ -47,11 +48,13 @@ def survey(tagged: Tagged) -> Survey:
     doubts = 1 - np.nan_to_num(confidences, nan=1)
     worded = corpus.per_type(lambda word: word[0].isalpha(), bool)[corpus.types]
     index = Index()
-    words = index.add(hash_strings(corpus.lower))[corpus.types[worded]]
+    types = corpus.types[worded]
+    words = index.add(hash_strings(corpus.lower))[types]
     owners, size = corpus.document_of[worded], max(index.size, 1)
     pairs = np.sort(owners.astype(np.int64) * size + words)
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # several times faster than `unique`
-    weights = None, over_tokens(np.ones(len(doubts)))[worded], over_tokens(doubts)[worded]
+    rarity = (_EVERYDAY - corpus.per_type(zipf, float, lower=True)).clip(0.1, 3)[types]
+    weights = None, rarity, over_tokens(np.ones(len(doubts)))[worded], over_tokens(doubts)[worded]
     return Survey(
         np.bincount(owners, minlength=len(tagged.documents)),
         np.bincount(pairs // size, minlength=len(tagged.documents)),
@@ -70,7 +73,7 @@ class Pool:
         self.lengths = np.concatenate([each.lengths for each in parts])
         self._bounds = bounds_of(np.concatenate([each.variety for each in parts])).tolist()
         self._words = np.concatenate([at[each.words] for at, each in zip(rows, parts, strict=True)])
-        self._uses = np.zeros((index.size, 3))
+        self._uses = np.zeros((index.size, 4))
         for at, each in zip(rows, parts, strict=True):
             self._uses[at] += each.uses
 
@@ -79,8 +82,7 @@ class Pool:
 
         A document with no word, or with just the words of one that is done or chosen, is left out.
         """
-        if by not in STRATEGIES:
-            raise UsageError(f"There is no strategy {by!r}. Choose from: {', '.join(STRATEGIES)}.")
+        check_strategy(by)
         worth, taken = self._worth(by), {b""}
 
         def take(document: int) -> None:
@@ -92,7 +94,8 @@ class Pool:
             return -value, -int(self.lengths[document]), document
 
         for document in done:
-            take(document)
+            if self._content(document) not in taken:
+                take(document)
         # Values only fall, so a document that is still the best when valued afresh is the best.
         queue, chosen = sorted(map(priority, range(len(self.lengths)))), list[int]()
         while queue and len(chosen) < n:
@@ -111,8 +114,9 @@ class Pool:
         return np.sort(self._of(document)).tobytes()
 
     def _worth(self, by: str) -> Array:
-        uses, in_mentions, doubt = self._uses.T / np.maximum(self._uses[:, 0], 1)
-        spread = np.bincount(self._words, minlength=len(uses)) ** 0.5
-        return spread * {"vocabulary": uses, "uncertainty": doubt}.get(
-            by, 0.1 + in_mentions + 2 * doubt
-        )
+        """A rare word that the pool uses often, and best of all repeats within a document."""
+        uses = np.maximum(self._uses[:, 0], 1)
+        rarity, in_mentions, doubt = self._uses[:, 1:].T / uses
+        documents = np.maximum(np.bincount(self._words, minlength=len(uses)), 1)
+        weights = {"combined": 0.05 + in_mentions + 2 * doubt, "uncertainty": doubt}
+        return rarity * weights.get(by, 1) * uses**0.5 / documents**0.2
