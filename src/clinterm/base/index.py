@@ -76,3 +76,12 @@ class Index:
             self._keys = np.empty(room, np.uint64)
             self.slots = np.full(4 * room, -1, np.int32)
             _insert(self.slots, self._keys, 0, held, np.empty(len(held), np.int32))
+
+
+def distinct(hashes: Array) -> tuple[Array, Array]:
+    """Number the hashes, equal ones alike, and give for each number a position that has it."""
+    index = Index()
+    numbers = index.add(hashes)
+    examples = np.empty(index.size, np.int32)
+    examples[numbers] = np.arange(len(hashes), dtype=np.int32)
+    return numbers, examples

@@ -1,15 +1,18 @@
 """From a corpus and templates to rows of weights.
 
-A template that reads one word type is looked up once for each type, not for each token.
+A lookup for each token is what costs, so templates that read a single token are looked up once for
+each type of token: by its word if that is all they read, and else by all its attributes together.
 """
 
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Iterable, MutableMapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, chain
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from clinterm.base.index import distinct
 from clinterm.base.kernels import Array, bounds_of, hash_strings, inline, kernel, mix
 from clinterm.tagging.attributes import Attributes, by_type
 from clinterm.tagging.templates import parts
@@ -18,7 +21,10 @@ from clinterm.text.corpus import Corpus
 _EDGE = np.uint64(0xED6E)  # every attribute's value beyond the sentence
 _NONE = np.uint64(0)  # with a plain 0 beside it, Numba would make a key a float
 _PARTS = 3  # the most that a template has
-_STEP = 2048  # tokens whose keys are made at a time, to stay in the processor's cache
+_KEYS = 1 << 15  # keys made at a time, to stay in the processor's cache
+
+_Lookup = Callable[[Array], Array]
+_Places = dict[int, list[str]]  # templates by their offset
 
 
 @dataclass(frozen=True)
@@ -72,13 +78,17 @@ def _keys(
 
 
 @kernel
-def _neighbours(types: Array, sentences: Array, offsets: Array, beyond: int, out: Array) -> None:
+def _shift(types: Array, sentences: Array, offset: int, beyond: int, out: Array, place: int) -> None:
     for sentence in range(len(sentences) - 1):
         first, stop = sentences[sentence], sentences[sentence + 1]
         for token in range(first, stop):
-            for place in range(len(offsets)):
-                other = token + offsets[place]
-                out[token, place] = types[other] if first <= other < stop else beyond
+            out[token, place] = types[token + offset] if first <= token + offset < stop else beyond
+
+
+@kernel
+def _fold(hashes: Array, values: Array) -> None:
+    for item in range(len(hashes)):
+        hashes[item] = mix(hashes[item] + np.uint64(1), values[item])
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,71 +101,104 @@ class Features:
             raise ValueError("a template names an unknown attribute")
 
     @cached_property
-    def _kinds(self) -> tuple[dict[int, list[str]], list[str]]:
-        """The templates of one word type, by offset, and all the others."""
-        by_offset: dict[int, list[str]] = {0: []}
+    def _families(self) -> tuple[_Places, _Places, list[str]]:
+        """Templates of one token's word, those of one token's other attributes, and the rest."""
+        of_word: _Places = {0: []}
+        of_token: _Places = {}
         others = []
         for template in self.templates:
-            (name, offset), *more = parts(template)
-            if by_type(name) and not more:
-                by_offset.setdefault(offset, []).append(template)
-            else:
+            names, offsets = zip(*parts(template), strict=True)
+            if len(set(offsets)) > 1:
                 others.append(template)
-        return by_offset, others
+            else:
+                family = of_word if all(map(by_type, names)) else of_token
+                family.setdefault(offsets[0], []).append(template)
+        return of_word, of_token, others
 
-    def encode(self, corpus: Corpus, rows_of: Callable[[Array], Array]) -> Encoded:
+    def encode(self, corpus: Corpus, rows_of: _Lookup) -> Encoded:
         """`rows_of` turns keys into rows: an index's `find` to tag, or its `add` to train."""
-        by_offset, others = self._kinds
-        names = dict.fromkeys(name for each in self.templates for name, _ in parts(each))
-        values = {name: self.attributes.values(corpus, name) for name in names}
-        windowed = [template for group in by_offset.values() for template in group]
-        widths = [sum(len(values[parts(t)[0][0]]) for t in group) for group in by_offset.values()]
-        neighbours = np.empty((len(corpus), len(by_offset)), np.int32)
-        offsets = np.array(list(by_offset))
-        _neighbours(corpus.types, corpus.sentences, offsets, len(corpus.words), neighbours)
+        of_word, of_token, others = self._families
+        values = {name: self.attributes.values(corpus, name) for name in _names(self.templates)}
+
+        def for_tokens(templates: Iterable[str]) -> dict[str, Array]:
+            return {
+                name: values[name].take(corpus.types, axis=1) if by_type(name) else values[name]
+                for name in _names(templates)
+            }
+
+        typings = [(corpus.types, len(corpus.words), of_word, values)]
+        if of_token:
+            kinds, count, examples = _alike(for_tokens(chain(*of_token.values())))
+            typings.append((kinds, count, of_token, examples))
+        beyond = max(count for _, count, _, _ in typings)
+        blocks: list[Array] = []
+        neighbours = np.empty((len(corpus), len(of_word) + len(of_token)), np.int32)
+        for types, _, places, attributes in typings:
+            for offset, templates in places.items():
+                _shift(types, corpus.sentences, offset, beyond, neighbours, len(blocks))
+                blocks.append(_type_rows(templates, attributes, beyond, rows_of))
         return Encoded(
-            _rows(corpus, windowed, values, rows_of, each_type=True),
-            bounds_of(widths),
+            np.concatenate(blocks, axis=1),
+            bounds_of([block.shape[1] for block in blocks]),
             neighbours,
-            _rows(corpus, others, values, rows_of, each_type=False),
+            _rows(others, for_tokens(others), corpus.sentences, corpus.sentence_of, rows_of),
             corpus.sentences,
             np.arange(len(corpus), dtype=np.int32),
         )
 
 
+def _names(templates: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(name for each in templates for name, _ in parts(each)))
+
+
+def _alike(values: dict[str, Array]) -> tuple[Array, int, dict[str, Array]]:
+    """Number the tokens so that those alike in every value share a number; give each's values."""
+    rows = [row for matrix in values.values() for row in matrix]
+    signatures = np.zeros(len(rows[0]), np.uint64)
+    for row in rows:
+        _fold(signatures, row.astype(np.uint64, copy=False))
+    numbers, examples = distinct(signatures)
+    return numbers, len(examples), {name: each[:, examples] for name, each in values.items()}
+
+
+def _type_rows(
+    templates: list[str], values: dict[str, Array], beyond: int, rows_of: _Lookup
+) -> Array:
+    """Rows for each type, for unused numbers up to `beyond`, and for that, which is the edge."""
+    extended = {}
+    for name in _names(templates):
+        extended[name] = np.zeros((len(values[name]), beyond + 1), np.uint64)
+        extended[name][:, : values[name].shape[1]], extended[name][:, -1] = values[name], _EDGE
+    whole = np.array([0, beyond + 1], np.int32), np.zeros(beyond + 1, np.int32)
+    return _rows(templates, extended, *whole, rows_of, shifted=False)
+
+
 def _rows(
-    corpus: Corpus,
     templates: list[str],
     values: dict[str, Array],
-    rows_of: Callable[[Array], Array],
+    bounds: Array,
+    owners: Array,
+    rows_of: _Lookup,
     *,
-    each_type: bool,
+    shifted: bool = True,
 ) -> Array:
-    """A column for each value of each template's first attribute; a row for each type or token."""
-    names = list(dict.fromkeys(name for each in templates for name, _ in parts(each)))
-    bounds = bounds_of([len(values[name]) for name in names]).tolist()
-    home = dict(zip(names, bounds, strict=False))
-    size = len(corpus.words) + 1 if each_type else len(corpus)
-    table = np.empty((bounds[-1], size), np.uint64)
-    for name in names:
-        block, given = table[home[name] : home[name] + len(values[name])], values[name]
-        if each_type:
-            block[:, :-1], block[:, -1] = given, _EDGE
-        else:
-            block[:] = given.take(corpus.types, axis=1) if by_type(name) else given
+    """A column for each value of each template's first attribute."""
+    table = np.concatenate(
+        [np.empty((0, len(owners))), *values.values()], dtype=np.uint64, casting="unsafe"
+    )
+    home = dict(zip(values, accumulate(map(len, values.values()), initial=0), strict=False))
     plans, salts = [], []
     for template in templates:
-        (name, offset), *more = parts(template)
-        rest = [n for other, at in more for n in (home[other], at)] + [-1, 0] * _PARTS
-        for row in range(home[name], home[name] + len(values[name])):
-            plans.append([row, 0 if each_type else offset, *rest][: 2 * _PARTS])
+        first = parts(template)[0][0]
+        plan = [n for name, offset in parts(template) for n in (home[name], offset * shifted)]
+        for row in range(len(values[first])):
+            plans.append([plan[0] + row, *plan[1:], *[-1, 0] * _PARTS][: 2 * _PARTS])
             salts.append(template)
     layout = np.array(plans, np.int64).reshape(-1, 2 * _PARTS), hash_strings(salts)
-    sentences = np.array([0, size], np.int32) if each_type else corpus.sentences
-    owners = np.zeros(size, np.int32) if each_type else corpus.sentence_of
-    rows = np.empty((size, len(plans)), np.int32)
-    for start in range(0, size, _STEP):
-        keys = np.empty(rows[start : start + _STEP].shape, np.uint64)
-        _keys(table, *layout, sentences, owners, start, keys)
-        rows[start : start + _STEP] = rows_of(keys)
+    rows = np.empty((len(owners), len(plans)), np.int32)
+    step = _KEYS // max(len(plans), 1)
+    for start in range(0, len(owners), step):
+        keys = np.empty(rows[start : start + step].shape, np.uint64)
+        _keys(table, *layout, bounds, owners, start, keys)
+        rows[start : start + step] = rows_of(keys)
     return rows

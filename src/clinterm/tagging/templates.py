@@ -4,6 +4,7 @@ A template names attributes at offsets from the token: `word@-1 word@0` is the p
 ends at it. A model stores its own templates, so these can change without breaking stored models.
 """
 
+import functools
 from collections.abc import Collection, Iterable
 
 GROUPS = (
@@ -70,6 +71,7 @@ def templates(
     ]
 
 
+@functools.cache
 def parts(template: str) -> list[tuple[str, int]]:
     pairs = (part.split("@") for part in template.split())
     return [(name, int(offset)) for name, offset in pairs]

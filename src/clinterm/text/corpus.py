@@ -6,7 +6,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from clinterm.base.index import Index
+from clinterm.base.index import distinct
 from clinterm.base.kernels import Array, bounds_of, code_points
 from clinterm.text.document import Document, Span
 from clinterm.text.sentences import split_sentences
@@ -40,10 +40,7 @@ class Corpus:
         self.starts, self.ends, self.gaps, hashes, self.document_tokens = tokenize(
             self.chars, self.offsets
         )
-        spellings = Index()
-        self.types = spellings.add(hashes)
-        example = np.empty(spellings.size, np.int32)
-        example[self.types] = np.arange(len(self), dtype=np.int32)
+        self.types, example = distinct(hashes)
         self.words = self.slices(self.starts[example], self.ends[example])
         self.sentences = split_sentences(self.words, self.types, self.gaps, self.starts, self.ends)
         self.analyses: dict[Any, Any] = {}
