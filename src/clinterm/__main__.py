@@ -1,6 +1,4 @@
-import sys
-
-from clinterm.cli import main
+from clinterm.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

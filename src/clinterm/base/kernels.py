@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from clinterm.base.messages import log
 
@@ -14,17 +16,29 @@ Array = np.ndarray[Any, np.dtype[Any]]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def kernel(function: F) -> F:
+class _Cache(FunctionCache):
+    """Numba's cache first imports its whole compiler, which stored machine code does not need."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def _compiled(function: F, **options: Any) -> Any:
+    return numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+
+
+def kernel(function: F, **options: Any) -> F:
     """Compile on first call, and keep the machine code on disk."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = _compiled(function, nogil=True, **options)
+    compiled._cache = _Cache(function)
+    return cast(F, compiled)
 
 
 def vector_kernel(function: F) -> F:
     """A kernel whose sums may be reordered to vectorise. Infinities keep their meaning."""
-    options = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(
-        F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=options)(function)
-    )
+    return kernel(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
 def inline(function: F) -> F:
@@ -32,7 +46,7 @@ def inline(function: F) -> F:
 
     It borrows its arrays: counting their references at each call would cost more than its work.
     """
-    return cast(F, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
+    return cast(F, _compiled(function, forceinline=True, _nrt=False, no_cpython_wrapper=True))
 
 
 class _CompileNotice(event.Listener):

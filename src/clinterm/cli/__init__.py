@@ -1,8 +1,8 @@
 """The `clinterm` command. Each module here declares one command and calls the API."""
 
 import argparse
+import gc
 import logging
-import os
 import pkgutil
 import signal
 import sys
@@ -12,22 +12,10 @@ from importlib import import_module
 from clinterm import __version__
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log
+from clinterm.base.process import dedicate
 
 FAILED, WRONG_USAGE, SOME_UNREADABLE, INTERRUPTED = 1, 2, 3, 130
-COMMANDS = [
-    "run",
-    "mine",
-    "tune",
-    "review",
-    "train",
-    "tag",
-    "evaluate",
-    "study",
-    "select",
-    "lexicon",
-    "deid",
-    "convert",
-]
+COMMANDS = "run mine tune review train tag evaluate study select lexicon deid convert".split()
 
 
 class _Stderr(logging.Handler):
@@ -56,9 +44,6 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(parser().parse_args(arguments))
-    # Jobs use the cores through processes; idle BLAS threads only slow the start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a kill tidies up as Ctrl-C does
     messages = _Stderr()
     log.addHandler(messages)
     log.setLevel(logging.WARNING if options.pop("quiet", False) else logging.INFO)
@@ -74,3 +59,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         log.removeHandler(messages)
         log.setLevel(logging.NOTSET)
     return SOME_UNREADABLE if messages.unreadable else 0
+
+
+def program() -> None:
+    """The command as a process."""
+    dedicate()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a kill tidies up as Ctrl-C does
+    status = main()
+    gc.freeze()  # a last collection would only delay the exit
+    sys.exit(status)

@@ -14,9 +14,9 @@ from typing import Any
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from clinterm.base.errors import ClintermError
+from clinterm.base.process import ONE_THREAD, dedicate
 from clinterm.execution.job import Job
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _DIED = "A worker process was stopped, perhaps for want of memory. Try fewer --workers."
 
 _job: Job  # in a worker
@@ -26,7 +26,7 @@ class Pool:
     def __init__(self, function: Callable[[Any], Any], workers: int) -> None:
         self._job, self._workers = Job(function), workers
         self._executor = ProcessPoolExecutor(
-            workers, initializer=_start, initargs=(self._job, os.getpid()), env=_ONE_THREAD
+            workers, initializer=_start, initargs=(self._job, os.getpid()), env=ONE_THREAD
         )
 
     def room(self) -> int:
@@ -51,6 +51,7 @@ class Pool:
 def _start(job: Job, parent: int) -> None:
     global _job
     _job = job
+    dedicate()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process, which ends us
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 

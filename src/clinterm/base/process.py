@@ -1,0 +1,14 @@
+"""Settings for a process that is clinterm's own: the command, or a worker."""
+
+import gc
+import os
+
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def dedicate() -> None:
+    # Jobs use the cores through processes; idle BLAS threads only slow the start.
+    for name, value in ONE_THREAD.items():
+        os.environ.setdefault(name, value)
+    # Batches make many objects and few cycles, and each collection walks all of Numba's.
+    gc.set_threshold(200_000)
