@@ -19,7 +19,7 @@ from clinterm.tagging.attributes import BUILTIN
 from clinterm.tagging.scoring import touching
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import CONCEPTS, Abbreviation, Document
-from clinterm.text.headings import SECTIONS, sections
+from clinterm.text.headings import SECTIONS, in_heading, sections
 from clinterm.text.spans import Spans
 
 _NOT_ABOUT_THE_PATIENT = [SECTIONS.index(name) for name in ("letterhead", "signature")]
@@ -78,8 +78,10 @@ class Annotator:
         found = [model.tag(corpus) for model in self.models]
         spans = found[0] if len(found) == 1 else _merged(found)
         if self.context:
-            edge = np.isin(sections(corpus)[corpus.token_ranges(spans)[0]], _NOT_ABOUT_THE_PATIENT)
-            spans = spans[~edge | (spans.labels_among(CONCEPTS) < 0)]
+            firsts = corpus.token_ranges(spans)[0]
+            aside = np.isin(sections(corpus)[firsts], _NOT_ABOUT_THE_PATIENT)
+            aside |= in_heading(corpus)[firsts]
+            spans = spans[~aside | (spans.labels_among(CONCEPTS) < 0)]
         return spans
 
 
