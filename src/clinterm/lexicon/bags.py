@@ -1,4 +1,4 @@
-"""Searching bags of weighted tokens for those most like a query: names by word, words by trigram."""
+"""Finding the bags of weighted tokens most like a query: names by word, and words by trigram."""
 
 from typing import NamedTuple
 
@@ -26,49 +26,51 @@ class Scoring(NamedTuple):
 
     query_power: float
     respelt: float  # the fit of a token that is shared under another spelling
-    surplus: float  # a factor for a bag with a telling token that the query lacks
-    telling: float  # the weight above which a token tells
+    surplus: float  # a factor for a bag with a token that the query lacks
+    least: float  # lower scores are of no interest
     allowed: Array  # a factor for each kind of query and kind of bag
 
 
 @kernel
 def _search(queries: Queries, bags: "Bags", scoring: Scoring, found: Array, scores: Array) -> None:
-    places = np.zeros(len(bags.weights), np.int32)  # where each token is in the query, from 1
-    for query in range(len(queries.kinds)):
-        first, stop = queries.bounds[query], queries.bounds[query + 1]
+    query_bounds, tokens, written, emphases, fits, query_kinds = queries
+    bounds, spellings, token_of, weights, kinds, priors, posting_bounds, postings, partners = bags
+    power, respelt, surplus, least, allowed = scoring
+    places = np.full(len(weights), -1, np.int32)  # where each token last stood in a query
+    last = found.shape[1] - 1
+    for query in range(len(query_kinds)):
+        first, stop = query_bounds[query], query_bounds[query + 1]
         total = 0.0
         for at in range(first, stop):
-            token = queries.tokens[at]
-            if token < 0 or places[token] <= first:
-                total += queries.weights[at]
-                if token >= 0:
-                    places[token] = at + 1
+            if tokens[at] < 0 or places[tokens[at]] < first:
+                total += emphases[at]
+                if tokens[at] >= 0:
+                    places[tokens[at]] = at
         for at in range(first, stop):
-            token = queries.tokens[at]
-            if token < 0 or places[token] != at + 1:
+            if tokens[at] < 0 or places[tokens[at]] != at:
                 continue
-            for posting in range(bags.posting_bounds[token], bags.posting_bounds[token + 1]):
-                bag = bags.postings[posting]
+            for posting in range(posting_bounds[tokens[at]], posting_bounds[tokens[at] + 1]):
+                floor = max(least, scores[query, last])
+                if surplus < floor and places[partners[posting]] < first:
+                    continue  # most bags end here, without being fetched from memory
+                bag = postings[posting]
                 of_bag, of_query, whole, factor = 0.0, 0.0, 0.0, 1.0
-                for member in range(bags.bounds[bag], bags.bounds[bag + 1]):
-                    spelling = bags.spellings[member]
-                    other = bags.token_of[spelling]
-                    weight, place = bags.weights[other], places[other] - 1
-                    whole += weight
+                for member in range(bounds[bag], bounds[bag + 1]):
+                    token = token_of[spellings[member]]
+                    place = places[token]
+                    whole += weights[token]
                     if place >= first:
-                        same = queries.spellings[place] == spelling
-                        fit = queries.fits[place] * (1.0 if same else scoring.respelt)
-                        of_bag += fit * weight
-                        of_query += queries.weights[place]
-                    elif weight > scoring.telling:
-                        factor = scoring.surplus
-                last = found.shape[1] - 1
-                score = factor * of_bag / whole * bags.priors[bag]
-                if score <= scores[query, last]:
+                        same = written[place] == spellings[member]
+                        of_bag += weights[token] * fits[place] * (1.0 if same else respelt)
+                        of_query += emphases[place]
+                    else:
+                        factor = surplus
+                share = factor * of_bag / whole * priors[bag]
+                if share < floor:
                     continue
-                score *= scoring.allowed[queries.kinds[query], bags.kinds[bag]]
-                score = np.float32(score * (of_query / total) ** scoring.query_power)
-                for rank in range(last + 1):
+                share *= allowed[query_kinds[query], kinds[bag]]
+                score = np.float32(share * (of_query / total) ** power)
+                for rank in range(last + 1 if score >= floor else 0):
                     if found[query, rank] == bag:
                         break
                     if score > scores[query, rank]:
@@ -87,6 +89,7 @@ class Bags(NamedTuple):
     priors: Array  # a factor for each bag
     posting_bounds: Array
     postings: Array
+    partners: Array  # for each posting, its bag's heaviest other token, or else its own
 
     @classmethod
     def of(
@@ -116,13 +119,16 @@ class Bags(NamedTuple):
 
         totals = np.bincount(owners, weights[tokens], len(sizes))
         heaviest = np.flatnonzero(_ranks_within(bounds) < posted)
-        owners, tokens = owners[heaviest], tokens[heaviest]
-        order = np.lexsort((-priors[owners], totals[owners], tokens))  # lightest bags first
-        counts = np.bincount(tokens, minlength=len(weights))
-        postings = owners[order][_ranks_within(bounds_of(counts)) < _POSTINGS]
+        # The lightest bags are posted first: they are the likeliest to lie within a query.
+        order = np.lexsort((-priors[owners[heaviest]], totals[owners[heaviest]], tokens[heaviest]))
+        counts = np.bincount(tokens[heaviest], minlength=len(weights))
+        members = heaviest[order][_ranks_within(bounds_of(counts)) < _POSTINGS]
+        postings = owners[members]
+        firsts = bounds[postings]
+        partners = tokens[np.minimum(firsts + (members == firsts), bounds[postings + 1] - 1)]
         posting_bounds = bounds_of(np.minimum(counts, _POSTINGS)).astype(np.int32)
-        kinds, priors = kinds.astype(np.int32), priors.astype(np.float32)
-        return cls(bounds, spellings, token_of, weights, kinds, priors, posting_bounds, postings)
+        facts = (kinds.astype(np.int32), priors.astype(np.float32))
+        return cls(bounds, spellings, token_of, weights, *facts, posting_bounds, postings, partners)
 
     def search(self, queries: Queries, scoring: Scoring, count: int) -> tuple[Array, Array]:
         """The best bags for each query (-1 where there are too few), and their scores."""
@@ -134,14 +140,15 @@ class Bags(NamedTuple):
     def is_sound(self, kinds: int) -> bool:
         """Whether arrays that came from a file are safe to hand to a kernel."""
         size = len(self.kinds)
-        numbers = (self.spellings, self.token_of, self.kinds, self.postings)
-        limits = (len(self.token_of), len(self.weights), kinds, size)
+        numbers = (self.spellings, self.token_of, self.kinds, self.postings, self.partners)
+        limits = (len(self.token_of), len(self.weights), kinds, size, len(self.weights))
         return (
             all(is_vector(each, np.int32) for each in numbers)
             and all(is_vector(each, np.float32) for each in (self.weights, self.priors))
             and all(map(are_below, numbers, limits))
             and are_bounds(self.bounds, len(self.spellings))
             and are_bounds(self.posting_bounds, len(self.postings))
+            and len(self.partners) == len(self.postings)
             and len(self.bounds) - 1 == len(self.priors) == size
             and len(self.posting_bounds) - 1 == len(self.weights)
         )

@@ -1,6 +1,7 @@
 """The built-in lexicon: the packaged vocabularies, cleaned, and joined to clinterm's own lists."""
 
 import functools
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,6 +16,10 @@ from clinterm.lexicon.sources import packaged
 from clinterm.text import english
 from clinterm.text.phrases import grouped
 
+_REVISION = 6  # of the code that compiles: raise it to have cached lexicons compiled again
+_DOSED_AS = re.compile(
+    r"(?<= )((eye|ear|nasal|skin) )?(drop|cream|spray|tablet|inhaler|injection) $"
+)
 _OWN_LISTS = ("problems", "tests", "treatments", "anatomy")
 _RULES = (
     "lemmas.tsv",
@@ -35,7 +40,7 @@ def builtin() -> Lexicon:
 
 def rules_key() -> object:
     """All that a compiled lexicon depends on, besides its sources."""
-    return FORMAT, english.stamps(), _checksums(DATA / name for name in _RULES)
+    return FORMAT, _REVISION, english.stamps(), _checksums(DATA / name for name in _RULES)
 
 
 def _checksums(paths: Iterable[Path]) -> list[int]:
@@ -77,12 +82,16 @@ def _coded(entries: list[Entry], coded: dict[tuple[str, str], Entry]) -> Iterato
     for entry in entries:
         if entry.rank != PREFERRED and _is_short_form(entry.term):
             yield entry._replace(term=entry.term.upper(), code="")
-        elif not entry.code and (
-            same := coded.get((exact(natural_order(entry.name)), entry.label))
-        ):
+        elif not entry.code and (same := coded.get((_namesake(entry.name), entry.label))):
             yield entry._replace(code=same.code, name=same.name)
         else:
             yield entry
+
+
+@functools.lru_cache(1 << 15)
+def _namesake(name: str) -> str:
+    """The normal form of a concept's name, less any form of dosing: "timolol eye drops"."""
+    return _DOSED_AS.sub("", exact(natural_order(name)))
 
 
 def _own_entries(coded: dict[tuple[str, str], Entry]) -> Iterator[Entry]:

@@ -19,7 +19,7 @@ from clinterm.lexicon.strings import Strings
 from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.english import zipf
 
-KIND, FORMAT = "lexicon", 2
+KIND, FORMAT = "lexicon", 1
 _EVERYDAY, _GRAMMATICAL = 5.0, 5.9  # Zipf frequencies: "pressure" is above one, "with" above both
 _MANY_NAMES = 5  # a word profile's code for thirty names or more
 

@@ -10,7 +10,6 @@ from clinterm.base.archive import is_archive
 from clinterm.base.cache import cached
 from clinterm.base.errors import ClintermError
 from clinterm.base.messages import log
-from clinterm.formats.reading import Reading
 from clinterm.lexicon.builtin import builtin, rules_key
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.sources.choice import Choice
@@ -18,16 +17,16 @@ from clinterm.lexicon.sources.choice import Choice
 if TYPE_CHECKING:
     from clinterm.lexicon.sources.recognising import Source
 
-Given = str | PathLike[str] | Lexicon
+Given = str | PathLike | Lexicon
 BUILTIN = "builtin"
 
 
 def load(given: Given | Iterable[Given] | None) -> Lexicon:
     """The lexicons merged, or the built-in one if none is given. Merges are cached by content."""
-    named = listed(given) or [BUILTIN]
+    named = [given] if isinstance(given, Given) else list(given or ()) or [BUILTIN]
     if len(named) == 1 and (built := _built(named[0])) is not None:
         return built
-    parts = _parts(named, Choice(), Reading())
+    parts = _parts(named, Choice())
 
     def write(path: Path) -> None:
         log.info("Compiling the lexicon; it is kept for the next time.")
@@ -36,13 +35,9 @@ def load(given: Given | Iterable[Given] | None) -> Lexicon:
     return cached("lexicon", (rules_key(), list(map(_content, parts))), write, Lexicon.load)
 
 
-def compile_sources(given: Sequence[Given], choice: Choice, reading: Reading) -> Lexicon:
+def compile_sources(given: Sequence[Given], choice: Choice) -> Lexicon:
     """Build a new lexicon, in memory."""
-    return _merge(_parts(given, choice, reading), choice)
-
-
-def listed(given: Given | Iterable[Given] | None) -> list[Given]:
-    return [given] if isinstance(given, str | PathLike | Lexicon) else list(given or ())
+    return _merge(_parts(given, choice), choice)
 
 
 def _built(given: Given) -> Lexicon | None:
@@ -53,13 +48,13 @@ def _built(given: Given) -> Lexicon | None:
     return Lexicon.load(Path(given)) if is_archive(Path(given)) else None
 
 
-def _parts(named: Sequence[Given], choice: Choice, reading: Reading) -> "list[Lexicon | Source]":
+def _parts(named: Sequence[Given], choice: Choice) -> "list[Lexicon | Source]":
     from clinterm.lexicon.sources.recognising import sources_at
 
     parts: list[Lexicon | Source] = []
     for given in named:
         built = _built(given)
-        parts += sources_at(Path(str(given)), choice, reading) if built is None else [built]
+        parts += sources_at(Path(str(given)), choice) if built is None else [built]
     return parts
 
 
@@ -80,7 +75,7 @@ def _merge(parts: "list[Lexicon | Source]", choice: Choice) -> Lexicon:
 
     sources = [part for part in parts if not isinstance(part, Lexicon)]
     forms = missed_forms(pair for source in sources for pair in source.inflections())
-    streams = [choice.of_types(p) if isinstance(p, Lexicon) else p.entries() for p in parts]
+    streams = [choice.apply(p) if isinstance(p, Lexicon) else p.entries() for p in parts]
     lexicon = build([with_forms(each, forms) for each in streams] if forms else streams)
     if not len(lexicon):
         raise ClintermError("These sources hold no terms. LRAGR only adds forms to another source.")

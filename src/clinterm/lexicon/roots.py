@@ -9,10 +9,13 @@ from clinterm.text.phrases import grouped
 
 # Endings that turn a noun into its adjective, or back. -itis, -oma and -pathy change the meaning.
 _ENDING = re.compile(
-    r"(?<=....)(?:(?<=o)(?:sis|tic)|(?<=[eyai])(?:sis|tic)|(?<=om)a(?:tous)?|(?<=it)i[sc]|icity"
+    r"(?<=....)(?:o(?:sis|tic)|(?<=[eyai])(?:sis|tic)|(?<=m)a(?:tous|tic)|(?<=it)i[sc]|icity"
     r"|ically|ical|ation|ated?|ative|ism|ion|ive|ous|ity|ness|ence|ency|ent|ance|ancy|ant|ing|ed|i[acn]"
-    r"|ia[cl]|al|ar|um|us|[aeiy])$"
+    r"|ia[cl]|al|ar|um|us|[aeioy])$"
 )
+
+_DIGIT = re.compile(" [0-9]")
+_DESIGNATION = re.compile(r" (?=[0-9])(?<=\b[b-z] )")  # within C3 and B12
 
 
 @functools.cache
@@ -38,7 +41,9 @@ def _prefixes() -> re.Pattern[str]:
 
 def words_of(form: str) -> list[str]:
     """The words of a normal form, with "non" and its like joined to the word that they govern."""
-    words = form.split()
+    words = (_DESIGNATION.sub("", form) if _DIGIT.search(form) else form).split()
+    if len(words) > 1 and words[0] == "a":  # an article here, and in "vitamin A" a name
+        del words[0]
     prefixes = listed_words()["prefix"]
     if not prefixes.isdisjoint(words):
         return "".join(word if word in prefixes else f"{word} " for word in words).split()

@@ -1,6 +1,6 @@
 """The concepts that a mention may name, whatever document it stands in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,9 @@ from clinterm.linking.nearest import Nearest
 from clinterm.linking.rewriting import bare, conjuncts, loosened
 
 # What a score keeps when the mention has to be read another way.
-_AS_WRITTEN = 0.85  # its abbreviations not spelt out
+_UNEXPANDED = 0.99
+_AGAINST_DEFINITION = 0.6
+_JOINED = 0.99
 _BARE = 0.9
 _LOOSENED = 0.8
 _SPLIT = 0.98
@@ -19,10 +21,9 @@ _LATER_SENSE = 0.97  # for a name's second concept, and again for its third
 _NEAREST = 8
 
 
-class Mention(NamedTuple):
-    text: str
-    spelt_out: str
-    label: int  # among the lexicon's labels; 0 fits all
+# A mention as written; with the abbreviations that its document defines spelt out; with the
+# well-known ones spelt out too; and its label's number among the lexicon's, where 0 fits all.
+Mention = tuple[str, str, str, int]
 
 
 class Candidate(NamedTuple):
@@ -34,12 +35,12 @@ class Candidates:
     """Finds, for many mentions at once, the candidates that score at least `least`."""
 
     def __init__(self, lexicon: Lexicon, least: float) -> None:
-        self._lexicon, self._least, self._nearest = lexicon, least, Nearest(lexicon)
+        self._lexicon, self._least, self._nearest = lexicon, least, Nearest(lexicon, least)
 
     def of(self, mentions: Sequence[Mention]) -> list[list[Candidate]]:
         """Each mention's candidates, the best first."""
-        labels = [mention.label for mention in mentions]
-        found = self._whole([mention.spelt_out for mention in mentions], labels)
+        texts, labels = [each[2] for each in mentions], [each[3] for each in mentions]
+        found = self._whole(texts, labels)
         unsure = [at for at, each in enumerate(found) if not each or each[0].score < 1]
 
         others = [
@@ -52,7 +53,7 @@ class Candidates:
         for (at, _, factor), candidates in zip(others, reread, strict=True):
             found[at] += [Candidate(score * factor, entries) for score, entries in candidates]
 
-        split = {at: parts for at in unsure if (parts := conjuncts(mentions[at].spelt_out))}
+        split = {at: parts for at in unsure if (parts := conjuncts(texts[at]))}
         ways = [(text, labels[at]) for at in split for part in split[at] for text in part]
         pieces = iter(self._whole([text for text, _ in ways], [label for _, label in ways]))
         for at, parts in split.items():
@@ -70,7 +71,10 @@ class Candidates:
         """The senses of each text that is a name, and for the rest the nearest names."""
         forms = list(map(exact, texts))
         rows = self._lexicon.exact.find_forms(texts, forms).tolist()
-        found = list(map(self._senses, rows, labels))
+        found = [
+            self._senses(row, label) if row >= 0 else []
+            for row, label in zip(rows, labels, strict=True)
+        ]
         rest = [at for at, row in enumerate(rows) if row < 0]
         queries = [(at, forms[at], 1.0) for at in rest]
         if self._least <= _LOOSENED:
@@ -91,8 +95,6 @@ class Candidates:
 
     def _senses(self, row: int, label: int) -> list[Candidate]:
         """A name's entries: those whose label suits the mention's, if any does."""
-        if row < 0:
-            return []
         lexicon = self._lexicon
         entries: Sequence[int] = lexicon.entries_of(row)
         if len(entries) > 1:
@@ -105,12 +107,19 @@ class Candidates:
         return [Candidate(_LATER_SENSE**rank, (at,)) for rank, at in enumerate(entries)]
 
 
-def _other_readings(mention: Mention) -> list[tuple[str, float]]:
-    readings = [(mention.text, _AS_WRITTEN)] if mention.text != mention.spelt_out else []
+def _other_readings(mention: Mention) -> Iterator[tuple[str, float]]:
+    text, defined, full, _ = mention
+    if defined != full:
+        yield defined, _UNEXPANDED
+    if text != defined:
+        yield text, _AGAINST_DEFINITION
     # The index of words knows no letter case, so it cannot find ALL or MS within a phrase.
-    if mention.spelt_out[-2:].isupper() and (core := bare(mention.spelt_out)) != mention.spelt_out:
-        readings.append((core, _BARE))
-    return readings
+    if defined[-2:].isupper() and (core := bare(defined)) != defined:
+        yield core, _BARE
+    if full.endswith(("'s", "’s")):  # "Crohn's"
+        yield f"{full} disease", _BARE
+    if "-" in full:  # "thrombo-embolism"
+        yield full.replace("-", ""), _JOINED
 
 
 def _best(readings: list[list[Candidate]]) -> Candidate:

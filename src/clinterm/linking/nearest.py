@@ -20,18 +20,16 @@ from clinterm.linking.spelling import corrections
 from clinterm.text.english import is_ordinary
 
 # How much each word of the phrase weighs, as a factor of its rarity among the names.
-_MODIFIER = 0.1
-_NUMBER = 0.5
-_HEAD = 1.3
+_MODIFIER = 0.06  # numbers too: most are doses and sizes
+_HEAD = 1.1
 _AFTER_HEAD = 0.7
 _UNKNOWN = 6.0  # the rarity of a word that no name has
 
 _PHRASE_POWER = 0.7  # of the part of the phrase that the name covers
 _CONCEPT_POWER = 0.2  # of the part that all the concept's names cover between them
 _RESPELT = 0.93  # for a word matched by its root
-_SURPLUS = 0.84  # for a name with a telling word that the phrase lacks
-_TELLING = 2.0
-_OTHER_LABEL = 0.6
+_SURPLUS = 0.84  # for a name with a word that the phrase lacks
+_OTHER_LABEL = 0.3
 _REMEMBERED = 1 << 17
 
 
@@ -44,10 +42,10 @@ class _Word(NamedTuple):
 
 
 class Nearest:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, least: float) -> None:
         self._index, self._concepts = lexicon.index, lexicon.columns["concept"]
         allowed = np.where(lexicon.kindred_labels, 1, _OTHER_LABEL).astype(np.float32)
-        self._scoring = Scoring(_PHRASE_POWER, _RESPELT, _SURPLUS, _TELLING, allowed)
+        self._scoring = Scoring(_PHRASE_POWER, _RESPELT, _SURPLUS, least, allowed)
         self._words: dict[str, _Word] = {}
 
     def search(
@@ -91,22 +89,24 @@ class Nearest:
             weight = index.names.weights.item(token) if token >= 0 else _UNKNOWN
             if word in groups["ignored"] or word in groups["determiner"]:
                 token, weight = -1, 0
-            elif word in groups["modifier"]:
+            elif word in groups["modifier"] or word[0].isdigit():
                 weight *= _MODIFIER
-            elif word[0].isdigit():
-                weight *= _NUMBER
             elif word in groups["light"] and token < 0:
                 weight *= LIGHT
             self._words[word] = _Word(token, spelling, weight, fit, word in groups["preposition"])
 
     def _covered(self, queries: Queries, found: Array) -> Array:
         """For each entry found, the part of its query's weight that its concept's names have."""
-        owners = np.repeat(np.arange(len(found)), np.diff(queries.bounds))
-        pairs = usage(self._concepts[found[owners]], queries.tokens[:, None])
-        used = self._index.usages.find(pairs.ravel()).reshape(pairs.shape) >= 0
-        sums = [np.bincount(owners, queries.weights * column, len(found)) for column in used.T]
-        totals = np.bincount(owners, queries.weights, len(found))
-        return np.stack(sums, 1) / np.maximum(totals, 1e-9)[:, None]
+        rows, ranks = np.nonzero(found >= 0)
+        sizes = np.diff(queries.bounds)[rows]
+        owners = np.repeat(np.arange(len(rows)), sizes)
+        words = np.arange(len(owners)) + (queries.bounds[rows] - bounds_of(sizes)[:-1])[owners]
+        pairs = usage(self._concepts[found[rows, ranks]][owners], queries.tokens[words])
+        weights = queries.weights[words]
+        used = weights * (self._index.usages.find(pairs) >= 0)
+        covered = np.zeros(found.shape)
+        covered[rows, ranks] = np.bincount(owners, used) / np.bincount(owners, weights)
+        return covered
 
 
 def _emphasis(bounds: Array, prepositions: Array) -> Array:

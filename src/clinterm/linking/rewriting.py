@@ -1,25 +1,13 @@
-"""Other ways to write a mention: with abbreviations spelt out, more loosely, or split at "and"."""
+"""Other ways to write a mention: without its modifiers, more loosely, or split at "and"."""
 
 import re
-from collections.abc import Mapping
 
 from clinterm.lexicon.roots import listed_words, stand_ins
 
-_CONJUNCTION = re.compile(r"(?i),? (?:and ?/ ?or|and|or|nor|&|plus) |(?<=[a-z]{3})/(?=[a-z]{3})")
-_WORD = re.compile(r"\w+(?:[-/&]\w+)*")
-_PART = re.compile(r"\w+")
-_COMPOUND = re.compile(r"(\w{3,}?)o(?:pathy|toxicity|toxic) ")
+_CONJUNCTIONS = frozenset({"and", "or", "nor", "&", "plus"})
+_CONJUNCTION = re.compile(r"(?i),? (?:and ?/ ?or|and|or|nor|&|plus) |(?<=[a-z]{3})/(?=[a-z]{3})|, ")
+_COMPOUND = re.compile(r"(?<=\w{3}o)(?:pathy|toxicity|toxic) ")
 _MOST_PARTS = 6
-
-
-def spelt_out(text: str, long_forms: Mapping[str, str]) -> str:
-    """The text with its abbreviations, and their plurals, replaced."""
-
-    def long_form(word: re.Match[str]) -> str:
-        found = long_forms.get(word[0]) or long_forms.get(word[0].removesuffix("s"))
-        return found or (word[0] if word.re is _PART else _PART.sub(long_form, word[0]))
-
-    return long_forms.get(text) or _WORD.sub(long_form, text)
 
 
 def bare(text: str) -> str:
@@ -36,7 +24,7 @@ def loosened(form: str) -> str:
     """A normal form in broader words: "prostate neoplasm" for "prostate carcinoma"."""
     looser = stand_ins("looser")
     return "".join(
-        f"{looser.get(word, word)} " for word in _COMPOUND.sub(r"\1a disease ", form).split()
+        f"{looser.get(word, word)} " for word in _COMPOUND.sub(" disease ", form).split()
     )
 
 
@@ -45,7 +33,7 @@ def conjuncts(text: str) -> list[list[str]]:
 
     "breast and ovarian cancer" gives "breast cancer" and "breast" for its first.
     """
-    if not _CONJUNCTION.search(text):
+    if not ("/" in text or "," in text or _CONJUNCTIONS.intersection(text.lower().split())):
         return []
     parts = [words for each in _CONJUNCTION.sub(",", text).split(",") if (words := each.split())]
     if not 1 < len(parts) <= _MOST_PARTS:

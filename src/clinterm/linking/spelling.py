@@ -1,7 +1,5 @@
 """For a word that no name has, the word of the lexicon that was most likely meant."""
 
-from os.path import commonprefix
-
 import numpy as np
 
 from clinterm.lexicon.bags import Queries, Scoring
@@ -13,7 +11,7 @@ _ALIKE = (
     0.6  # and the best fit of any other: "ileum" is not "ilium", nor "prednisone" "prednisolone"
 )
 _LEAST_LIKENESS = 0.4
-_BY_TRIGRAMS = Scoring(1.0, 1.0, 1.0, 0.0, np.ones((1, 1), np.float32))
+_BY_TRIGRAMS = Scoring(1.0, 1.0, 1.0, _LEAST_LIKENESS**2, np.ones((1, 1), np.float32))
 
 
 def corrections(index: NameIndex, words: list[str]) -> dict[str, tuple[int, float]]:
@@ -35,8 +33,12 @@ def corrections(index: NameIndex, words: list[str]) -> dict[str, tuple[int, floa
 
 
 def _is_slip(word: str, other: str) -> bool:
-    """Whether, past a long word's start, a letter is added, lost or changed, or two are swapped."""
-    same = len(commonprefix([word, other]))
+    """Whether, in a long word, a letter is added or lost, two are swapped, or a vowel is wrong.
+
+    A wrong consonant too often makes another word: dysphagia, dysphasia.
+    """
+    same = next((at for at, char in enumerate(word) if char != other[at : at + 1]), len(word))
     a, b = word[same:], other[same:]
     swapped = a[:2] == b[1::-1] and a[2:] == b[2:]
-    return same >= 2 and len(word) > 6 and (a[1:] == b[1:] or a[1:] == b or a == b[1:] or swapped)
+    vowel = a[1:] == b[1:] and {a[:1], b[:1]} <= set("aeiouy")
+    return same >= 2 and len(word) > 6 and (vowel or a[1:] == b or a == b[1:] or swapped)

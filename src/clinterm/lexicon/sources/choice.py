@@ -1,7 +1,7 @@
-"""Which of a vocabulary's names to keep."""
+"""Which of a vocabulary's names to keep, and under which labels."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from clinterm.lexicon.entries import Entry
 
@@ -17,6 +17,7 @@ class Choice:
     languages: tuple[str, ...] = ("en",)
     sources: tuple[str, ...] = ()
     types: tuple[str, ...] = ()
+    renaming: Mapping[str, str] = field(default_factory=dict)  # a new label by type or label
 
     @property
     def language_codes(self) -> frozenset[str]:
@@ -31,9 +32,16 @@ class Choice:
     def source_names(self) -> frozenset[str]:
         return frozenset(source.upper() for source in self.sources)
 
-    def of_types(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        """The entries with a chosen semantic type or label."""
+    def apply(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """The entries with a chosen semantic type or label, relabelled."""
+        return self._chosen(entries) if self.types or self.renaming else iter(entries)
+
+    def _chosen(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         wanted = {kind.lower() for kind in self.types}
+        renaming = {old.lower(): new for old, new in self.renaming.items()}
         for entry in entries:
-            if not wanted or wanted.intersection(f"{entry.type}+{entry.label}".lower().split("+")):
-                yield entry
+            kinds = f"{entry.type}+{entry.label}".lower().split("+")
+            if not wanted or wanted.intersection(kinds):
+                label = next((renaming[old] for old in [*kinds, "*"] if old in renaming), None)
+                if label != "":
+                    yield entry._replace(label=label or entry.label)

@@ -43,22 +43,22 @@ class Source(NamedTuple):
     inflections: Callable[[], Iterable[tuple[str, str]]] = tuple
 
 
-def sources_at(path: Path, choice: Choice, reading: Reading) -> list[Source]:
+def sources_at(path: Path, choice: Choice) -> list[Source]:
     if path.is_dir():
         files = sorted(each for each in path.rglob("*") if each.is_file())
         for pattern in _RELEASES:
             if found := [each for each in files if re.fullmatch(pattern, each.name.upper())]:
-                return [_source(each, choice, reading) for each in found]
-        return [Source(files, _naming(path, choice, lambda: tables.read_annotated(path, reading)))]
+                return [_source(each, choice) for each in found]
+        return [Source(files, _naming(path, choice, lambda: tables.read_annotated(path)))]
     if not path.is_file():
         raise ClintermError(f"{path}: there is no such lexicon, file or folder.")
     try:
-        return [_source(path, choice, reading)]
+        return [_source(path, choice)]
     except Unreadable as error:
         raise ClintermError(f"{path}: {error}.") from error
 
 
-def _source(path: Path, choice: Choice, reading: Reading) -> Source:
+def _source(path: Path, choice: Choice) -> Source:
     def source(read: Callable[[], Iterable[Entry]], others: Iterable[Path] = ()) -> Source:
         return Source([path, *others], _naming(path, choice, read))
 
@@ -85,14 +85,14 @@ def _source(path: Path, choice: Choice, reading: Reading) -> Source:
         case "page":
             raise ClintermError(f"{path} is a web page, not a lexicon. See `lexicon crawl`.")
     parts = (Path(part.path) for part in file.companions.values())
-    return source(lambda: _read_own(path, file, head, reading), parts)
+    return source(lambda: _read_own(path, file, head), parts)
 
 
-def _read_own(path: Path, file: File, head: str, reading: Reading) -> Iterable[Entry]:
-    form = recognise(file, reading)
+def _read_own(path: Path, file: File, head: str) -> Iterable[Entry]:
+    form = recognise(file, Reading())
     annotated = '"term"' not in head if form.name in ("jsonl", "json") else form.kind == ANNOTATED
     if annotated or file.companions or is_zip(file):
-        return tables.read_annotated(path, reading)
+        return tables.read_annotated(path)
     if form.name == "text" and not _HEADER.search(head):
         return tables.read_word_list(path)
     if form.kind == LETTER and form.name != "text":
@@ -117,7 +117,7 @@ def _naming(
     def entries() -> Iterator[Entry]:
         entry = None
         try:
-            for entry in choice.of_types(read()):
+            for entry in choice.apply(read()):
                 yield entry
         except Unreadable as error:
             raise ClintermError(f"{path}: {error}.") from error

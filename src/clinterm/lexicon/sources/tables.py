@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from clinterm.formats.inputs import Reading, batches
+from clinterm.formats.inputs import batches
 from clinterm.formats.rows import column_key
 from clinterm.formats.tables import Rows
 from clinterm.lexicon.entries import PREFERRED, SYNONYM, Entry, label_of
@@ -73,10 +73,10 @@ def _unshouted(entries: list[Entry]) -> Iterator[Entry]:
     )
 
 
-def read_annotated(path: Path, reading: Reading) -> Iterator[Entry]:
+def read_annotated(path: Path) -> Iterator[Entry]:
     """Each annotated mention, with its label and code, and how often it has them."""
     counts: Counter[tuple[str, str, str]] = Counter()
-    for batch in batches([path], reading):
+    for batch in batches([path]):
         for document in batch.read():
             for span in document.spans:
                 pieces = span.fragments or [(span.start, span.end)]

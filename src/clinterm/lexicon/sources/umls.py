@@ -25,7 +25,7 @@ def read_rrf(path: Path, choice: Choice) -> Iterator[Entry]:
     types, identifiers = _semantic_types(path)
     # A type may be chosen by its name, "Disease or Syndrome", as well as by its id.
     chosen = tuple(identifiers.get(kind.lower(), kind) for kind in choice.types)
-    return replace(choice, types=chosen).of_types(_atoms(path, choice, types))
+    return replace(choice, types=chosen).apply(_atoms(path, choice, types))
 
 
 def _semantic_types(path: Path) -> tuple[dict[str, str], dict[str, str]]:

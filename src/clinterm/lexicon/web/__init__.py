@@ -1,0 +1,1 @@
+"""The only code that reaches other machines for a lexicon: crawling and downloading."""
