@@ -20,27 +20,47 @@ from clinterm.mining.miner import Miner
 from clinterm.mining.tally import Tally
 from clinterm.mining.termhood import KIND, VERSION, Termhood, file_of, worth_weighing
 from clinterm.mining.words import phrase_keys
+from clinterm.tagging.attributes import Attributes
+from clinterm.tagging.classes import builtin_classes
 from clinterm.tagging.examples import Examples
 from clinterm.tagging.features import Features
 from clinterm.tagging.model import Model
 from clinterm.tagging.settings import Settings
-from clinterm.tagging.training import choose_features, compact, fit
+from clinterm.tagging.training import compact, fit
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import UNKNOWN, Document
 from training import term_corpora as corpora
 from training.recipe import data_folder
 
+# Few cost a lookup for each token, and none reads the lexicon: the termhood model does that.
+TEMPLATES = (
+    *(f"{name}@0" for name in ["cased", "folded", "letters", "prefix2", "prefix4", "prefix5"]),
+    *(f"suffix{size}@0" for size in (1, 2, 4, 5)),
+    *(
+        f"{name}@{at}"
+        for name in ["prefix3", "suffix3", "outline", "frequency"]
+        for at in (-1, 0, 1)
+    ),
+    *(f"class2:builtin@{at}" for at in (-1, 0, 1)),
+    *(
+        f"{name}@{at}"
+        for name in ["word", "shape", "class0:builtin", "class1:builtin"]
+        for at in range(-2, 3)
+    ),
+    "speech@0",
+    "speech@-1 speech@0 speech@1",
+    "word@-1 word@0",
+)
 HIDDEN, EPOCHS, RATE, DECAY = 16, 15, 0.005, 1e-3
 EVERYDAY = 4.5  # a Zipf frequency
 ABSTRACTS = 190  # in each corpus that is mined: about 50,000 words
 
 
 def train_tagger(documents: list[Document]) -> Model:
-    # No margin, since its probabilities are used; and no layout, which MedMentions has lost.
-    settings = Settings(without=("layout", "section"), rules=(), epochs=9, margin=0.0)
-    features = choose_features(settings)
-    near = [each for each in features.templates if " " not in each or "2" not in each]
-    examples = Examples(documents, Features(tuple(near), features.attributes))
+    settings = Settings(rules=(), epochs=9, margin=0.0)  # a margin would skew its probabilities
+    examples = Examples(
+        documents, Features(TEMPLATES, Attributes(classes={"builtin": builtin_classes()}))
+    )
     chains, _ = fit(examples, settings, np.ones(len(documents), bool))
     model = compact(examples, chains, (), negligible=0.05)
     model.summary = {"algorithm": "crf", "tokens": len(examples.corpus)}
@@ -115,11 +135,8 @@ def learn_weights(miner: Miner, collections: list[list[Document]]) -> dict[str, 
     for documents in collections:
         with closing(tallied(miner, documents)) as tally:
             ranking = miner.rank(tally)
-            words = word_evidence(tally, miner.is_medical)
-            rows = tally.candidates.find(ranking.keys)
-            evidence = term_evidence(tally, rows, words, miner.is_medical)
         ranks.append(ranking.ranks)
-        valid.append(targets(ranking.keys, evidence, documents)[0] > 0.5)
+        valid.append(among(ranking.keys, corpora.term_list(documents)))
     truth = np.hstack(valid)
     evolution = evolve(Universe(np.vstack(ranks), truth, 1 - truth.mean()), runs=20)
     return dict(zip(miner.rankers, evolution.mean_weights.round(4).tolist(), strict=True))

@@ -1,9 +1,9 @@
 """`mine`: the terms that the documents use, best first."""
 
-import functools
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain, compress, filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
@@ -34,6 +34,7 @@ from clinterm.text.corpus import Corpus
 class Piece(NamedTuple):
     counts: Counts
     words: WordCounts | None  # for the guard
+    medical: list[str]  # the words that the lexicon knows, found here all at once
 
 
 class Mining:
@@ -64,22 +65,26 @@ class Mining:
 
     def __call__(self, prepared: Prepared) -> Piece:
         corpus, hidden = prepared.corpus, prepared.hidden
-        words = count_words(corpus, hidden, self._patient_column) if self._guarded else None
-        return Piece(self.miner.count(corpus, hidden, prepared.text), words)
+        counts = self.miner.count(corpus, hidden, prepared.text)
+        if not self._guarded:
+            return Piece(counts, None, [])
+        medical = list(compress(corpus.lower, self.lexicon.knows(corpus).tolist()))
+        return Piece(counts, count_words(corpus, hidden, self._patient_column), medical)
 
     def collect(self, pieces: Iterable[Piece], keep: Keep = "passed") -> Ranking:
         """The ranking, fit to share. By default it has the candidates below the cut too."""
         keep = "all" if self.rejected else "passed" if self.votes and keep == "accepted" else keep
-        defined: set[str] = set()  # abbreviations that the documents spell out in medical words
-        guard = Guard(lambda word: word in defined or is_jargon(word, self.lexicon))
+        known: set[str] = set()
+        guard = Guard(lambda word: word in known or is_jargon(word, self.lexicon))
         with closing(self.miner.tally()) as tally:
-            for counts, words in pieces:
+            for counts, words, medical in pieces:
                 tally.add(counts)
+                known.update(medical)
                 if words is not None:
                     guard.add(words)
             ranking = self.miner.rank(tally, keep, phrase_keys([vote.term for vote in self.votes]))
         if self._guarded:
-            defined.update(_medical_abbreviations(ranking, self.lexicon))
+            known.update(_medical_abbreviations(ranking, self.lexicon))
             ranking = _guarded(ranking, guard)
         if unknown := np.count_nonzero(ranking.rows_of([vote.term for vote in self.votes]) < 0):
             log.warning(
@@ -109,7 +114,7 @@ class Mining:
         return long_forms
 
     def _codes(self, ranking: Ranking) -> list[str | None]:
-        """Only a term that is a name, or stands for one, has a code: a near name is another term."""
+        """A term has a code if it is a name, or stands for one: a near name is another term."""
         named = np.ones(len(ranking), bool)
         if "lexicon" in ranking.rankers:  # it has looked every term up already
             named = ~np.isnan(ranking.scores[:, ranking.rankers.index("lexicon")])
@@ -129,30 +134,29 @@ def _may_be_short(term: str) -> bool:
 
 
 def _medical_abbreviations(ranking: Ranking, lexicon: Lexicon) -> Iterator[str]:
-    rows = [row for row, each in enumerate(ranking.long_forms) if each]
-    for row, medical in zip(
-        rows, are_medical([ranking.long_forms[row] or "" for row in rows], lexicon), strict=True
-    ):
-        yield from (
-            form.lower() for form in ranking.variants[row] if medical and not form.istitle()
-        )
+    """The short forms that the documents spell out in medical words."""
+    meanings = {row: each for row, each in enumerate(ranking.long_forms) if each}
+    for row in compress(meanings, are_medical(list(meanings.values()), lexicon)):
+        yield from (form.lower() for form in ranking.variants[row] if not form.istitle())
 
 
 def _guarded(ranking: Ranking, guard: Guard) -> Ranking:
     """Less the variants that the guard would not show, and with such words masked in examples."""
-    censor = functools.cache(guard.censor)
+    texts = chain(*ranking.variants, *ranking.examples, filter(None, ranking.long_forms))
+    # The guard is asked about each distinct word, and few texts hold one that it withholds.
+    withheld = set(filterfalse(guard.shows, set(" ".join(texts).split())))
 
-    def censored(text: str) -> str:
-        return " ".join(map(censor, text.split(" ")))
+    def shows(text: str) -> bool:
+        return withheld.isdisjoint(text.split())
 
-    variants = [[form for form in forms if censored(form) == form] for forms in ranking.variants]
-    shown = replace(ranking, variants=variants).take(np.flatnonzero(list(map(bool, variants))))
+    variants = [list(filter(shows, forms)) for forms in ranking.variants]
     return replace(
-        shown,
-        terms=[forms[0] for forms in shown.variants],
-        examples=[list(map(censored, each)) for each in shown.examples],
-        long_forms=[each if each and censored(each) == each else None for each in shown.long_forms],
-    )
+        ranking,
+        terms=[forms[0] if forms else "" for forms in variants],
+        variants=variants,
+        examples=[[e if shows(e) else guard.censor(e) for e in each] for each in ranking.examples],
+        long_forms=[each if each and shows(each) else None for each in ranking.long_forms],
+    ).take(np.flatnonzero(list(map(bool, variants))))
 
 
 def mine(

@@ -187,7 +187,10 @@ class Miner:
         rows = np.flatnonzero((chances >= SOFT_FILTER) | (keep == "all") | np.isin(keys, asked))
         rows = rows[np.argsort(-chances[rows], kind="stable")]
         passed = chances[rows] >= SOFT_FILTER
-        english = np.append(words["english"], 0)[tally.members.values[rows]].max(axis=1)
+        # A phrase's Zipf frequency is guessed from its rarest word, less one for each other word.
+        members = tally.members.values[rows]
+        rarest = np.append(words["english"], np.inf)[members].min(axis=1)
+        english = rarest - np.count_nonzero(members[:, 1:] >= 0, axis=1)
         found = {"termhood": chances[rows], "english": english}
         return _Candidates(keys[rows], rows, passed, found, traits[rows])
 

@@ -15,6 +15,7 @@ from clinterm.mining.tally import CHANCES, SEEN, Tally
 from clinterm.mining.textrank import textrank
 
 Ranker = Callable[["Survey"], Array]
+_TECHNICAL = 3.0  # a Zipf frequency, below which a word is not everyday English
 _CONFIDENT = 6  # the power of its probability with which a term's use counts in its favour
 
 
@@ -32,6 +33,10 @@ class Survey:
 
     def evidence(self, column: int) -> Array:
         return self.tally.evidence.values[self.rows, column].astype(float)
+
+    def outside_headings(self) -> Array:
+        """The share of each term's uses that are no heading, never quite 0."""
+        return 1 - self.evidence(Mark.HEADING) / (self.evidence(SEEN) + 1)
 
 
 def _where(extracted: Array, scores: Array) -> Array:
@@ -58,7 +63,7 @@ def _textrank(survey: Survey) -> Array:
 
 
 def _specificity(survey: Survey) -> Array:
-    """Use here, less that of the term's commonest word in general English, both as logarithms."""
+    """Use here, less half of its use in general English, both as logarithms."""
     return np.log10(survey.evidence(SEEN)) - survey.found["english"] / 2
 
 
@@ -70,7 +75,7 @@ def _wholeness(survey: Survey) -> Array:
 
 def _tagger(survey: Survey) -> Array:
     """How many mentions of the term the term tagger expects."""
-    return survey.evidence(CHANCES)
+    return survey.evidence(CHANCES) * survey.outside_headings()
 
 
 def _lexicon(survey: Survey) -> Array:
@@ -79,10 +84,14 @@ def _lexicon(survey: Survey) -> Array:
 
 
 def _termhood(survey: Survey) -> Array:
-    """The probability of being a term. Those that surely are go in order of use."""
+    """The probability of being a term. Those that surely are go in order of use.
+
+    Use counts for less if the term is everyday English, or "pain" and "skin" would head every list.
+    """
     chances = survey.found["termhood"].astype(float)
-    uses = np.maximum(survey.evidence(SEEN) - survey.evidence(Mark.HEADING), 1)
-    return chances + chances**_CONFIDENT * np.log(uses)
+    everyday = np.maximum(survey.found["english"] - _TECHNICAL, 0)
+    uses = np.log1p(survey.evidence(SEEN) * survey.outside_headings() * np.exp(-everyday))
+    return chances + chances**_CONFIDENT * (uses - np.log(2))
 
 
 def _association(survey: Survey) -> Array:

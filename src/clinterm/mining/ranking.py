@@ -156,7 +156,7 @@ class Ranking:
             {
                 "rank": np.arange(1, len(rows) + 1),
                 "term": [self.terms[row] for row in chosen],
-                "score": order.scores[rows].round(6),
+                "score": order.scores[rows].round(5),
                 "frequency": self.frequency[rows],
                 "documents": self.documents[rows],
                 "accepted": order.accepted[rows],
