@@ -1,9 +1,10 @@
-"""`train`: a tagger from annotated documents."""
+"""`train`: a tagger from annotated documents, or from lexicons and plain ones."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
+from clinterm.api.bootstrap import bootstrapped
 from clinterm.api.models import load_model
 from clinterm.api.options import Inputs, Options, Pathlike, files_read, reading, several
 from clinterm.base.errors import UsageError
@@ -18,10 +19,11 @@ from clinterm.tagging.features import Features
 from clinterm.tagging.model import Model, Tagger
 from clinterm.tagging.settings import Settings
 from clinterm.text.corpus import Corpus
+from clinterm.text.document import UNKNOWN
 
 
 def train(
-    inputs: Inputs,
+    inputs: Inputs = (),
     output: Pathlike | None = None,
     *,
     algorithm: str = Settings.algorithm,
@@ -36,7 +38,10 @@ def train(
     epochs: int | None = None,
     **options: Unpack[Options],
 ) -> Tagger:
-    """Train a tagger, or adapt the model `start`, and store it in `output` if that is given."""
+    """Train a tagger, or adapt the model `start`, and store it in `output` if that is given.
+
+    If the inputs have no spans, `lexicons` label them and the `unlabelled` text.
+    """
     settings = Settings(
         algorithm,
         scheme,
@@ -52,6 +57,9 @@ def train(
     )
     documents = [each for each in read(inputs, reading(options)) if not each.error]
     if start is None:
+        if all(span.label == UNKNOWN for each in documents for span in each.spans):
+            documents, settings = bootstrapped(documents, unlabelled, lexicons, settings, options)
+            unlabelled = None
         features = _features(settings, several(lexicons), unlabelled, options)
         tagger = training.train(documents, settings, features)
     else:

@@ -6,9 +6,16 @@ from clinterm.tagging.templates import GROUPS
 
 
 def declare(commands: options.Commands) -> None:
-    summary = "train a tagger on annotated documents"
+    summary = "train a tagger on annotated documents, or on plain ones and a lexicon"
     parser = options.command(commands, "train", summary, options.verb("train"))
-    options.add_inputs(parser, "ANNOTATED")
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        type=Path,
+        metavar="ANNOTATED",
+        help="a file, a folder, a zip, or -; if they have no spans, each --lexicon labels them",
+    )
+    options.add_reading(parser)
     options.add_output(parser, "MODEL", "the model file to write")
     parser.add_argument("--algorithm", choices=ALGORITHMS, help="default: crf")
     options.add_lexicons(parser)
@@ -17,7 +24,7 @@ def declare(commands: options.Commands) -> None:
         action="append",
         type=Path,
         metavar="INPUT",
-        help="text to learn word classes from; may be repeated",
+        help="text to learn word classes from or, with no annotation, to label; may be repeated",
     )
     parser.add_argument("--start", metavar="MODEL", help="adapt this model, or 'builtin'")
     group = parser.add_argument_group("for experiments")

@@ -50,10 +50,10 @@ class Reading:
     def relabel(self, document: Document) -> Document:
         if not (self.renaming and document.spans):
             return document
-        spans = [replace(span, label=self._renamed(span.label)) for span in document.spans]
+        spans = [replace(span, label=self.renamed(span.label)) for span in document.spans]
         return replace(document, spans=[span for span in spans if span.label])
 
-    def _renamed(self, label: str) -> str:
+    def renamed(self, label: str) -> str:
         # A label such as "T047,T191" lists several types.
         olds = (old for old in [*label.split(","), "*"] if old in self.renaming)
         return next((self.renaming[old] for old in olds), label)

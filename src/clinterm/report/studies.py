@@ -39,44 +39,36 @@ def _lines(rows: list[Row], x: str) -> list[Series]:
 
 
 def portability_report(table: Table, findings: Sequence[str], equal_sizes: bool) -> str:
-    names = distinct(table, "test")
-    numbers = {name: str(number) for number, name in enumerate(names, 1)}
+    numbers = {name: str(number) for number, name in enumerate(distinct(table, "test"), 1)}
     places = {training: at for at, training in enumerate(distinct(table, "training"), 1)}
 
-    def short(training: str) -> str:
-        """Long lists of names do not fit beside a chart."""
+    def heading(training: str) -> str:
+        """A list of names would not fit beside a chart."""
         members = training.split(JOIN)
-        if len(members) > 4:
-            left_out = [numbers[name] for name in names if name not in members]
-            return f"all but {left_out[0]}" if left_out else "all"
-        return JOIN.join(map(numbers.__getitem__, members))
+        left_out = [number for name, number in numbers.items() if name not in members]
+        if len(members) > len(left_out) + 2:
+            short = f"all but {left_out[0]}" if left_out else "all"
+        else:
+            short = " & ".join(map(numbers.__getitem__, members))
+        return f"{short}  (#{places[training]})"
 
-    rows = [r | {"place": places[r["training"]], "short": short(r["training"])} for r in table]
-    key = ", ".join(f"{number} {name}" for name, number in numbers.items())
-    order = ", ".join(f"{place}: {short(training)}" for training, place in places.items())
+    rows = [r | {"place": places[r["training"]], "heading": heading(r["training"])} for r in table]
+    note = "Rows train; columns test."
+    key = "; ".join(f"{number} is {name}" for name, number in numbers.items())
     charts = {}
     for label in distinct(table, "label"):
-        taggers = where(rows, tagger="crf", label=label)
-        looked_up = where(rows, tagger="dictionary", label=label)
-        alone = "Rows train; columns test."
+        taggers, looked_up = (where(rows, tagger=x, label=label) for x in ("crf", "dictionary"))
         charts[_title(label)] = [
-            _grid("Tagger, F1", taggers, "short", "test", "f1", f"{alone} Sources: {key}."),
+            _grid("Tagger, F1", taggers, "heading", "test", "f1", f"{note} Source {key}."),
             line_chart(
                 "F1 by training combination",
                 _lines(taggers, "place"),
-                "Combination",
+                "Combination (# in the heat map)",
                 "F1",
-                note=f"A line for each test source. Combinations: {order}.",
+                note="A line for each test source.",
             ),
-            _grid(
-                "Tagger of one source, F1",
-                where(taggers, sources=1),
-                "training",
-                "test",
-                "f1",
-                alone,
-            ),
-            _grid("Dictionary lookup, F1", looked_up, "training", "test", "f1", alone),
+            _grid("One source, F1", where(taggers, sources=1), "training", "test", "f1", note),
+            _grid("Dictionary lookup, F1", looked_up, "training", "test", "f1", note),
         ]
     return render("portability.html", findings=findings, charts=charts, equal_sizes=equal_sizes)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,11 @@ from clinterm.lexicon.normalising import baseline
 from clinterm.study.sources import MICRO, Sources
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import UNKNOWN
+from clinterm.text.english import zipf
 from clinterm.text.spans import Spans
 
 _CLUES = 10  # for each label and side
+_GRAMMATICAL = 6.2  # the Zipf frequency of words such as "of" and "or", which are no clue alone
 _LEAST_USES = 3  # of a clue
 _LEAST_LIFT = 2  # how many times likelier than chance a clue makes a mention
 
@@ -133,6 +136,8 @@ class Profile:
         firsts = firsts[
             alphabetic[lasts] & (corpus.sentence_of[firsts] == corpus.sentence_of[lasts])
         ]
+        telling = (corpus.per_type(zipf, float, lower=True) < _GRAMMATICAL)[corpus.types]
+        firsts = firsts[telling[firsts] | telling[firsts + length - 1]]
         numbers = np.full(len(corpus), -1)
         numbers[firsts] = Index().add(hash_ranges(self._words, firsts, firsts + length))
         return numbers
@@ -156,5 +161,5 @@ class Profile:
                 yield weights[at], shown, int(uses[at]), round(float(shares[at]), 4)
 
 
-def _covered(counts: Counter, others: Counter) -> float:
+def _covered(counts: Counter[Any], others: Counter[Any]) -> float:
     return round(sum(counts[each] for each in counts.keys() & others) / max(counts.total(), 1), 4)

@@ -28,7 +28,8 @@ class Sources:
         if not named or seed < 0 or (most_words is not None and most_words < 1):
             raise UsageError("A study needs a source, a seed of 0 or more, and some words.")
         self.names, self.seed = tuple(named), seed
-        parts = [self._sample(documents, most_words) for documents in named.values()]
+        readable = ([each for each in documents if not each.error] for documents in named.values())
+        parts = [sample(each, most_words, seed) if most_words else each for each in readable]
         self.documents = [document for part in parts for document in part]
         self.owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
         self.words = _words(self.documents)
@@ -44,13 +45,6 @@ class Sources:
                 raise UsageError(f"Rename the label {MICRO} with --label: a study uses that name.")
         self._groups = self._grouped(patient_column)
         self.distinct = len(np.unique(self._groups))
-
-    def _sample(self, documents: Sequence[Document], most_words: int | None) -> list[Document]:
-        readable = [each for each in documents if not each.error]
-        if most_words is None:
-            return readable
-        order = np.random.default_rng(self.seed).permutation(len(readable))
-        return [readable[at] for at in np.sort(_first(order, _words(readable), most_words))]
 
     def _grouped(self, patient_column: str | None) -> Array:
         """For each document, the first of those that a shared text or patient joins it to."""
@@ -113,6 +107,12 @@ class Sources:
             own = order[(documents & (self.owners == source))[order]]
             kept[_first(own, self.words, words / len(held))] = True
         return kept
+
+
+def sample(documents: Sequence[Document], words: int, seed: int) -> list[Document]:
+    """Documents of about so many words, chosen at random and left in their order."""
+    order = np.random.default_rng(seed).permutation(len(documents))
+    return [documents[at] for at in np.sort(_first(order, _words(documents), words))]
 
 
 def _words(documents: Sequence[Document]) -> Array:
