@@ -14,13 +14,22 @@ _SLOTS = {
     "name": "given surname letter initials full listed",
     "place": "town state hospital organisation postcode address",
     "date": "date birth short month lone holiday ordinal",
-    "age": "age birthday",
+    "age": "age birthday decade",
     "phone": "phone extension",
     "web": "url email",
     "id": "id",
 }
 _LABEL_OF = {slot: label for label, slots in _SLOTS.items() for slot in slots.split()}
 _CAPITALISED, _LONG_WORD = re.compile(r"\b[A-Z][A-Za-z]{2,}"), re.compile(r"[A-Za-z]{5,}")
+_OPENINGS = re.compile(
+    r"\b(?P<person>[Ss]he|[Hh]e|him|[Tt]he patient)\b(?!')|(?<=[a-z]{3})(?P<pause>[.,]| and| but)(?=\s)"
+)
+_CHANCES = {"person": 0.08, "pause": 0.025}
+_INSERTS = {
+    "person": "<{given}|{given}|{given}|{full}|{title} {surname}>",
+    "pause": " <in {town}|from {town}|near {town}|at {hospital}|at {organisation}|with {given}"
+    "|for {full}|in {full}|by {given}|on {date}|on {short}|on {ordinal}|in {lone}|at {holiday}>_",
+}
 _CHOICE = re.compile(r"<([^<>]*)>")
 
 
@@ -84,7 +93,28 @@ class Augmenter:
         def slip(found: re.Match[str]) -> str:
             return self._misspelt(found) if self.random.random() < 0.01 else found[0]
 
-        return self.retyped(rewritten(document, swap, lambda text: _LONG_WORD.sub(slip, text)))
+        typed = rewritten(document, swap, lambda text: _LONG_WORD.sub(slip, text))
+        return self.retyped(self._peopled(typed))
+
+    def _peopled(self, document: Document) -> Document:
+        """With names for some pronouns, and places and dates added, in sentences of every kind."""
+        taken = {at for span in document.spans for at in range(span.start, span.end)}
+        places = [
+            Span(*found.span(), str(found.lastgroup))
+            for found in _OPENINGS.finditer(document.text)
+            if self.random.random() < _CHANCES[str(found.lastgroup)] and found.start() not in taken
+        ]
+        marked = sorted(document.spans + places, key=lambda span: span.start)
+        text, spans, done = "", [], 0
+        for span in marked:
+            text += document.text[done : span.start]
+            piece, done = document.text[span.start : span.end], span.end
+            made = Document("", piece, [Span(0, len(piece), span.label)])
+            if span.label in _CHANCES:
+                made = self._filled(self._chosen(_INSERTS[span.label]).replace("_", piece))
+            spans += [Span(x.start + len(text), x.end + len(text), x.label) for x in made.spans]
+            text += made.text
+        return Document(document.id, text + document.text[done:], spans)
 
     def _misspelt(self, found: re.Match[str]) -> str:
         """A word that no list has, as typing and new products make them."""

@@ -12,7 +12,9 @@ from pathlib import Path
 from random import Random
 
 import faker.providers.person
+import wordfreq
 
+from clinterm.privacy.words import cues
 from clinterm.text.phrases import grouped
 
 LISTS = Path(__file__).parent / "identifier_lists"
@@ -20,7 +22,7 @@ _ID_SHAPES = (
     "######|#######|########|#########|#####|### ### ####|##########|###-##-####|##-##-##|?######"
     "|?#######|??######|??-######|???-######|???####|#### ##### #|#######?|?##-#####|##?-######"
     "|###-###-###|????####|#####-??|#??#-??#-??##|???#########|####-####-####|??/##/#####|00######"
-    "|?? ## ## ## ?|### ####|####-####|#####??|??##-####-?|###-###|##/#####"
+    "|?? ## ## ## ?|### ####|####-####|#####??|??##-####-?|###-###|##/#####|??#####|?#####|#??#??|??## ???"
 ).split("|")
 _PHONE_SHAPES = (
     "###-###-####|(###) ###-####|(###)###-####|###.###.####|### ### ####|###-####|1-8##-###-####"
@@ -66,6 +68,12 @@ def faker_names(part: str) -> dict[str, list[str]]:
     return found
 
 
+@functools.cache
+def _plain_words() -> list[str]:
+    common = wordfreq.top_n_list("en", 20_000)[1000:]
+    return [word for word in common if word.isalpha() and 3 < len(word) < 8 and word not in cues()]
+
+
 def unaccented(text: str) -> str:
     return "".join(x for x in unicodedata.normalize("NFD", text) if not unicodedata.combining(x))
 
@@ -87,6 +95,10 @@ class Inventor:
         locales, roll = faker_names(part), self.random.random()
         if roll < 0.3:
             return self.pick(lists("names")[own])
+        if roll < 0.33 and part == "last":  # any word can be a surname
+            return self.pick(_plain_words()).title()
+        if roll > 0.99:
+            return self.pick(lists("names")["script"])
         familiar = self._among("en_US|en_US|en_GB|en_GB|en_IE|en_NZ|en_IN")
         name = self.pick(locales[familiar if roll < 0.65 else self.pick(list(locales))])
         return unaccented(name) if self.random.random() < 0.7 else name
@@ -157,7 +169,9 @@ class Inventor:
         if roll < 0.32:
             saint = f"{self._among('St|St.|Saint')} {self.pick(faker_names('first')['en_GB'])}'s"
             return self.pick((saint, f"{saint} {institution}"))
-        if roll < 0.4:
+        if roll < 0.34:
+            return self._shaped(self._among("Ward #?|Ward ##|Ward ?#|???|???|????"))
+        if roll < 0.42:
             opening = "University of|Royal|Children's Hospital of|University Hospital of|Sisters of"
             return f"{self._among(opening)} {self._place('town')}"
         middle = self.pick(("", "", "", f" {self._place('feature')}", f" {self._place('street')}"))
@@ -252,12 +266,15 @@ class Inventor:
         return self._place("holiday")
 
     def ordinal(self) -> str:
-        return self._date("o") if self.random.random() < 0.8 else self.pick(_ORDINALS)
+        return "the " + (self._date("o") if self.random.random() < 0.8 else self.pick(_ORDINALS))
 
     def age(self) -> str:
         if self.random.random() < 0.1:
             return "ninety" + self.pick(_UNITS)
         return str(90 + int(self.random.random() ** 2 * 16))
+
+    def decade(self) -> str:
+        return self._among("nineties|90s")
 
     def birthday(self) -> str:
         return self._among("90th|91st|92nd|95th|99th|100th|101st")
@@ -315,6 +332,19 @@ class Inventor:
         return self._among(
             "5/5|4/5|3/5|2/6|3/6|2/4|7/10|8/10|3/10|10/10|24/30|15/15|8/9|2/12|1/2|3/4"
         )
+
+    def registry(self) -> str:
+        return self._shaped(self._among("rs#######|rs######|rs####|NCT0#######|ISRCTN########"))
+
+    def heading(self) -> str:
+        heading = self.pick(lists("harmless")["heading"])
+        return self.pick((heading, heading.upper()))
+
+    def finding(self) -> str:
+        return self.pick(lists("harmless")["finding"])
+
+    def instrument(self) -> str:
+        return self.pick(lists("harmless")["instrument"])
 
     def department(self) -> str:
         return self.pick(lists("harmless")["department"])

@@ -12,6 +12,7 @@ from random import Random
 import numpy as np
 
 from clinterm.base.files import DATA
+from clinterm.base.kernels import Array
 from clinterm.formats.inputs import Reading, read
 from clinterm.privacy import words as word
 from clinterm.privacy.evidence import GAZETTEER, excerpt_of, identifier_features
@@ -29,13 +30,14 @@ from clinterm.tagging.spelling import spelling
 from clinterm.tagging.training import compact
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import CONCEPTS, UNKNOWN, Document, Span
+from clinterm.text.phrases import grouped
 from training.augmentation import core
 from training.corpus.check import letters
 from training.identifier_frames import Augmenter
 from training.identifier_values import faker_names, lists, unaccented
 from training.recipe import data_folder
 
-COPIES, FRAMED = 8, 18_000  # swapped copies of each letter and query; documents made of frames
+COPIES, FRAMED = 14, 28_000  # swapped copies of each letter and query; documents made of frames
 # The invented names come from the gazetteer. Real ones often will not, so training hides some of it.
 UNLISTED = 0.4
 MEDICAL = {
@@ -125,32 +127,39 @@ def listed_names() -> dict[str, int]:
     return flags
 
 
-def medical_usage(data: Path, documents: list[Document]) -> dict[str, int]:
-    """The commonest case of each word that two documents use outside identifiers, or MeSH does.
+def harmless_words(data: Path, documents: list[Document]) -> tuple[dict[str, int], set[str]]:
+    """The commonest case of each word outside identifiers, and the words of medical mentions.
 
-    Words of one document are left out, so that the model also meets harmless words it does not know.
+    Words of a single document are left out, so that the model meets harmless words it does not know.
     """
     corpus = Corpus(documents)
     spans = corpus.annotations()
-    plain = ~corpus.covered(spans[spans.labels_among([*LABELS, UNKNOWN]) >= 0])
-    pairs = np.unique(corpus.types[plain].astype(np.int64) << 32 | corpus.document_of[plain])
-    cases: dict[str, Counter[int]] = defaultdict(Counter)
-    for each, count in zip(corpus.words, np.bincount(pairs >> 32).tolist(), strict=False):
-        if each.isalpha():
-            lower = word.LOWER if each.islower() else word.CAPITALISED
-            cases[each.lower()][word.CAPITALS if each.isupper() else lower] += count
-    usage = {each: seen.most_common(1)[0][0] for each, seen in cases.items() if seen.total() > 1}
+    doubtful = spans.labels_among([*LABELS, UNKNOWN]) >= 0
+
+    def cases_among(tokens: Array) -> dict[str, int]:
+        pairs = np.unique(corpus.types[tokens].astype(np.int64) << 32 | corpus.document_of[tokens])
+        cases: dict[str, Counter[int]] = defaultdict(Counter)
+        for each, count in zip(corpus.words, np.bincount(pairs >> 32).tolist(), strict=False):
+            if each.isalpha():
+                small = word.LOWER if each.islower() else word.CAPITALISED
+                cases[each.lower()][word.CAPITALS if each.isupper() else small] += count
+        return {each: seen.most_common(1)[0][0] for each, seen in cases.items() if seen.total() > 1}
+
     with (data / "vocabularies" / "mesh.tsv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            if re.search(r"\b[A-G]\d\d", row["tree_numbers"]):  # not people, places or institutions
-                for each in re.findall(r"[^\W\d_]{3,}", row["name"].lower()):
-                    usage.setdefault(each, word.NUMERIC)  # no case is known
-    return usage
+        rows = csv.DictReader(file, delimiter="\t")  # branches A to G hold no people or places
+        names = [row["name"] for row in rows if re.search(r"\b[A-G]\d\d", row["tree_numbers"])]
+    for group in (*CONCEPTS, "heading", "finding", "instrument", "vocabulary"):
+        names += lists("harmless")[group]
+    names += [entry for entry, _ in grouped("abbreviations.txt")]
+    medical = set(re.findall(r"[^\W\d_]{2,}", " ".join(names).lower()))
+    medical.update(cases_among(corpus.covered(spans[~doubtful])))
+    return cases_among(~corpus.covered(spans[doubtful])), medical
 
 
-def gazetteer_of(names: dict[str, int], usage: dict[str, int]) -> WordClasses:
-    corpus = Corpus([" ".join(sorted({*names, *usage}))])
-    rows = [[table.get(each, 0) for each in corpus.words] for table in (names, usage, {})]
+def gazetteer_of(names: dict[str, int], usage: dict[str, int], medical: set[str]) -> WordClasses:
+    corpus = Corpus([" ".join(sorted({*names, *usage, *medical}))])
+    tables = names, usage, dict.fromkeys(medical, 1)
+    rows = [[table.get(each, 0) for each in corpus.words] for table in tables]
     keys, firsts = np.unique(spelling(corpus)["word"][0], return_index=True)
     return WordClasses(keys, np.array(rows, np.uint8)[:, firsts])
 
@@ -184,8 +193,8 @@ def train(data: Path) -> Model:
     queries = [x for x in queries_of(data, "training") if not _RELATIVE_DATE.search(x.text)]
     written, names = letters_of("training") + queries, listed_names()
     medical = [each for each in medical_text(data) if not each.error]
-    negatives = as_negatives(medical, gazetteer_of(names, {}))
-    usage = medical_usage(data, written + negatives)
+    negatives = as_negatives(medical, gazetteer_of(names, {}, set()))
+    harmless = harmless_words(data, written + negatives)
 
     spans = ((s.label, each.text[s.start : s.end]) for each in written for s in each.spans)
     distinct = sorted({(label, core(text)) for label, text in spans if label in CONCEPTS})
@@ -194,17 +203,18 @@ def train(data: Path) -> Model:
     documents += [*augmenter.frames(FRAMED), *negatives]
 
     random = Random(0)
-    thinned = {name: flags for name, flags in sorted(names.items()) if random.random() > UNLISTED}
-    examples = _IdentifierExamples(documents, gazetteer_of(thinned, usage))
+    listed = (x for x in sorted(names) if random.random() > UNLISTED or x in harmless[0])
+    thinned = {name: names[name] for name in listed}
+    examples = _IdentifierExamples(documents, gazetteer_of(thinned, *harmless))
     scheme = Scheme("bio", LABELS)
-    settings = Settings(rate=0.1, dropout=0.3, margin=0.0)
+    settings = Settings(rate=0.1, dropout=0.5, margin=0.0)
     learner = Learner("crf", 1, scheme, len(examples.keys), settings)
     everything = np.ones(len(examples.corpus.sentences) - 1, bool)
     for epochs in (2, 3):
         learner.learn(examples.encoded, examples.tags(scheme), everything, range(epochs))
-    model = compact(examples, [learner.chain()], (), negligible=0.1)
+    model = compact(examples, [learner.chain()], (), negligible=0.13)
     # The templates are in `privacy.evidence`, with the attributes that only it can work out.
-    model.features = Features((), Attributes(classes={GAZETTEER: gazetteer_of(names, usage)}))
+    model.features = Features((), Attributes(classes={GAZETTEER: gazetteer_of(names, *harmless)}))
     model.summary = {
         "algorithm": "crf",
         "documents": len(documents),

@@ -42,7 +42,7 @@ def carry(
     telling = np.select(
         [labels[sure] == NAME, labels[sure] == PLACE, labels[sure] == ID],
         [
-            (lettered & ~words.are("title|credential"))[word],
+            (lettered & ~words.grammatical & ~words.are("title|credential"))[word],
             (lettered & ~words.in_dictionary & (words.cue == 0))[word],
             ((words.case == NUMERIC) & (lengths > 4))[word],
         ],

@@ -43,6 +43,7 @@ _TEMPLATES = (
     "kind@-1 kind@0",
     "kind@0 kind@1",
     "form@-1 form@0 form@1",
+    "layout:fraction@0",
     "layout:setting@0 kind@0",
     "layout:genre@0 kind@0",
     "layout:gaps@0 form@0",
@@ -73,7 +74,7 @@ def identifier_features(gazetteer: WordClasses) -> Features:
 
 
 def excerpt_of(corpus: Corpus, gazetteer: WordClasses) -> Excerpt:
-    return Excerpt(corpus, describe_words(corpus, gazetteer).suspect)
+    return Excerpt(corpus, describe_words(corpus, gazetteer))
 
 
 def _joined(*columns: Array) -> Array:
@@ -128,6 +129,7 @@ def _by_token(excerpt: Excerpt, words: Words, kind: Array, spelt: Array) -> dict
         "genre": _is_paper(excerpt.whole, words)[excerpt.document_of] + 1,
         "gaps": gaps * 8 + following + 1,
         "outline": outlines,
+        "fraction": np.where(numeric, _joined(spelt[types], of(spelt, last), outlines), 0),
         "figures": np.where(numeric, outlines, case),
         "earlier": of(coarse, earlier),
         "before": of(coarse, before),

@@ -5,44 +5,75 @@ import re
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.privacy.weighing import AGE, ID, LABELS, NAME, NONE, PHONE, PLACE, Weighed
-from clinterm.privacy.words import CAPITALISED, CAPITALS, NUMERIC, SYMBOL, Words
+from clinterm.privacy.weighing import AGE, DATE, ID, LABELS, NAME, NONE, PHONE, PLACE, Weighed
+from clinterm.privacy.words import CAPITALISED, CAPITALS, LOWER, NUMERIC, SYMBOL, Words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 from clinterm.text.tokens import NEWLINE, PARAGRAPH, SPACE, TOUCHING
 
 _BESIDE = 0.02  # the chance that a token needs next to an identifier
+_BARELY = 0.001  # the same, for a word of a kind that often belongs there
 _GROWTH = 4  # steps that an identifier may grow by, on each side
-_BINDERS = frozenset("-‐‑'’_&")
+_BINDERS = [ord(sign) for sign in "-‐‑'’_&"]
 _CLITICS = frozenset(("'s", "’s"))
 _RUN_ON_AGE = re.compile(r"(\d+)(?!st|nd|rd|th)[A-Za-z]+")  # 92yo
 
 
 def widen(corpus: Corpus, words: Words, weighed: Weighed, labels: Array) -> None:
-    """Label a doubtful token beside an identifier, and the rest of Bolton-Ng, O'Brien or AB-123."""
-    binders = corpus.per_type(_BINDERS.__contains__, bool)
-    gaps, last = np.append(corpus.gaps, np.uint8(PARAGRAPH)), len(corpus) - 1
+    """Label what stands beside an identifier on its line, and is likely enough to belong to it."""
+    needed, gaps = _beside(words), np.append(corpus.gaps, np.uint8(PARAGRAPH))
+    hidden = np.flatnonzero(labels >= 0)
+    signs = hidden[words.case[corpus.types[hidden]] == SYMBOL]
+    labels[signs[labels[signs - 1] == NONE]] = NONE  # no identifier opens with a sign
     for step in (1, -1):
-        edge = np.flatnonzero(labels >= 0)
+        edge, after = np.flatnonzero(labels >= 0), int(step > 0)
         for _ in range(_GROWTH):
-            edge = edge[gaps[edge + (step > 0)] <= SPACE]
+            edge = edge[gaps[edge + after] <= SPACE]
             edge = edge[labels[edge + step] == NONE]
             label, near = labels[edge], edge + step
-            far = np.clip(near + step, 0, last)
-            doubtful = weighed.chances[near] >= _BESIDE
-            doubtful &= (weighed.labels[near] == label) | (label == PLACE)
-            doubtful &= ~words.are("title|credential")[corpus.types[near]] | (label != NAME)
-            case = words.case[corpus.types[far]]
-            fitting = np.select(
-                [label <= PLACE, label == ID, label == PHONE],
-                [(case == CAPITALISED) | (case == CAPITALS), case >= CAPITALS, case == NUMERIC],
-                False,
-            )
-            bound = binders[corpus.types[near]] & fitting & (labels[far] == NONE)
-            bound &= (gaps[near] == TOUCHING) & (gaps[near + 1] == TOUCHING)
-            edge = np.concatenate([near[doubtful | bound], far[bound]])
-            labels[edge] = np.concatenate([label[doubtful | bound], label[bound]])
-            weighed.opens[edge + (step < 0)] = False
+            far = np.clip(near + step, 0, len(corpus) - 1)
+            taken = weighed.chances[near] >= needed[after, label, corpus.types[near]]
+            bound = (labels[far] == NONE) & (gaps[near + after] == TOUCHING)
+            bound &= _binds(corpus, words, label, near, far)
+            edge = np.concatenate([near[taken | bound], far[bound]])
+            labels[edge] = np.concatenate([label[taken | bound], label[bound]])
+            weighed.opens[edge + 1 - after] = False
+
+
+def _binds(corpus: Corpus, words: Words, labels: Array, signs: Array, others: Array) -> Array:
+    """Whether a sign ties the word beyond it in: O'Brien, AB-123, G. Thackeray, Tuesday, 4 June."""
+    sign, types = corpus.chars[corpus.starts[signs]], corpus.types[others]
+    case, before = words.case[types], others < signs
+    fitting = np.select(
+        [labels <= PLACE, labels == ID, labels == PHONE],
+        [(case == CAPITALISED) | (case == CAPITALS), case >= CAPITALS, case == NUMERIC],
+        False,
+    )
+    binder = np.isin(sign, _BINDERS) | ((sign == ord("/")) & (labels == ID))
+    # It stands alone, unlike the apostrophe of 's, and touches the identifier as well as the word.
+    binder &= corpus.ends[signs] - corpus.starts[signs] == 1
+    binder &= corpus.gaps[signs + before] == TOUCHING
+    letter = (case == CAPITALS) & (corpus.ends[others] - corpus.starts[others] == 1)
+    initial = letter & (corpus.gaps[others] >= SPACE) & (sign == ord(".")) & (labels == NAME)
+    weekday = words.are("weekday")[types] & (sign == ord(",")) & (labels == DATE)
+    return (binder & fitting) | (before & (initial | weekday))
+
+
+def _beside(words: Words) -> Array:
+    """[before or after, label, type]: the chance that a word needs beside such an identifier."""
+    needed = np.full((2, len(LABELS), len(words.case)), _BESIDE, np.float32)
+    needed[..., (words.case == LOWER) & (words.cue == 0)] = 4 * _BESIDE
+    titled = (words.case == CAPITALISED) & ~words.grammatical
+    needed[:, NAME, titled & (words.cue == 0) & ~words.medical] = _BARELY
+    needed[:, NAME, words.are("title|credential|relative|role") | words.grammatical] = 0.5
+    needed[:, PLACE, titled & ~words.are("title|role|weekday|id label|phone label")] = _BARELY
+    needed[1, PLACE, titled & (words.cue == 0) & ~words.medical] = 0
+    needed[1, PLACE, titled & words.are("facility|institutional|street|home|locality")] = 0
+    needed[0, PLACE, (words.case == NUMERIC) | words.are("word the")] = _BARELY
+    needed[0, ID, (words.case == CAPITALS) & (words.cue == 0)] = _BARELY
+    needed[:, DATE, words.are("weekday")] = 0
+    needed[0, DATE, words.are("word the")] = _BARELY
+    return needed
 
 
 def spans_from(corpus: Corpus, words: Words, labels: Array, opens: Array) -> Spans:

@@ -9,11 +9,11 @@ from clinterm.base.kernels import Array
 from clinterm.privacy.carrying import carry
 from clinterm.privacy.extents import spans_from, widen
 from clinterm.privacy.patterns import certain
+from clinterm.privacy.sparing import spare
 from clinterm.privacy.weighing import ID, LABELS, NONE, PHONE, WEB, Weighed, identifier_model
+from clinterm.privacy.words import CAPITALISED, CAPITALS, NUMERIC, Words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
-
-_LIKELY = 0.15  # well below a half: a missed name costs far more than a hidden word
 
 
 class Deidentifier:
@@ -28,11 +28,30 @@ class Deidentifier:
             return Spans.of([], [], [], LABELS)
         model = identifier_model()
         words, weighed = model.words(corpus), model.weigh(corpus)
-        labels = np.where(weighed.chances >= _LIKELY, weighed.labels, np.int8(NONE))
+        likely = weighed.chances >= _least_chances(words)[corpus.types]
+        labels = np.where(likely, weighed.labels, np.int8(NONE))
         _impose(corpus, certain(corpus, words).without_overlaps(), weighed, labels)
+        spare(corpus, words, weighed.chances, labels)
         carry(corpus, words, weighed.chances, labels, self.known)
         widen(corpus, words, weighed, labels)
         return spans_from(corpus, words, labels, weighed.opens)
+
+
+def _least_chances(words: Words) -> Array:
+    """The chance from which each word type is hidden.
+
+    All are well below a half, since a missed name costs far more than a hidden word. They are lowest
+    where a mistake is least likely to touch a medical mention.
+    """
+    proper, listed = (words.case == CAPITALISED) & ~words.grammatical, words.listed > 0
+    kinds = {
+        0.015: (proper & listed & ~words.medical) | words.serial,
+        0.05: proper & ~words.medical & ~words.strange,
+        0.08: (proper & listed) | (words.case == NUMERIC),
+        0.1: proper & words.strange,
+        0.3: (words.case == CAPITALS) & ~listed,
+    }
+    return np.select(list(kinds.values()), list(kinds), 0.2).astype(np.float32)
 
 
 def _impose(corpus: Corpus, patterns: Spans, weighed: Weighed, labels: Array) -> None:

@@ -11,6 +11,7 @@ from itertools import repeat
 import numpy as np
 
 from clinterm.base.kernels import Array
+from clinterm.privacy.excerpt import joined_numbers
 from clinterm.privacy.weighing import LABELS
 from clinterm.privacy.words import NUMERIC, Words
 from clinterm.text.corpus import Corpus
@@ -72,7 +73,7 @@ _AT_CUE = rf"""
 """
 _AT_LABEL = rf"""(?!(?i:ref))  # a reference range is no identifier
     [A-Za-z]+\b(?:[ .:\#\t]{{1,3}}(?i:no|num|number|id|is)\b){{0,2}}[ .:\#\t]{{0,4}}
-    (?!{_YEAR}\b)(?P<id1>(?=(?:[-A-Z/]{{0,8}}\d){{4}}|[A-Z]+-?\d{{3}})[-A-Z\d/]{{3,30}}[A-Z\d]){_ENDS}
+    (?!{_YEAR}\b)(?P<id1>(?=(?:[-A-Z/]{{0,8}}\d){{4}}|[A-Z](?:[-A-Z]{{0,8}}\d){{3}})[-A-Z\d/]{{3,30}}[A-Z\d]){_ENDS}
 """
 _IN_WORD = r"""(?<![^\W_])(?P<web1>
     [^\W_][-\w.+'%]{0,63}@[^\W_][-\w]{0,62}(?:\.[-\w]{1,63}){0,8}\.[^\W\d_]{2,24}
@@ -88,8 +89,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE)
 
 
-def _anchored(corpus: Corpus, pattern: str, types: Array) -> Iterator[re.Match[str]]:
-    if starts := corpus.starts[types[corpus.types]].tolist():
+def _anchored(corpus: Corpus, pattern: str, tokens: Array) -> Iterator[re.Match[str]]:
+    if starts := corpus.starts[tokens].tolist():
         yield from filter(None, map(_compiled(pattern).match, repeat(corpus.text), starts))
 
 
@@ -105,10 +106,14 @@ def _addresses(corpus: Corpus) -> Iterator[re.Match[str]]:
 
 def certain(corpus: Corpus, words: Words) -> Spans:
     """In no order, and they may overlap."""
+    types = corpus.types
+    numeric, plain = (words.case == NUMERIC)[types], words.plain_number[types]
+    dated = np.roll(words.are("month|word of")[types], -1) | np.roll(numeric, -1)
+    numbers = (numeric & (dated | ~plain)) | joined_numbers(corpus, words)
     matches = [
-        *_anchored(corpus, _AT_NUMBER, words.case == NUMERIC),
-        *_anchored(corpus, _AT_CUE, words.are("title|month|age|ninety")),
-        *_anchored(corpus, _AT_LABEL, words.are("id label")),
+        *_anchored(corpus, _AT_NUMBER, numbers),
+        *_anchored(corpus, _AT_CUE, words.are("title|month|age|ninety")[types]),
+        *_anchored(corpus, _AT_LABEL, words.are("id label")[types]),
         *_addresses(corpus),
     ]
     rows = [(*m.span(m.lastgroup or 0), LABELS.index(str(m.lastgroup)[:-1])) for m in matches]

@@ -19,6 +19,8 @@ from clinterm.text.corpus import Corpus
 LABELS = ("name", "place", "date", "age", "phone", "web", "id")
 NAME, PLACE, DATE, AGE, PHONE, WEB, ID = range(len(LABELS))
 NONE = -1  # the label of a token that is not hidden
+_NEGLIGIBLE = 0.0005  # a chance that counts as none
+_FLOOR = 1e-9  # smaller potentials give subnormal products, on which processors crawl
 
 
 class Weighed(NamedTuple):
@@ -48,6 +50,8 @@ def _weigh_tokens(
         start, end = sentences[sentence], sentences[sentence + 1]
         lattice.forward_backward(potentials[start:end], odds, reverse, final, alpha, beta)
         for at in range(end - start):
+            if alpha[at, 0] * beta[at, 0] > 1 - _NEGLIGIBLE:
+                continue
             token, best = tokens[start + at], np.float32(0)
             for label in range(len(final) // 2):
                 begins = alpha[at, 2 * label + 1] * beta[at, 2 * label + 1]
@@ -69,6 +73,7 @@ class _TokenChain(Chain):
         weighed = Weighed(*(np.zeros(size, dtype) for dtype in (np.float32, np.int8, bool)))
         for start, sentences, scores in self._lattices(encoded):
             lattice.exponentiate(scores, len(self.states.tags))
+            np.maximum(scores, _FLOOR, out=scores)
             run = tokens[start : start + len(scores)]
             _weigh_tokens(scores, *self._odds, self.states.final, sentences, run, *weighed)
         return weighed

@@ -2,7 +2,9 @@
 
 import functools
 import re
+import struct
 import zlib
+from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +18,17 @@ from clinterm.text.phrases import grouped
 
 SYMBOL, LOWER, CAPITALISED, CAPITALS, NUMERIC = range(5)  # cases
 GIVEN, SURNAME, PLACE, FAMILIAR = 1, 2, 4, 8  # flags in the gazetteer's first row
-GRAMMATICAL = 5.7  # the Zipf frequency of "she", "no" and "after"
 
 _UNKNOWN, _NAME_LIKE, _RARE, _ORDINARY, _EVERYDAY = range(5)  # standings in general English
 _NUMBER_BANDS = (1, 13, 32, 90, 120, 1000, 1900, 2040)  # months, days, great ages, years
-_NUMBER_AND_LETTERS = re.compile(r"([\d.]+)([a-zµ]+)")
-_LEADING_CUES = "title|relative|month|holiday|ninety|ordinal|facility|name label"
+_NUMBER_IN_LETTERS = re.compile(r"([a-z]*)([\d.]+)([a-zµ]*)")
+_ENDINGS = {"s": "decade", "f": "sex", "m": "sex", "c": "degrees"}
+_ENDINGS |= dict.fromkeys(("st", "nd", "rd", "th"), "ordinal")
+_ENDINGS |= dict.fromkeys(("y", "yo", "yr", "yrs", "yof", "yom"), "years")
+_GRAMMATICAL = 5.7  # the Zipf frequency from which words are such as "she", "no" and "after"
+_LAST_LATIN = "\u036f"
+_PACKED = struct.Struct("<BB?II")
+_PLAIN_NUMBERS = (*(f"number {band}" for band in range(4)), "dotted 1 False", "quantity")
 
 
 @functools.cache
@@ -30,60 +37,59 @@ def cues() -> dict[str, str]:
     return {word: group for line, group in grouped("identifier_cues.txt") for word in line.split()}
 
 
+@functools.lru_cache(1 << 12)
 def _code(name: str) -> int:
-    return zlib.crc32(name.encode("utf-8", "surrogatepass")) + 1
+    return zlib.crc32(name.encode("utf-8", "surrogatepass")) | 1 if name else 0
 
 
 def _numeric_form(word: str) -> str:
     if word.isdecimal():
         if len(word) > 4 or (word[0] == "0" and len(word) > 1):
             return f"{min(len(word), 11)} digits {word[0] == '0'} {word.endswith('000')}"
-        return f"number {sum(int(word) >= least for least in _NUMBER_BANDS)}"
+        return f"number {bisect_right(_NUMBER_BANDS, int(word))}"
     if word.replace(".", "").isdecimal():
-        return f"dotted {min(word.count('.'), 3)}"
-    if found := _NUMBER_AND_LETTERS.fullmatch(word.lower()):
-        number, ending = found.groups()
-        if ending in ("st", "nd", "rd", "th", "s", "f", "m", "yo", "y", "yrs", "yof", "yom"):
-            ending = "th" if ending in ("st", "nd", "rd") else ending
-            return f"{_numeric_form(number)} {ending}"
-        if cues().get(ending) in ("unit", "period"):
+        return f"dotted {min(word.count('.'), 3)} {len(word) > 7}"
+    if found := _NUMBER_IN_LETTERS.fullmatch(word.lower()):
+        opening, number, ending = found.groups()
+        if opening in ("rs", "nct", "isrctn") or cues().get(opening) == "measure":
+            return "labelled value"
+        if not opening and ending in _ENDINGS:
+            return f"{_numeric_form(number)} {_ENDINGS[ending]}"
+        if not opening and cues().get(ending) in ("unit", "period"):
             return "quantity"
     return f"code {word[0].isdigit()} {word.islower()} {min(sum(map(str.isdigit, word)), 6)}"
 
 
 @functools.lru_cache(1 << 17)
+def _standing(lower: str) -> tuple[int, bool]:
+    """A word's standing in general English, and whether it is grammatical."""
+    frequency = zipf(lower)
+    if frequency > 5.3:
+        return _EVERYDAY, frequency >= _GRAMMATICAL and (len(lower) > 1 or lower in "ai")
+    if dictionary_form(lower):
+        return _EVERYDAY if frequency >= 4.7 else _ORDINARY if frequency >= 3.2 else _RARE, False
+    return _NAME_LIKE if frequency >= 2.2 else _UNKNOWN, False
+
+
+@functools.lru_cache(1 << 17)
 def _describe(word: str) -> bytes:
-    """Its case, form, cue and standing, packed so that a batch's words join into one array."""
-    lower = word.lower().replace("’", "'")
-    cue, standing = cues().get(lower, ""), _UNKNOWN
+    """The first five fields of `Words`, packed so that a batch's words join into one array."""
+    lower = word.lower()
+    cue, standing, grammatical = cues().get(lower, ""), _UNKNOWN, False
     if not word[0].isalnum():
-        case, form = SYMBOL, lower
+        case, form = SYMBOL, lower.replace("’", "'")
     elif not word.isalpha() and any(map(str.isdigit, word)):
         case, form = NUMERIC, _numeric_form(word)
     else:
-        case = LOWER if word == lower else CAPITALS if word.isupper() else CAPITALISED
+        case = LOWER if word.islower() else CAPITALS if word.isupper() else CAPITALISED
         mixed = case == CAPITALISED and not word.istitle()
         form = f"letters {case} {mixed} {min(len(word), 4 if case == CAPITALS else 3)}"
-        frequency = zipf(lower)
-        if frequency >= 4.7:
-            standing = _EVERYDAY if dictionary_form(lower) or frequency > 5.3 else _NAME_LIKE
-        elif dictionary_form(lower):
-            standing = _ORDINARY if frequency >= 3.2 else _RARE
-        elif frequency >= 2.2:
-            standing = _NAME_LIKE
-        if frequency >= GRAMMATICAL and not cue and (len(word) > 1 or lower in "ai"):
-            cue = f"word {lower}"
-    packed = case | standing << 8 | cue.startswith("word ") << 16
-    return (packed | _code(form) << 32 | (_code(cue) if cue else 0) << 64).to_bytes(12, "little")
-
-
-_DESCRIPTION = np.dtype(
-    {
-        "names": ["case", "standing", "grammatical", "form", "cue"],
-        "formats": ["u1", "u1", "?", "<u4", "<u4"],
-        "offsets": [0, 1, 2, 4, 8],
-    }
-)
+        if word[-1] > _LAST_LATIN and len(word) > 1 and word[0] > _LAST_LATIN:
+            form = "another script"
+        standing, grammatical = _standing(lower)
+        grammatical &= not cue
+    cue = f"word {lower}" if grammatical else cue
+    return _PACKED.pack(case, standing, grammatical, _code(form), _code(cue))
 
 
 class Words(NamedTuple):
@@ -96,7 +102,7 @@ class Words(NamedTuple):
     cue: Array  # a hash of its group of cues, or of itself if it is grammatical; else 0
     listed: Array  # the gazetteer's flags
     usage: Array  # the case in which medical text writes it outside identifiers, or 0
-    medical: Array  # whether the lexicon knows it
+    medical: Array  # whether it is a word of medical mentions or of the lexicon
 
     def are(self, groups: str) -> Array:
         """Whether each word is a cue of one of these groups, which are parted by `|`."""
@@ -107,21 +113,35 @@ class Words(NamedTuple):
         return self.standing >= _RARE
 
     @property
+    def ordinary(self) -> Array:
+        return self.standing >= _ORDINARY
+
+    @property
     def strange(self) -> Array:
         """Neither English nor medical, so that a name is the likeliest reading."""
         letters = (self.case != SYMBOL) & (self.case != NUMERIC)
         return letters & ~self.in_dictionary & ~self.medical & (self.usage == 0) & (self.cue == 0)
 
     @property
-    def suspect(self) -> Array:
-        """Whether the word, or one beside it, could be part of an identifier."""
-        named = np.where(self.standing < _ORDINARY, self.listed, self.listed & GIVEN) > 0
-        marked = (self.case >= CAPITALISED) & (~self.grammatical | (self.listed > 0))
-        return marked | (named & ~self.grammatical) | self.strange | self.are(_LEADING_CUES)
+    def serial(self) -> Array:
+        """Capitals with five digits or more."""
+        forms = [f"code {first} False {digits}" for first in (True, False) for digits in (5, 6)]
+        return np.isin(self.form, list(map(_code, forms)))
+
+    @property
+    def plain_number(self) -> Array:
+        """A number under 90, a decimal or a quantity, which alone is no identifier."""
+        return np.isin(self.form, [_code(form) for form in _PLAIN_NUMBERS])
 
 
 @per_corpus
 def describe_words(corpus: Corpus, gazetteer: WordClasses) -> Words:
-    found = np.frombuffer(b"".join(map(_describe, corpus.words)), _DESCRIPTION)
-    own = (np.ascontiguousarray(found[name]) for name in Words._fields[:5])
-    return Words(*own, gazetteer.of(corpus, 0), gazetteer.of(corpus, 1), builtin().knows(corpus))
+    found = np.frombuffer(b"".join(map(_describe, corpus.words)), "u1,u1,?,<u4,<u4")
+    listed, usage, medical = (gazetteer.of(corpus, row) for row in range(3))
+    words = Words(*(found[f"f{at}"].copy() for at in range(5)), listed, usage, medical > 0)
+    # The lexicon is slow to meet a new word, so it is asked only where its answer matters.
+    lettered = (words.case != SYMBOL) & (words.case != NUMERIC)
+    asked = np.flatnonzero(lettered & ~words.medical & (~words.in_dictionary | (listed > 0)))
+    rare = Corpus([" ".join(corpus.words[each] for each in asked.tolist())])
+    words.medical[asked] = builtin().knows(rare)
+    return words

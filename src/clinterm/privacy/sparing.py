@@ -1,0 +1,51 @@
+"""Medical words that the model took for identifiers, and that their context clears."""
+
+import numpy as np
+
+from clinterm.base.kernels import Array
+from clinterm.lexicon.builtin import builtin
+from clinterm.privacy.weighing import NONE, PLACE
+from clinterm.privacy.words import CAPITALS, LOWER, Words
+from clinterm.tagging.repeats import repeats
+from clinterm.text.abbreviations import definitions
+from clinterm.text.corpus import Corpus
+
+_BEYOND_DOUBT = 0.97  # a chance that no context overrules
+_REACH = 3  # tokens on each side, in which the rest of a medical name is sought
+
+
+def spare(corpus: Corpus, words: Words, chances: Array, labels: Array) -> None:
+    """Take the label off the Douglas of "pouch of Douglas", and off a defined abbreviation."""
+    doubtful = (labels >= 0) & (chances < _BEYOND_DOUBT)
+    if doubtful.any():
+        tokens = np.flatnonzero(doubtful & (labels <= PLACE))
+        uses = _abbreviations(corpus, words, labels)
+        spared = np.append(tokens[_in_medical_names(corpus, tokens, labels)], uses[doubtful[uses]])
+        labels[spared], chances[spared] = NONE, 0
+
+
+def _in_medical_names(corpus: Corpus, tokens: Array, labels: Array) -> Array:
+    """Whether each token is in a lexicon's name that has an unlabelled word too."""
+    sentences = corpus.sentence_of[tokens]
+    firsts = np.maximum(tokens - _REACH, corpus.sentences[sentences])
+    stops = np.minimum(tokens + _REACH + 1, corpus.sentences[sentences + 1])
+    near = Corpus(corpus.slices(corpus.starts[firsts], corpus.ends[stops - 1]))
+    matches = builtin().exact.match(near)
+    which = near.document_of[matches.firsts]
+    shift = (firsts - near.document_tokens[:-1])[which]
+    first, last = matches.firsts + shift, np.minimum(matches.stops - 1 + shift, len(corpus) - 1)
+    lettered = corpus.is_word[corpus.types[last]] & (corpus.ends[last] - corpus.starts[last] > 2)
+    wider = (labels[first] == NONE) | ((labels[last] == NONE) & lettered)
+    inside = (first <= tokens[which]) & (tokens[which] <= last)
+    return np.bincount(which[wider & inside], minlength=len(tokens)) > 0
+
+
+def _abbreviations(corpus: Corpus, words: Words, labels: Array) -> Array:
+    """Each use of capitals that the document spells out in unlabelled, lower-case words."""
+    short, long = definitions(corpus)
+    firsts, stops = corpus.token_ranges(short)
+    opening, last = corpus.token_ranges(long)
+    case = words.case[corpus.types]
+    plain = (labels[opening] == NONE) & (labels[last - 1] == NONE) & (case[last - 1] == LOWER)
+    plain &= (case[firsts] == CAPITALS) & (stops - firsts == 1)
+    return repeats(corpus, firsts[plain], stops[plain])[0]
