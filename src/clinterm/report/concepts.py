@@ -58,11 +58,11 @@ class ConceptTally:
         concepts, size = owners[numbers], len(table["name"])
         shown = concepts >= 0
         counting = Counting(concepts[shown], kinds[shown], documents[shown], size, register)
-        sets = searches(table["label"], table["name"], table["wordings"])
+        found = searches(table["label"], table["name"], table["wordings"])
         return table | {
             "examples": self._examples(concepts, size, censor),
-            "counts": counting.of_each(),
-            "totals": dict(zip(sets, counting.of(list(sets.values())).tolist(), strict=True)),
+            "counts": counting.of_concepts(),
+            "totals": counting.of_searches(found),
         }
 
     def _examples(self, concepts: Array, size: int, censor: Censor) -> list[list[list[Any]]]:

@@ -1,7 +1,6 @@
 """Every input of a run: whether it was read, what it is a copy of, and whose it is."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +23,7 @@ class Entry(NamedTuple):
 def entries(tagged: Tagged, fingerprints: Array) -> list[Entry]:
     return [
         Entry(
-            replace(document, text="", abbreviations=[], extra=None),
+            Document(document.id, "", columns=document.columns, error=document.error),
             fingerprint,
             len(document.text.split()),
             rows.stop - rows.start,

@@ -50,7 +50,7 @@ def censored_summary(summary: Summary, censor: Censor) -> Summary:
     after = before | {n: _censored(before[n], censor) for n in ("name", "wordings", "examples")}
     for row, wordings in enumerate(before["wordings"]):
         masked = after["wordings"][row]
-        if wordings and set(wordings).isdisjoint(masked):  # its name or code would give them away
+        if set(wordings).isdisjoint(masked):  # its name or code would give them away
             after["name"][row], after["code"][row] = masked[0], None
     return summary | {"concepts": after, "terms": censored_terms(summary["terms"], censor)}
 

@@ -7,18 +7,21 @@ from clinterm.lexicon.normalising import exact
 from clinterm.text.phrases import grouped
 
 # report.js finds the same words.
-_WORD = re.compile(r"['’]s\b|([^\W_]+|\*+)")
+_POSSESSIVE, _WORD = re.compile(r"['’]s\b"), re.compile(r"[^\W_]+|\*+")
 
 
 @cache
-def _around_core(linked: bool) -> re.Pattern[str]:
-    def either(*groups: str) -> str:
-        phrases = [phrase for phrase, group in grouped("qualifiers.txt") if group in groups]
-        return "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
+def _listed(*groups: str) -> tuple[str, ...]:
+    """Longest first."""
+    phrases = (phrase for phrase, group in grouped("qualifiers.txt") if group in groups)
+    return tuple(sorted(phrases, key=len, reverse=True))
 
-    leading = either("article") if linked else either("article", "before")
-    before = rf"^(?:(?!(?:{either('whole')})\b)(?:{leading}),? )+"
-    return re.compile(before if linked else rf"{before}|,? (?:{either('after')})$", re.IGNORECASE)
+
+@cache
+def _leading(linked: bool) -> re.Pattern[str]:
+    dropped = _listed("article") if linked else _listed("article", "before")
+    either, whole = ("|".join(map(re.escape, each)) for each in (dropped, _listed("whole")))
+    return re.compile(rf"(?:(?=({either}),? )(?!(?:{whole})\b)\1,? )*")
 
 
 @lru_cache(1 << 17)
@@ -27,11 +30,19 @@ def core(mention: str, linked: bool = False) -> str:
 
     One that is linked loses only its article: its code may depend on the rest.
     """
-    return _around_core(linked).sub("", " ".join(mention.split()))
+    phrase = " ".join(mention.split())
+    if " " not in phrase:
+        return phrase
+    leading = _leading(linked).match(phrase.lower())
+    phrase = phrase[leading.end() if leading else 0 :]
+    if not linked and (lower := phrase.lower()).endswith(_listed("after")):
+        size = next((len(end) for end in _listed("after") if lower.endswith(f" {end}")), 0)
+        return phrase[: len(phrase) - size].rstrip(", ")
+    return phrase
 
 
 def words(text: str) -> list[str]:
-    return [word for word in _WORD.findall(text.lower()) if word]
+    return _WORD.findall(_POSSESSIVE.sub(" ", text.lower()))
 
 
 @lru_cache(1 << 17)

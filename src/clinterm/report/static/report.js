@@ -19,9 +19,9 @@ const words = (text) =>
 const form = (text) => ` ${words(text).map((word) => stems.get(word) ?? word).join(" ")} `;
 
 function signature(rows) {
-  const ascending = [...rows].sort((a, b) => a - b);
-  const fold = (hash, row) => (hash * 1000003n + BigInt(row + 1)) % (2n ** 61n - 1n);
-  return ascending.reduce(fold, 0n).toString(16);
+  const spread = rows.map((row) => BigInt.asUintN(64, BigInt(row + 1) * 0x9e3779b97f4a7c15n));
+  const sum = spread.reduce((total, each) => total + (each ^ (each >> 29n)) ** 2n, 0n);
+  return BigInt.asUintN(64, sum).toString(16);
 }
 
 class ConceptSource {
@@ -45,7 +45,7 @@ class ConceptSource {
     this.forms ??= concepts.name.map((name, row) => {
       const wordings = concepts.wordings[row];
       const [written, codes] = [wordings.map(form), (concepts.code[row] ?? "").split("|")];
-      const names = `${form(name)}|${written[0] ?? ""}`;
+      const names = `${form(name)}|${written[0]}`;
       const loose = ` ${[name, ...wordings, ...codes].join(" ").toLowerCase()} ${written}`;
       return { names, whole: [...written, ...codes.map(form)], loose };
     });
