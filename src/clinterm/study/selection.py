@@ -1,7 +1,7 @@
 """Which documents are most worth annotating.
 
 Each word has a worth, and a document is worth the sum over its distinct words. Choosing a document
-uses up most of its words' worth, so the next one chosen is about something else.
+uses up part of its words' worth, so later choices turn to other things.
 """
 
 import heapq
@@ -19,6 +19,7 @@ from clinterm.text.english import zipf
 from clinterm.text.spans import Spans
 
 _LEFT = 0.6  # of a word's worth, each time that a chosen document holds it
+_NEAR_COPY = 0.05  # a document with less of its worth in new words is marked down
 _EVERYDAY = 4.5  # the Zipf frequency above which a word has little to teach
 
 
@@ -83,15 +84,19 @@ class Pool:
         A document with no word, or with just the words of one that is done or chosen, is left out.
         """
         check_strategy(by)
-        worth, taken = self._worth(by), {b""}
+        whole = self._worth(by)
+        worth, new, taken = whole.copy(), whole.copy(), {b""}
 
         def take(document: int) -> None:
             worth[self._of(document)] *= _LEFT
+            new[self._of(document)] = 0
             taken.add(self._content(document))
 
         def priority(document: int) -> tuple[float, int, int]:
-            value = 0.0 if by == "length" else float(worth[self._of(document)].sum())
-            return -value, -int(self.lengths[document]), document
+            words = self._of(document)
+            novelty = new[words].sum() / (whole[words].sum() or 1)
+            value = worth[words].sum() * min(1, 0.1 + novelty / _NEAR_COPY)
+            return -float(value), -int(self.lengths[document]), document
 
         for document in done:
             if self._content(document) not in taken:
@@ -118,5 +123,10 @@ class Pool:
         uses = np.maximum(self._uses[:, 0], 1)
         rarity, in_mentions, doubt = self._uses[:, 1:].T / uses
         documents = np.maximum(np.bincount(self._words, minlength=len(uses)), 1)
-        weights = {"combined": 0.05 + in_mentions + 2 * doubt, "uncertainty": doubt}
-        return rarity * weights.get(by, 1) * uses**0.5 / documents**0.2
+        weights = {
+            "combined": 0.05 + in_mentions + 2 * doubt,
+            "length": 0,  # all tie, and ties go to the longer
+            "vocabulary": 1,
+            "uncertainty": doubt,
+        }
+        return rarity * weights[by] * uses**0.5 / documents**0.2
