@@ -1,4 +1,5 @@
 import csv
+import pickle
 import random
 from contextlib import closing
 
@@ -52,7 +53,7 @@ def test_a_row_has_the_written_forms_and_true_counts():
         "Macular edema was seen. She has a typical history.",
         "We treated her macular\noedema, and an atypical naevus.",
     ]
-    terms = by_term([*texts, texts[0]], all=True)
+    terms = by_term([*texts, texts[0], texts[2].replace("\n", "\r\n")], all=True)
     row = terms["macular oedema"]
     assert (row["variants"], row["frequency"], row["documents"]) == (
         "macular oedema|Macular edema",
@@ -83,8 +84,8 @@ def test_boilerplate_counts_once_and_findings_count_always(method):
         "If you notice any sign of retinal detachment after today then ring the clinic at once."
     )
     letters = [
-        f"Harbour Glaucoma Service\nKeratoconus a speciality\n\nDear Doctor,\n\nDiagnosis: uveitis\n\n"
-        f"Her pressure was {n}. She has {'glaucoma' if n < 3 else 'cataract'}.\n\n{footer}"
+        f"Harbour Glaucoma Service\nKeratoconus a speciality\n\nDear Doctor,\n\n"
+        f"Diagnosis: uveitis\n\nHer pressure was {n}. She has {'glaucoma' if n < 3 else 'cataract'}.\n\n{footer}"
         for n in range(30)
     ]
     counts = {
@@ -105,12 +106,30 @@ def test_batches_and_copies_change_nothing(examples, method):
     assert whole and sorted(whole, key=str) == sorted(parts, key=str)
 
 
-def test_the_default_list_is_the_top_of_the_full_one(examples):
-    default, full = (
-        list(clinterm.mine(examples, keep_identifiers=True, all=each)) for each in (False, True)
-    )
+@pytest.mark.parametrize("method", ["ensemble", "paper"])
+@pytest.mark.parametrize("voted", [0, 60])
+def test_the_default_list_is_the_top_of_the_full_one(examples, taste, method, voted):
+    options = {"keep_identifiers": True, "method": method, "votes": taste[:voted]}
+    default, full = (list(clinterm.mine(examples, all=each, **options)) for each in (False, True))
     assert default == full[: len(default)]
     assert not any(row["accepted"] for row in full[len(default) :])
+
+
+def test_a_worker_counts_as_the_parent_does(examples):
+    job, batch = Mining({}), prepare(clinterm.read(examples), None)
+    here, there = (
+        job.table(job.collect([each(batch)])) for each in (job, pickle.loads(pickle.dumps(job)))
+    )
+    assert list(here) == list(there)
+
+
+def test_the_example_is_more_than_a_heading():
+    texts = [
+        "ANAESTHESIA\n\nNone was needed today.",
+        "The lid was mended under local anaesthesia today.",
+    ]
+    examples = {row["variants"].lower(): row["example"] for row in clinterm.mine(texts, all=True)}
+    assert "local anaesthesia" in examples["anaesthesia|anaesthesia"]
 
 
 def test_no_candidate_touches_a_hidden_token():

@@ -141,22 +141,12 @@ def _medical_abbreviations(ranking: Ranking, lexicon: Lexicon) -> Iterator[str]:
 
 
 def _guarded(ranking: Ranking, guard: Guard) -> Ranking:
-    """Less the variants that the guard would not show, and with such words masked in examples."""
     texts = chain(*ranking.variants, *ranking.examples, filter(None, ranking.long_forms))
     # The guard is asked about each distinct word, and few texts hold one that it withholds.
     withheld = set(filterfalse(guard.shows, set(" ".join(texts).split())))
-
-    def shows(text: str) -> bool:
-        return withheld.isdisjoint(text.split())
-
-    variants = [list(filter(shows, forms)) for forms in ranking.variants]
-    return replace(
-        ranking,
-        terms=[forms[0] if forms else "" for forms in variants],
-        variants=variants,
-        examples=[[e if shows(e) else guard.censor(e) for e in each] for each in ranking.examples],
-        long_forms=[each if each and shows(each) else None for each in ranking.long_forms],
-    ).take(np.flatnonzero(list(map(bool, variants))))
+    return ranking.censored(
+        lambda text: text if withheld.isdisjoint(text.split()) else guard.censor(text)
+    )
 
 
 def mine(

@@ -72,18 +72,22 @@ class Census:
         forms, snippets = self._form_places.values, self._example_places.values
         wanted = position[forms[:, 0]] >= 0
         forms, counts = forms[wanted], self._form_counts.values[wanted]
-        snippets = snippets[(position[snippets[:, 0]] >= 0) & (examples > 0)]
-        if examples == 1:
-            snippets = snippets[np.sort(np.unique(snippets[:, 0], return_index=True)[1])]
-        form_texts, snippet_texts = self._cut(forms, snippets)
+        snippets = snippets[position[snippets[:, 0]] >= 0]
+        # The longest example is the best: the first may be no more than a heading.
+        by_merit = np.lexsort((snippets[:, 1] - snippets[:, 2], snippets[:, 0]))
+        owners = snippets[by_merit, 0]
+        by_merit = by_merit[np.arange(len(owners)) - np.searchsorted(owners, owners) < examples]
+        in_text = np.sort(by_merit)
+        form_texts, snippet_texts = self._cut(forms, snippets[in_text])
         tallies: list[dict[str, int]] = [{} for _ in range(len(rows))]
         for at, text, count in zip(
             position[forms[:, 0]].tolist(), form_texts, counts.tolist(), strict=True
         ):
             tallies[at][text] = tallies[at].get(text, 0) + count
         shown: list[list[str]] = [[] for _ in range(len(rows))]
-        for at, text in zip(position[snippets[:, 0]].tolist(), snippet_texts, strict=True):
-            shown[at].append(text)
+        places = position[snippets[by_merit, 0]], np.searchsorted(in_text, by_merit)
+        for at, number in zip(*(each.tolist() for each in places), strict=True):
+            shown[at].append(snippet_texts[number])
         return list(map(_commonest_first, tallies)), shown
 
     def _cut(self, *places: Array) -> list[list[str]]:

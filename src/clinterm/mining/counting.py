@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clinterm.base.kernels import Array, hash_ranges
+from clinterm.base.kernels import Array, hash_ranges, hash_strings
 from clinterm.lexicon.entries import label_of
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.mining.filters import matching
@@ -45,7 +45,7 @@ class Mark(IntEnum):
     LONG_FORM = 16
     LISTED = 17  # it is a name in a lexicon
     CONCEPT = 18  # of a problem, a test or a treatment
-    GIVEN = 19  # in the user's own lexicon
+    GIVEN = 19  # in the user's own lexicon alone
 
 
 @dataclass(frozen=True)
@@ -97,14 +97,16 @@ def count(
         (1 << Mark.SHORT_FORM, shorts),
         (1 << Mark.LONG_FORM, word_ranges(*corpus.token_ranges(long))),
     ]
-    for number, lexicon in enumerate(lexicons):
+    for lexicon in lexicons:
         found = lexicon.exact.match(corpus)
         *ranges, fit = word_ranges(found.firsts, found.stops)
-        concepts = np.array(
-            [any(map(label_of, each.split("+"))) for each in lexicon.exact.types], int
-        )
-        bits = 1 << Mark.LISTED | (number > 0) << Mark.GIVEN | concepts << Mark.CONCEPT
-        named.append((bits[found.types[fit]], ranges))
+        concepts = [any(map(label_of, each.split("+"))) for each in lexicon.exact.types]
+        bits = 1 << Mark.LISTED | np.array(concepts, int)[found.types] << Mark.CONCEPT
+        if lexicon is not lexicons[0]:  # the user's may hold the built-in one
+            builtin = lexicons[0].exact.match(corpus)
+            places = [each.firsts.astype(np.int64) << 32 | each.stops for each in (found, builtin)]
+            bits |= ~np.isin(*places) * (1 << Mark.GIVEN)
+        named.append((bits[fit], ranges))
     # A name or a definition is a candidate of the wide filter whatever its parts of speech.
     grid = np.zeros((len(prose), longest), np.uint32)
     present = np.uint32(1 << len(Mark))
@@ -123,7 +125,7 @@ def count(
     )
     return Counts(
         prose,
-        hash_ranges(corpus.chars, corpus.offsets[:-1], corpus.offsets[1:]),
+        _document_hashes(corpus),
         prose.keys(prose.sentences[:-1], prose.sentences[1:]),
         _formulaic(corpus, prose),
         firsts,
@@ -178,6 +180,14 @@ def _capitals(word: str) -> int:
     if word.islower() or word.isdigit():
         return 0
     return 1 if word[1:].islower() or (len(word) > 6 and word.isalpha() and word.isupper()) else 2
+
+
+def _document_hashes(corpus: Corpus) -> Array:
+    """Of the tokens, so that a copy with other line ends or in another format is the same."""
+    tokens = hash_strings(corpus.words).astype(np.uint32)[corpus.types]
+    tokens.flags.writeable = False  # as code points are, for which the kernel is compiled
+    bounds = corpus.document_tokens.astype(np.int64)
+    return hash_ranges(tokens, bounds[:-1], bounds[1:])
 
 
 def _formulaic(corpus: Corpus, prose: Prose) -> Array:

@@ -21,6 +21,7 @@ _GRAM = 4
 
 
 def traits_of(terms: list[str], evidence: Array) -> TermTraits:
+    """What the terms may share. `evidence` has standardised columns."""
     from scipy import sparse
 
     def matrix(rows: Array, keys: Array, size: int) -> TermTraits:
@@ -43,9 +44,8 @@ def traits_of(terms: list[str], evidence: Array) -> TermTraits:
     holders = np.repeat(np.arange(len(corpus.words)), np.diff(edges))
     starts = np.flatnonzero(np.arange(len(chars)) + _GRAM <= edges[1:][holders])
     letters = matrix(holders[starts], hash_ranges(chars, starts, starts + _GRAM), len(corpus.words))
-    evidence = evidence.astype(np.float32)
     blocks = [
-        ("evidence", (evidence - evidence.mean(0)) / (evidence.std(0) + 1e-6)),
+        ("evidence", evidence),
         ("word", shares @ matrix(owners, words.types, size)),
         ("end", matrix(everyone, words.types[bounds[:-1]], size)),
         ("end", matrix(everyone, words.types[bounds[1:] - 1], size)),

@@ -5,7 +5,7 @@ All runs advance together, as one array of runs x organisms x rankers. Only the 
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ NAIVE_SHARE = 2 / 3  # of the generations; domination crossover takes the rest
 
 
 @inline
-def _count_above(scores: Array, bar: np.float32) -> np.int32:
+def _count_above(scores: Array, bar: np.float32) -> Any:
     count = np.int32(0)
     for term in range(len(scores)):
         count = np.int32(count + np.int32(scores[term] > bar))
@@ -45,7 +45,7 @@ def _predict(ranks: Array, positives: int, wanted: int, weights: Array, out: Arr
             for term in range(len(scores)):
                 scores[term] += weight * column[term]
         low, high = np.float32(0), np.float32(2)
-        passing, too_few, step = _count_above(scores, low), np.int32(0), 0
+        passing, too_few, step = _count_above(scores, low), 0, 0
         while passing > wanted:
             if not low < bar < high or step % 4 == 3:
                 bar = np.float32((low + high) / 2)
@@ -86,7 +86,7 @@ class Universe:
 
         Terms that tie at the threshold count in proportion, so that weights gain nothing by ties.
         """
-        flat = np.require(weights.reshape(-1, len(self.ranks)), np.float32, "CW")
+        flat = np.array(weights.reshape(-1, len(self.ranks)), np.float32, order="C")
         out = np.empty((len(flat), 2))
         _predict(self.ranks, self.positives, self.wanted, flat, out)
         hits, predicted = out.T.reshape(2, *weights.shape[:-1])
@@ -140,7 +140,7 @@ def gentle_mutation(weights: Array, random: np.random.Generator) -> Array:
 
 
 def super_mutation(weights: Array, random: np.random.Generator) -> Array:
-    return normalised(random.random(weights.shape))
+    return normalised(np.asarray(random.random(weights.shape)))
 
 
 def _breed(elite: Array, count: int, late: bool, random: np.random.Generator) -> Array:

@@ -37,7 +37,8 @@ def are_medical(terms: list[str], lexicon: Lexicon) -> Array:
         np.bincount(corpus.document_of, each[corpus.types], len(terms)) > 0
         for each in (known, specific, corpus.is_word & ~known & ~neutral)
     )
-    return (has_specific & ~has_unknown) | (has_known & (lexicon.exact.find(terms) >= 0))
+    named = (lexicon.exact.find(terms) >= 0) & (has_known | (np.diff(corpus.document_tokens) > 1))
+    return named | (has_specific & ~has_unknown)
 
 
 def is_jargon(word: str, lexicon: Lexicon) -> bool:

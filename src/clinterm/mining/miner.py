@@ -117,9 +117,11 @@ class Miner:
     def count(self, corpus: Corpus, hidden: Array, text: str) -> Counts:
         """One batch's counts. `hidden` marks the tokens of identifiers, and `text` masks them."""
         if self._is_default and self.lexicon is not None:
-            lexicons = dict.fromkeys([builtin_lexicon(), self.lexicon])
+            lexicons = {each.fingerprint: each for each in (builtin_lexicon(), self.lexicon)}
             tagger = self.tagger or builtin("terms")
-            return count(corpus, hidden, text, self._pattern, self._longest, [*lexicons], tagger)
+            return count(
+                corpus, hidden, text, self._pattern, self._longest, [*lexicons.values()], tagger
+            )
         return count(corpus, hidden, text, self._pattern, self._longest)
 
     def tally(self) -> Tally:
@@ -144,21 +146,16 @@ class Miner:
             terms = [forms[0] for forms in census.written(np.flatnonzero(passed), 0)[0]]
             passed[passed] = are_medical(terms, self.lexicon)
         ranks = np.stack([normalised_ranks(np.where(passed, each, np.nan)) for each in scores.T], 1)
+        overall = weighted_sum(ranks, self.rankers, self.weights)
+        rows = np.flatnonzero(listed & (passed | (keep == "all") | np.isin(candidates.keys, asked)))
         if self._is_default:
-            accepted = min(
-                math.ceil(GENEROSITY * candidates.found["termhood"][passed].sum()), passed.sum()
-            )
-            rows = np.flatnonzero(listed)
+            expected = candidates.found["termhood"][passed].sum()
+            accepted = min(math.ceil(GENEROSITY * expected), passed.sum())
         else:
-            overall = np.where(passed, weighted_sum(ranks, self.rankers, self.weights), np.nan)
-            accepted = np.count_nonzero(normalised_ranks(overall) > THRESHOLD)
-            rows = np.flatnonzero(
-                listed & (passed | (keep == "all") | np.isin(candidates.keys, asked))
-            )
+            accepted = np.count_nonzero(normalised_ranks(overall[passed]) > THRESHOLD)
             rows = rows[np.lexsort((candidates.keys[rows], -census.frequency[rows]))]
         if keep == "accepted":
-            best = np.argsort(-weighted_sum(ranks[rows], self.rankers, self.weights), kind="stable")
-            rows = rows[np.sort(best[:accepted])]
+            rows = rows[np.sort(np.argsort(-overall[rows], kind="stable")[:accepted])]
         variants, examples = census.written(rows, 1 if keep == "accepted" else EXAMPLES)
         meanings = map(tally.long_forms.get, candidates.keys[rows].tolist())
         return Ranking(

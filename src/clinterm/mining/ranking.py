@@ -4,7 +4,7 @@ A `Ranking` holds all that re-ranking needs, so it can be stored and used withou
 """
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from clinterm.mining.weights import checked_weights
 from clinterm.mining.words import phrase_keys
 
 KIND, VERSION = "ranking of terms", 1
+_SETTINGS = 4  # a ranking's first fields; the rest are columns
 _VOTES_WEIGHT = 0.8  # what the ranker that learns from votes takes of the weighted sum
 _FROM_THE_BOTTOM = 10  # every tenth term of the queue
 
@@ -87,13 +88,27 @@ class Ranking:
 
     def take(self, rows: Array) -> "Ranking":
         """Those rows alone, in the same order. As many of them are accepted as were before."""
-        chosen, kept = rows.tolist(), {}
-        for field in fields(self)[4:]:
+        chosen = rows.tolist()
+        kept: dict[str, Any] = {}
+        for field in fields(self)[_SETTINGS:]:
             column = getattr(self, field.name)
             kept[field.name] = (
                 [column[row] for row in chosen] if type(column) is list else column[rows]
             )
         return replace(self, accepted=int(self.order().accepted[rows].sum()), **kept)
+
+    def censored(self, censor: Callable[[str], str]) -> "Ranking":
+        """With censored examples, and less the variants and long forms that `censor` changes."""
+        variants = [[form for form in forms if censor(form) == form] for forms in self.variants]
+        return replace(
+            self,
+            terms=[forms[0] if forms else "" for forms in variants],
+            variants=variants,
+            examples=[list(map(censor, each)) for each in self.examples],
+            long_forms=[
+                each if each and censor(each) == each else None for each in self.long_forms
+            ],
+        ).take(np.flatnonzero(list(map(bool, variants))))
 
     @functools.cached_property
     def _index(self) -> Index:
@@ -105,7 +120,9 @@ class Ranking:
 
     @functools.cached_property
     def _traits(self) -> TermTraits:
-        return traits_of(self.terms, np.c_[self.ranks, self.traits])
+        evidence = np.c_[self.ranks, self.traits].astype(np.float32)
+        usual = evidence[self.passed] if self.passed.any() else evidence
+        return traits_of(self.terms, (evidence - usual.mean(0)) / (usual.std(0) + 0.01))
 
     def rows_of(self, texts: Sequence[str]) -> Array:
         """The row of the term of which each text is a variant, or -1."""
@@ -125,7 +142,11 @@ class Ranking:
         """The weighted sum with a ranker that learns from the verdicts, and its probabilities."""
         prior = _prior_odds(scores, self.accepted)
         chances = learn_from_votes(self._traits, prior, verdicts)
-        return (1 - _VOTES_WEIGHT) * scores + _VOTES_WEIGHT * normalised_ranks(chances), chances
+        return (1 - _VOTES_WEIGHT) * scores + _VOTES_WEIGHT * self._learnt(chances), chances
+
+    def _learnt(self, chances: Array) -> Array:
+        """What the filter dropped stays at the bottom, so listing it changes no other term."""
+        return normalised_ranks(np.where(self.passed, chances, np.nan))
 
     def order(
         self, votes: Sequence[Vote] = (), weights: Mapping[str, float] | None = None
@@ -135,7 +156,7 @@ class Ranking:
         verdicts = self.verdicts(votes) if votes else np.zeros(len(self), np.int8)
         if verdicts.any():
             scores, chances = self.reranked(scores, verdicts)
-            scores, learnt = (scores + verdicts + 1) / 3, normalised_ranks(chances)
+            scores, learnt = (scores + verdicts + 1) / 3, self._learnt(chances)
         else:
             chances = 1 / (1 + np.exp(-_prior_odds(scores, self.accepted)))
         rows = np.argsort(-scores, kind="stable")
@@ -180,7 +201,7 @@ class Ranking:
         try:
             held: dict[str, Any] = meta | arrays
             ranking = cls(**held)
-            if {len(held[field.name]) for field in fields(cls)[4:]} != {len(ranking)}:
+            if {len(held[field.name]) for field in fields(cls)[_SETTINGS:]} != {len(ranking)}:
                 raise ValueError("columns of several lengths")
         except (TypeError, ValueError) as error:
             raise archive.damaged(Path(path), KIND) from error

@@ -75,4 +75,4 @@ def file_of(medical: bool) -> str:
 @functools.cache
 def builtin_termhood(medical: bool) -> Termhood:
     meta, arrays = archive.load(DATA / file_of(medical), KIND, VERSION)
-    return Termhood(**meta, **arrays)
+    return Termhood(meta["inputs"], meta["weights"], arrays["hidden"], arrays["output"])
