@@ -35,22 +35,22 @@ def _concepts(medic: Path) -> dict[str, set[str]]:
     return concepts
 
 
-def _is_right(given: str | None, gold: str, concepts: dict[str, set[str]]) -> bool:
-    """Every code given is a gold one, and every gold one is given."""
-    ours, theirs = (
-        [concepts.get(code, {code}) for code in (codes or "").replace("+", "|").split("|")]
-        for codes in (given, gold)
+def _among(codes: str | None, others: str | None, concepts: dict[str, set[str]]) -> bool:
+    """Whether each of the codes means one of the others."""
+    these, those = (
+        [concepts.get(code, {code}) for code in (each or "").replace("+", "|").split("|")]
+        for each in (codes, others)
     )
-    return all(any(a & b for b in y) for x, y in ((ours, theirs), (theirs, ours)) for a in x)
+    return all(any(this & that for that in those) for this in these)
 
 
-def measure_linking(bench: Bench) -> None:
+def measure_accuracy(bench: Bench) -> None:
     """Codes for the test sets' gold disease mentions, from MEDIC and the other two sets."""
     import clinterm
 
     concepts = _concepts(bench.data / MEDIC)
     lexicon, output = bench.scratch / "medic.lexicon", bench.scratch / "linked.jsonl"
-    show("", "mentions", "given a code", "right, given", "right, all")
+    show("", "mentions", "given a code", "precision", "accuracy@1", "whole set")
     for folder, *names in (NCBI, CDR):
         *known, test = (bench.data / "concepts" / folder / f"{name}.txt" for name in names)
         bench.clinterm("lexicon", "build", bench.data / MEDIC, *known, "-o", lexicon)
@@ -64,9 +64,11 @@ def measure_linking(bench: Bench) -> None:
                 for span, truth in zip(spans, gold, strict=True)
                 if truth.code and truth.label != "Chemical"
             ]
-            right = sum(_is_right(*pair, concepts) for pair in pairs)
+            right = [(code, truth) for code, truth in pairs if _among(code, truth, concepts)]
+            whole = sum(_among(truth, code, concepts) for code, truth in right)
             given, total = sum(1 for code, _ in pairs if code), len(pairs)
-            show(f"{folder}, {setting}", total, given / total, right / given, right / total)
+            shares = (given / total, len(right) / given, len(right) / total, whole / total)
+            show(f"{folder}, {setting}", total, *shares)
 
 
 def measure_matching(bench: Bench) -> None:
@@ -95,7 +97,7 @@ def _match(notes: Path, lexicon: Path, result: Path) -> None:
     result.write_text(str(time.process_time() - start))
 
 
-def measure_linking_cost(bench: Bench) -> None:
+def measure_linking(bench: Bench) -> None:
     """What linking to the built-in lexicon adds to tagging MTSamples, and how much it links."""
     output = bench.scratch / "tagged.jsonl"
     bench.clinterm("lexicon", "lookup", "gout")  # compiles what a first run does

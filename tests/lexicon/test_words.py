@@ -55,8 +55,22 @@ def test_the_three_normal_forms():
 @pytest.mark.parametrize("normalise", NORMALISATIONS.values())
 def test_a_phrases_form_is_its_tokens_forms_joined(normalise):
     choose = random.Random(0)
-    parts = ["Crohn", "'s ", "’S ", " ", "-", "7.2", "B12", "é", "β", "/", "***", "naevi", ". "]
+    parts = [
+        "Crohn",
+        "Bell's ",
+        "BELL’S ",
+        " ",
+        "-",
+        "7.2",
+        "B12",
+        "é",
+        "β",
+        "/",
+        "***",
+        "naevi",
+        ". ",
+    ]
     for _ in range(300):
-        text = "x" + "".join(choose.choices(parts, k=6))
+        text = "".join(choose.choices(parts, k=6))
         corpus = Corpus([text])
         assert normalise(text) == "".join(normalise(corpus.words[at]) for at in corpus.types)

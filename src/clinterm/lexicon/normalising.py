@@ -28,7 +28,7 @@ _PLAIN = {
     **str.maketrans({"’": "'", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ß": "ss", "ø": "o"}),
 }
 # A possessive is dropped. Asterisks are kept: no name may be found across a masked word.
-_PIECES = re.compile(r"(?<!\s)'[sS](?![^\W\d_])|([^\W\d_]+|\d+(?:\.\d+)*|\*+)")
+_PIECES = re.compile(r"'[sS](?![^\W\d_])|([^\W\d_]+|\d+(?:\.\d+)*|\*+)")
 
 
 def _pieces(text: str) -> list[str]:

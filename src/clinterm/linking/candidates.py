@@ -1,5 +1,7 @@
 """The concepts that a mention may name, whatever document it stands in."""
 
+import bisect
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,12 +14,12 @@ from clinterm.linking.rewriting import bare, conjuncts, loosened
 
 # What a score keeps when the mention has to be read another way.
 _UNEXPANDED = 0.99
-_AGAINST_DEFINITION = 0.6
+_SHORT_FORM = (0.4, 0.97)  # if its concept has none of the definition's words, and if it has all
 _JOINED = 0.99
 _BARE = 0.9
 _LOOSENED = 0.8
 _SPLIT = 0.98
-_LATER_SENSE = 0.97  # for a name's second concept, and again for its third
+_LATER_SENSE = 0.97  # for a name's other concepts, if they are as common as its first
 _NEAREST = 8
 
 
@@ -31,6 +33,9 @@ class Candidate(NamedTuple):
     entries: tuple[int, ...]  # several for a coordination
 
 
+_More = Iterator[tuple[int, Candidate]]  # further candidates, by their mention's position
+
+
 class Candidates:
     """Finds, for many mentions at once, the candidates that score at least `least`."""
 
@@ -39,33 +44,62 @@ class Candidates:
 
     def of(self, mentions: Sequence[Mention]) -> list[list[Candidate]]:
         """Each mention's candidates, the best first."""
-        texts, labels = [each[2] for each in mentions], [each[3] for each in mentions]
+        texts, labels = self._meant(mentions), [each[3] for each in mentions]
         found = self._whole(texts, labels)
         unsure = [at for at, each in enumerate(found) if not each or each[0].score < 1]
-
-        others = [
-            (at, text, factor)
-            for at in unsure
-            for text, factor in _other_readings(mentions[at])
-            if factor >= self._least
+        more = [
+            *self._reread(unsure, mentions, labels),
+            *self._abbreviated(
+                [at for at in unsure if mentions[at][0] != mentions[at][1]], mentions
+            ),
+            *self._split(unsure, texts, labels),
         ]
-        reread = self._whole([text for _, text, _ in others], [labels[at] for at, _, _ in others])
-        for (at, _, factor), candidates in zip(others, reread, strict=True):
-            found[at] += [Candidate(score * factor, entries) for score, entries in candidates]
+        for at, candidate in more:
+            if candidate.score >= self._least:
+                bisect.insort(found[at], candidate, key=lambda each: -each.score)
+        return found
 
-        split = {at: parts for at in unsure if (parts := conjuncts(texts[at]))}
+    def _meant(self, mentions: Sequence[Mention]) -> list[str]:
+        """Each mention spelt out, unless the lexicon itself gives its short form a code."""
+        texts = [each[2] for each in mentions]
+        expanded = [at for at, each in enumerate(mentions) if each[1] != each[2]]
+        rows = self._lexicon.exact.find([mentions[at][1] for at in expanded]).tolist()
+        for at, row in zip(expanded, rows, strict=True):
+            if row >= 0 and self._lexicon.concept_of(self._lexicon.entries_of(row)[0])[0]:
+                texts[at] = mentions[at][1]
+        return texts
+
+    def _reread(self, chosen: list[int], mentions: Sequence[Mention], labels: list[int]) -> _More:
+        others = [(at, *reading) for at in chosen for reading in _other_readings(mentions[at])]
+        found = self._whole([text for _, text, _ in others], [labels[at] for at, _, _ in others])
+        for (at, _, factor), candidates in zip(others, found, strict=True):
+            yield from ((at, Candidate(score * factor, entries)) for score, entries in candidates)
+
+    def _abbreviated(self, chosen: list[int], mentions: Sequence[Mention]) -> _More:
+        """The lexicon's senses of a short form, as far as they bear out its definition."""
+        rows = self._lexicon.exact.find([mentions[at][0] for at in chosen]).tolist()
+        senses = [
+            (at, sense.entries)
+            for at, row in zip(chosen, rows, strict=True)
+            if row >= 0
+            for sense in self._senses(row, mentions[at][3])
+        ]
+        if senses:
+            forms = [exact(mentions[at][1]) for at, _ in senses]
+            borne_out = self._nearest.covered(forms, [entries[0] for _, entries in senses])
+            scores = np.interp(borne_out, (0, 1), _SHORT_FORM).tolist()
+            for (at, entries), score in zip(senses, scores, strict=True):
+                yield at, Candidate(score, entries)
+
+    def _split(self, chosen: list[int], texts: list[str], labels: list[int]) -> _More:
+        split = {at: parts for at in chosen if (parts := conjuncts(texts[at]))}
         ways = [(text, labels[at]) for at in split for part in split[at] for text in part]
         pieces = iter(self._whole([text for text, _ in ways], [label for _, label in ways]))
         for at, parts in split.items():
             best = [_best([next(pieces) for _ in part]) for part in parts]
-            entries = tuple(entry for candidate in best for entry in candidate.entries)
             if all(candidate.entries for candidate in best):
-                found[at].append(Candidate(min(best).score * _SPLIT, entries))
-
-        for at in {*split, *(at for at, _, _ in others)}:
-            viable = (each for each in found[at] if each.score >= self._least)
-            found[at] = sorted(viable, key=lambda each: -each.score)
-        return found
+                entries = tuple(entry for candidate in best for entry in candidate.entries)
+                yield at, Candidate(min(best).score * _SPLIT, entries)
 
     def _whole(self, texts: list[str], labels: list[int]) -> list[list[Candidate]]:
         """The senses of each text that is a name, and for the rest the nearest names."""
@@ -95,24 +129,27 @@ class Candidates:
 
     def _senses(self, row: int, label: int) -> list[Candidate]:
         """A name's entries: those whose label suits the mention's, if any does."""
-        lexicon = self._lexicon
-        entries: Sequence[int] = lexicon.entries_of(row)
-        if len(entries) > 1:
-            kindred, columns = lexicon.kindred_labels[label], lexicon.columns
-            entries = [at for at in entries if kindred[columns["label"][at]]] or entries
-            firsts: dict[int, int] = {}
-            for at in entries:
-                firsts.setdefault(columns["concept"].item(at), at)
-            entries = list(firsts.values())[:_NEAREST]
-        return [Candidate(_LATER_SENSE**rank, (at,)) for rank, at in enumerate(entries)]
+        entries = self._lexicon.entries_of(row)
+        if len(entries) == 1:
+            return [Candidate(1.0, (entries[0],))]
+        kindred, columns = self._lexicon.kindred_labels[label], self._lexicon.columns
+        firsts: dict[int, int] = {}
+        uses: Counter[int] = Counter()
+        for at in [at for at in entries if kindred[columns["label"][at]]] or entries:
+            first = firsts.setdefault(columns["concept"].item(at), at)
+            uses[first] += columns["frequency"].item(at)
+        best, *others = list(uses)[:_NEAREST]
+        shares = (min((uses[at] + 1) / (uses[best] + 1), 1) for at in others)
+        later = (
+            Candidate(_LATER_SENSE * share, (at,)) for at, share in zip(others, shares, strict=True)
+        )
+        return [Candidate(1.0, (best,)), *later]
 
 
 def _other_readings(mention: Mention) -> Iterator[tuple[str, float]]:
-    text, defined, full, _ = mention
+    _, defined, full, _ = mention
     if defined != full:
         yield defined, _UNEXPANDED
-    if text != defined:
-        yield text, _AGAINST_DEFINITION
     # The index of words knows no letter case, so it cannot find ALL or MS within a phrase.
     if defined[-2:].isupper() and (core := bare(defined)) != defined:
         yield core, _BARE

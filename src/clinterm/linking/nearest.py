@@ -19,16 +19,14 @@ from clinterm.lexicon.roots import listed_words, root, words_of
 from clinterm.linking.spelling import corrections
 from clinterm.text.english import is_ordinary
 
-# How much each word of the phrase weighs, as a factor of its rarity among the names.
-_MODIFIER = 0.06  # numbers too: most are doses and sizes
-_HEAD = 1.1
-_AFTER_HEAD = 0.7
+# A word weighs its rarity among the names.
+_MODIFIER = 0.06  # a factor for "severe" and "left", and for numbers, which are mostly doses
 _UNKNOWN = 6.0  # the rarity of a word that no name has
 
-_PHRASE_POWER = 0.7  # of the part of the phrase that the name covers
-_CONCEPT_POWER = 0.2  # of the part that all the concept's names cover between them
+_PHRASE_POWER = 0.6  # of the part of the phrase that the name covers
+_CONCEPT_POWER = 0.35  # of the part that all the concept's names cover between them
 _RESPELT = 0.93  # for a word matched by its root
-_SURPLUS = 0.84  # for a name with a word that the phrase lacks
+_SURPLUS = 0.78  # for a name with a word that the phrase lacks
 _OTHER_LABEL = 0.3
 _REMEMBERED = 1 << 17
 
@@ -38,7 +36,6 @@ class _Word(NamedTuple):
     spelling: int
     weight: float
     fit: float
-    is_preposition: bool
 
 
 class Nearest:
@@ -56,6 +53,11 @@ class Nearest:
         found, scores = self._index.names.search(queries, self._scoring, count)
         return found, scores * self._covered(queries, found) ** _CONCEPT_POWER
 
+    def covered(self, forms: Sequence[str], entries: Sequence[int]) -> Array:
+        """The part of each normal form's weight that the names of its entry's concept have."""
+        queries = self._queries(list(map(words_of, forms)), [0] * len(forms))
+        return self._covered(queries, np.array(entries, np.int32)[:, None])[:, 0]
+
     def _queries(self, phrases: list[list[str]], labels: Sequence[int]) -> Queries:
         words = list(chain.from_iterable(phrases))
         numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
@@ -64,13 +66,13 @@ class Nearest:
         self._learn([word for word in numbers if word not in self._words])
         facts = np.fromiter(chain.from_iterable(map(self._words.__getitem__, numbers)), float)
         chosen = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
-        tokens, spellings, weights, fits, prepositions = facts.reshape(-1, 5)[chosen].T
+        tokens, spellings, weights, fits = facts.reshape(-1, 4)[chosen].T
         bounds = bounds_of(list(map(len, phrases))).astype(np.int32)
         return Queries(
             bounds,
             tokens.astype(np.int32),
             spellings.astype(np.int32),
-            (weights * _emphasis(bounds, prepositions)).astype(np.float32),
+            weights.astype(np.float32),
             fits.astype(np.float32),
             np.array(labels, np.int32),
         )
@@ -93,7 +95,7 @@ class Nearest:
                 weight *= _MODIFIER
             elif word in groups["light"] and token < 0:
                 weight *= LIGHT
-            self._words[word] = _Word(token, spelling, weight, fit, word in groups["preposition"])
+            self._words[word] = _Word(token, spelling, weight, fit)
 
     def _covered(self, queries: Queries, found: Array) -> Array:
         """For each entry found, the part of its query's weight that its concept's names have."""
@@ -105,14 +107,6 @@ class Nearest:
         weights = queries.weights[words]
         used = weights * (self._index.usages.find(pairs) >= 0)
         covered = np.zeros(found.shape)
-        covered[rows, ranks] = np.bincount(owners, used) / np.bincount(owners, weights)
+        totals = np.bincount(owners, weights, len(rows)).clip(1e-9)
+        covered[rows, ranks] = np.bincount(owners, used, len(rows)) / totals
         return covered
-
-
-def _emphasis(bounds: Array, prepositions: Array) -> Array:
-    """A phrase's head, the last word before any preposition, counts for more than what follows."""
-    seen = np.append(0, np.cumsum(prepositions))
-    after = seen[1:] > np.repeat(seen[bounds[:-1]], np.diff(bounds))
-    closes = np.append(after, True)
-    closes[bounds] = True
-    return np.where(after, _AFTER_HEAD, np.where(closes[1:], _HEAD, 1))
