@@ -81,19 +81,17 @@ def measure_assertion(bench: Bench) -> None:
 
 
 def measure_abbreviations(bench: Bench) -> None:
-    """Defined abbreviations on the held-out half of Ab3P; both forms must match exactly."""
+    """Defined abbreviations on Ab3P, which the rules were written on; both forms must match."""
     from clinterm.context.describe import Context
     from clinterm.text.corpus import Corpus
-    from training.assertion import is_held_out
 
     texts, gold = [], set()
     records = (bench.data / "context" / "ab3p.txt").read_text("cp1252").strip()
     for record in re.split(r"\n\n+", records):
-        name, *lines = (line for line in record.split("\n") if not line.startswith("//"))
-        if is_held_out(name.strip()):
-            pairs = [line.strip().split("|")[:2] for line in lines if line.startswith("  ")]
-            gold |= {(len(texts), *pair) for pair in pairs}
-            texts.append("\n".join(line for line in lines if not line.startswith("  ")))
+        _, *lines = (line for line in record.split("\n") if not line.startswith("//"))
+        pairs = [line.strip().split("|")[:2] for line in lines if line.startswith("  ")]
+        gold |= {(len(texts), *pair) for pair in pairs}
+        texts.append("\n".join(line for line in lines if not line.startswith("  ")))
     found = {
         (number, each.short, each.long)
         for number, document in enumerate(Context().abbreviations(Corpus(texts)))

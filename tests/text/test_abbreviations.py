@@ -30,6 +30,8 @@ def test_either_order_and_nothing_else():
         ("She has an acute anterior uveitis (AAU).", "AAU", "acute anterior uveitis"),
         ("We gave hydroxychloroquine (HCQ; 200 mg).", "HCQ", "hydroxychloroquine"),
         ("Poor quality of\nlife [QoL] was noted.", "QoL", "quality of\nlife"),
+        ("A low tidal volume (V(T)).", "V(T)", "tidal volume"),
+        ("In C57BL/6 (B6) mice.", "B6", "C57BL/6"),
         ("A three-dimensional (3D) scan.", "3D", "three-dimensional"),
         ("Raised 2,3-diphosphoglycerate (DPG).", "DPG", "2,3-diphosphoglycerate"),
         ("A scan (optical coherence tomography, OCT).", "OCT", "optical coherence tomography"),

@@ -33,7 +33,7 @@ class Inventory:
 
     def expand(self, corpus: Corpus) -> list[list[Abbreviation]]:
         """Each document's definitions, then the inventory's, in order of first use."""
-        found: list[dict[str, Abbreviation]] = [{} for _ in corpus.documents]
+        found: list[dict[str | tuple[str, str], Abbreviation]] = [{} for _ in corpus.documents]
         shorts, longs = definitions(corpus)
         for document, short, long in zip(
             corpus.document_at(shorts.starts).tolist(),
@@ -41,7 +41,9 @@ class Inventory:
             corpus.slices(longs.starts, longs.ends),
             strict=True,
         ):
-            found[document].setdefault(short, Abbreviation(short, " ".join(long.split()), "text"))
+            defined = Abbreviation(short, " ".join(long.split()), "text")
+            if found[document].setdefault(short, defined) != defined:  # defined again, otherwise
+                found[document][short, defined.long] = defined
 
         firsts, stops, _ = self._phrases.outermost(corpus)
         # Letterheads and signatures are full of initials, degrees and postcodes.

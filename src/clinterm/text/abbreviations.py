@@ -24,6 +24,7 @@ _NOT_SHORT = re.compile(
 )
 _NOT_LONG = re.compile(r"^[(\[][^)\]]*[)\]][ ,]|\s\([^()]*\)$|\s(?:and|or|of|with|the|in|to)$")
 _ASIDE = re.compile(r"(?<= )\([A-Za-z][\w-]{1,9}\)(?=[ /-])")  # another short form, in the long one
+_SUBSCRIPTED = re.compile(r"\[?(\w[\w+]{0,3})[(\]]([A-Za-z])\)?")
 _LAST_WORD = re.compile(r"(?<![\w\-/])[^\W_][\w\-/&]{1,9}$")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _CLAUSE_END = re.compile(r".*(?:[;:=]\s|\s[(\[](?![^()\[\]]*[)\]]))", re.DOTALL)
@@ -88,9 +89,12 @@ def _is_balanced(text: str) -> bool:
 @functools.lru_cache(1 << 12)
 def _long_form_start(short: str, before: str) -> int | None:
     """Where in `before` the long form starts, if `before` ends with one."""
+    subscript = _SUBSCRIPTED.fullmatch(short)
+    if subscript and (start := _long_form_start(subscript[2].upper() + subscript[1], before)):
+        return start  # a subscript is read first: "tidal volume (V(T))"
     letters = "".join(_WORD.findall(short.lower()))
     plain = _ASIDE.sub(lambda aside: " " * len(aside[0]), before)
-    found = list(_WORD.finditer(plain))[-(2 * len(letters) + 4 if letters[1:] else 1) :]
+    found = list(_WORD.finditer(plain))[-(2 * len(letters) + 4 if short[1:] else 1) :]
     words = [(_spelling(word[0], short), _skip_cost(word)) for word in found]
     options = [
         (_cost(letters, words[first:]), -first)
@@ -108,12 +112,12 @@ def _long_form_start(short: str, before: str) -> int | None:
         return None
     start = found[-first].start()
     compound = start - len(re.split(r"\s", before[:start])[-1])
-    if _PREFIX.match(before, compound, start) and _is_balanced(before[compound:]):
+    inside_word = before[compound:start].isalnum() and before[compound].isupper()  # "C57BL/6"
+    if (inside_word or _PREFIX.match(before, compound, start)) and _is_balanced(before[compound:]):
         start = compound
     long = before[start:]
-    spelt_out = (
-        len(long) > len(short) + 1 and short not in long.split() and not _NOT_LONG.search(long)
-    )
+    repeated = short.removesuffix("(+)").removesuffix("(-)") in long.split()
+    spelt_out = len(long) > len(short) + 1 and not repeated and not _NOT_LONG.search(long)
     return start if spelt_out and _is_balanced(long) else None
 
 
