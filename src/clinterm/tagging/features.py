@@ -78,7 +78,9 @@ def _keys(
 
 
 @kernel
-def _shift(types: Array, sentences: Array, offset: int, beyond: int, out: Array, place: int) -> None:
+def _shift(
+    types: Array, sentences: Array, offset: int, beyond: int, out: Array, place: int
+) -> None:
     for sentence in range(len(sentences) - 1):
         first, stop = sentences[sentence], sentences[sentence + 1]
         for token in range(first, stop):
