@@ -45,6 +45,15 @@ def test_an_abbreviation_counts_with_its_long_form(run_on, concepts_of):
     assert [row["counts"][-1] for row in concepts_of(done).values()] == [2]
 
 
+def test_names_are_in_sentence_case(run_on, concepts_of):
+    done = run_on(
+        "[[BLOOD LOSS|test]], [[pH|test]], [[CT HEAD|test]], [[pulse|test]].",
+        link=False,
+        context=False,
+    )
+    assert set(concepts_of(done)) == {"Blood loss", "pH", "CT head", "Pulse"}
+
+
 def test_patients_count_once_and_a_shared_text_counts_for_each(run_on, concepts_of):
     texts = ["Has [[gout]].", "Still has [[gout]].", "Has [[gout]].", "Bad [[gout]].", "Is well."]
     counts = concepts_of(run_on(*texts, patients=["p1", "p1", "p2", "", "p3"]))["Gout"]["counts"]

@@ -131,6 +131,8 @@ def test_letters_tell_labels_and_assertions_apart_without_colour(page, run_on):
 def test_pages_fit_a_phone(page, run_on, texts):
     done = run_on(*texts)
     page.set_viewport_size({"width": 360, "height": 700})
-    for name in ("report.html", "letters.html"):
+    for name in ("letters.html", "report.html"):
         page.goto((done.folder / name).as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    boxes = [each.bounding_box() for each in page.locator("#concepts th").all()]
+    assert all(box["width"] > 30 and box["x"] + box["width"] <= 360 for box in boxes)

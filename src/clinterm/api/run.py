@@ -97,7 +97,8 @@ class _Harvest:
 
     def __init__(self, job: _Job) -> None:
         self._job, self._concepts = job, ConceptTally()
-        self._guard = Guard(lambda word: is_jargon(word, job.mining.lexicon))
+        self._medical: set[str] = set()
+        self._guard = Guard(lambda x: x in self._medical or is_jargon(x, job.mining.lexicon))
         self.register = Register(job.patient_column)
         self.mentions: Spill[outputs.Piece] = Spill()
         self.letters: letters.Drawn = {}
@@ -108,6 +109,7 @@ class _Harvest:
             self._concepts.add(piece.sightings, self.register.add(piece.entries))
             self.mentions.append(piece.mentions)
             self.letters = letters.lowest(self.letters, piece.letters)
+            self._medical.update(piece.mined.medical)
             if piece.words is not None:
                 self._guard.add(piece.words)
             store.add(piece.packed)
@@ -124,8 +126,8 @@ class _Harvest:
         }
 
     def _censor(self) -> Censor:
-        censor = cache(self._guard.censor)
-        return lambda text: " ".join(map(censor, text.split(" ")))
+        shows = cache(self._guard.shows)
+        return lambda text: text if all(map(shows, text.split())) else self._guard.censor(text)
 
     def close(self) -> None:
         self.mentions.close()

@@ -15,6 +15,7 @@ from clinterm.report.sightings import EXAMPLES, KINDS, Sightings, Wording, place
 from clinterm.report.totals import Counting, searches
 from clinterm.report.wording import form
 from clinterm.text.document import UNKNOWN
+from clinterm.text.english import is_ordinary
 
 Censor = Callable[[str], str]  # masks what may not be shown, and keeps the length
 Key = tuple[str, str | None, str | None]  # a label, and either a code or a form
@@ -123,4 +124,9 @@ def _gathered(wordings: list[Wording]) -> tuple[list[int], dict[str, list[Any]]]
 
 
 def _as_title(phrase: str) -> str:
+    """A capital first, but for words such as "pH". A shouted phrase is calmed, unlike "CT"."""
+    if phrase.isupper():
+        phrase = " ".join(
+            x.lower() if is_ordinary(x.lower()) and len(x) > 3 else x for x in phrase.split()
+        )
     return phrase[:1].upper() + phrase[1:] if phrase.partition(" ")[0].islower() else phrase

@@ -95,6 +95,6 @@ def _commonest(concepts: Columns, counts: Array, label: str, assessed: bool, col
         f"Commonest {label}s" if label in CONCEPTS else f"Commonest: {label}",
         [concepts["name"][row] for row in rows],
         documents[rows].tolist(),
-        note="Documents in which each is " + ("present" if assessed else "mentioned"),
+        note=f"Documents in which each is {'present' if assessed else 'mentioned'}",
         colour=CONCEPTS.index(label) if label in CONCEPTS else colour,
     )

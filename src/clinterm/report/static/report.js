@@ -6,7 +6,7 @@ const note = (...parts) => element("small", "", parts.filter(Boolean).join(" · 
 const entry = (name, values) =>
   values.length ? [element("dt", "", name), ...values.map((each) => element("dd", "", each))] : [];
 const quote = (before, found, after) =>
-  element("span", "", before, found && element("mark", "", found), after);
+  element("span", "", before.replace(/^[,;:.)\s]+/, ""), found && element("mark", "", found), after);
 
 function countCell(count, className = "") {
   return element("td", `figure ${className} ${count ? "" : "none"}`, figure(count));
@@ -104,15 +104,11 @@ class ConceptSource {
       return element("strong", "", `${figure(count)} ${count === 1 ? unit.slice(0, -1) : unit}`);
     };
     return [
-      `“${query}” is ${column === "any" ? "mentioned" : "present"} in `,
+      `“${query}” (${label}) is ${column === "any" ? "mentioned" : "present"} in `,
       amount("documents"),
       ...(this.unit.hidden ? [] : [", of ", amount("patients")]),
       ".",
-      note(
-        size > 1
-          ? `As a ${label}, over the ${figure(size)} concepts below. Each document counts once.`
-          : `As a ${label}.`,
-      ),
+      note(size > 1 && `Over ${figure(size)} ${label} concepts. Each document counts once.`),
     ];
   }
 
