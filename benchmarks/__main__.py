@@ -4,6 +4,7 @@ A benchmark is a function whose name starts with `measure_`, in any module of th
 """
 
 import argparse
+import multiprocessing
 import pkgutil
 import sys
 import tempfile
@@ -27,11 +28,18 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="run those that start so (default: all)")
     parser.add_argument("--peer-python", default=sys.executable, help="where the peers are")
     options = parser.parse_args()
+    # A child's peak memory counts its parent's, so each benchmark starts from a new process.
+    spawn = multiprocessing.get_context("spawn")
     for name, measure in benchmarks.items():
         if name.startswith(tuple(options.names) or ""):
             print(f"{name}: {measure.__doc__}", flush=True)
             with tempfile.TemporaryDirectory() as scratch:
-                measure(Bench(options.data, Path(scratch), options.peer_python))
+                bench = Bench(options.data, Path(scratch), options.peer_python)
+                process = spawn.Process(target=measure, args=(bench,))
+                process.start()
+                process.join()
+            if process.exitcode:
+                sys.exit(f"{name} failed.")
 
 
 if __name__ == "__main__":
