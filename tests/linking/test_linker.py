@@ -97,6 +97,12 @@ def test_a_definition_holds_in_its_own_document_only(lexicon):
     assert codes(Linker(lexicon), "Physical education (PE) helps. [PE] daily.") == [None]
 
 
+def test_initials_are_a_guess_that_only_a_low_threshold_takes(lexicon):
+    text = "She has [kidney failure]. [KF] is stable."
+    assert codes(Linker(lexicon, 0), text, "[KF]") == ["KF", "KF", None]
+    assert codes(Linker(lexicon), text) == ["KF", None]
+
+
 def test_well_known_abbreviations_are_tried_both_ways(lexicon):
     known = [("RF", "renal failure"), ("COPD", "chronic obstructive pulmonary disease")]
     found = [[Abbreviation(short, long, "inventory") for short, long in known]]
@@ -114,11 +120,18 @@ def test_the_label_and_then_the_document_choose_between_senses():
     assert codes(linker, "[cold]", "[cold] with [coryza]") == ["A", "B", "B"]
 
 
+def test_the_document_never_takes_a_word_from_a_mention():
+    linker = Linker(build([[Entry("diabetes", "D"), Entry("type 2 diabetes", "D2")]]))
+    assert codes(linker, "[Diabetes]: [diabetes, type II]") == ["D", "D2"]
+
+
 def test_the_builtin_lexicon_links_with_no_set_up():
     expected = {
         "double vision": "MESH:D004172",
         "her bilateral cataracts": "MESH:D002386",
         "glaucoma": "MESH:D005901",
+        "type II diabetes": "MESH:D003924",
+        "non-insulin dependent diabetes": "MESH:D003924",
         "ANAEMIA": "MESH:D000740",
         "wet AMD right eye": "MESH:D057135",
         "Lasix 40 mg": "DRUGBANK:DB00695",

@@ -107,7 +107,10 @@ def build(sources: Iterable[Iterable[Entry]]) -> Lexicon:
     counts = np.bincount(rows[kept], minlength=exact.names.size)
     parts["rows"] = {"first_entries": bounds_of(counts).astype(np.int32)}
     parts["labels"] = {"kindred": _kindred(columns, len(meta["labels"]))}
-    ordered = (forms[at] for at in kept.tolist())
+    # The index takes most memory to build, so each string is let go as it is read.
+    forms = [forms[at] for at in kept[::-1].tolist()]
+    del terms, rows, kept, kinds
+    ordered = (forms.pop() for _ in range(len(forms)))
     parts |= NameIndex.of(
         ordered, columns["concept"], columns["label"], _priors(columns, counts)
     ).to_arrays()
@@ -116,7 +119,7 @@ def build(sources: Iterable[Iterable[Entry]]) -> Lexicon:
     }
     digest = hashlib.sha256(repr(meta).encode())
     for values in arrays.values():
-        digest.update(values.tobytes())
+        digest.update(np.ascontiguousarray(values).data)
     return Lexicon({**meta, "fingerprint": digest.hexdigest()}, arrays)
 
 

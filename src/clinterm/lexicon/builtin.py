@@ -16,7 +16,7 @@ from clinterm.lexicon.sources import packaged
 from clinterm.text import english
 from clinterm.text.phrases import grouped
 
-_REVISION = 6  # of the code that compiles: raise it to have cached lexicons compiled again
+_REVISION = 7  # of the code that compiles: raise it to have cached lexicons compiled again
 _DOSED_AS = re.compile(
     r"(?<= )((eye|ear|nasal|skin) )?(drop|cream|spray|tablet|inhaler|injection) $"
 )
@@ -53,12 +53,19 @@ def _compile(path: Path) -> None:
     log.info("Compiling the built-in lexicon; this is done once.")
     readers = (packaged.diseases, packaged.drugs, packaged.phenotypes, packaged.diagnoses)
     vocabularies = [list(filter(_is_sound, read())) for read in readers]
+    coded = _by_name(vocabularies)
+    vocabularies = [list(_coded(entries, coded)) for entries in vocabularies]
+    build([_own_entries(_by_name(vocabularies)), *vocabularies]).save(path)
+
+
+def _by_name(vocabularies: list[list[Entry]]) -> dict[tuple[str, str], Entry]:
+    """For each normal form and label, the first entry that has a code."""
     coded: dict[tuple[str, str], Entry] = {}
     for entries in vocabularies:
         for entry in sorted(entries, key=lambda each: each.rank):
             if entry.code:
                 coded.setdefault((exact(entry.term), entry.label), entry)
-    build([_own_entries(coded), *(_coded(entries, coded) for entries in vocabularies)]).save(path)
+    return coded
 
 
 @functools.cache
@@ -78,11 +85,15 @@ def _is_sound(entry: Entry) -> bool:
 
 
 def _coded(entries: list[Entry], coded: dict[tuple[str, str], Entry]) -> Iterator[Entry]:
-    """A concept with no code takes its namesake's. Short forms have many senses, and get none."""
+    """One idea gets one code: its name's in the first vocabulary that has any.
+
+    Short forms have many senses, and get none.
+    """
     for entry in entries:
+        same = coded.get((_namesake(entry.name), entry.label), entry)
         if entry.rank != PREFERRED and _is_short_form(entry.term):
             yield entry._replace(term=entry.term.upper(), code="")
-        elif not entry.code and (same := coded.get((_namesake(entry.name), entry.label))):
+        elif same.code.partition(":")[0] != entry.code.partition(":")[0]:
             yield entry._replace(code=same.code, name=same.name)
         else:
             yield entry

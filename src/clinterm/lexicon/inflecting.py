@@ -12,11 +12,11 @@ from clinterm.lexicon.normalising import exact
 
 def missed_forms(inflections: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
     """For each word in normal form, the other forms of its base word that normalise otherwise."""
-    families = defaultdict(set)
+    families = defaultdict[str, set[str]](set)
     for inflected, base in inflections:
         if inflected.isalpha() and base.isalpha() and len(base) > 3:
             families[base.lower()].update((inflected.lower(), base.lower()))
-    forms = defaultdict(set)
+    forms = defaultdict[str, set[str]](set)
     for family in families.values():
         spellings = {exact(word): word for word in sorted(family)}
         for form, word in spellings.items() if len(spellings) > 1 else ():

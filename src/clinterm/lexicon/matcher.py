@@ -125,7 +125,9 @@ class Matcher:
     ) -> "Matcher":
         """From names in normal form, and each one's type as a position in `simple`."""
         prefixes = np.zeros(2 * len(forms) + 8, np.uint8)
-        hashes, lengths, words = ([np.empty(0, each)] for each in (np.uint64, np.int32, np.uint64))
+        hashes: list[Array] = [np.empty(0, np.uint64)]
+        words: list[Array] = [np.empty(0, np.uint64)]
+        lengths: list[Array] = [np.empty(0, np.int32)]
         for start in range(0, len(forms), CHUNK):
             chars, bounds = pack_strings(forms[start : start + CHUNK])
             _mark_prefixes(chars, bounds, prefixes)

@@ -9,13 +9,15 @@ from clinterm.base.errors import UsageError
 from clinterm.base.table import Table
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.linking.candidates import Candidate, Candidates, Mention
-from clinterm.linking.long_forms import defined_long_forms, may_be_abbreviated, spelt_out
+from clinterm.linking.long_forms import defined_long_forms, initials, may_be_abbreviated, spelt_out
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import Abbreviation
 from clinterm.text.spans import Spans
 
 THRESHOLD = 0.85
 _NAMED_ELSEWHERE = 1.25  # the edge of a concept that the same document names exactly
+_ALL_BUT_EXACT = 0.95
+_BY_INITIALS = 0.6  # the score of a guess at what an unknown abbreviation stands for
 _LONGEST = 300  # characters of a mention that are read
 _REMEMBERED = 1 << 18  # distinct mentions
 _FACTS = ("term", "label", "type", "page")
@@ -63,7 +65,10 @@ class Linker:
             meant = spelt_out(texts[at], defined[owners[at]])
             full = spelt_out(meant, usual[owners[at]]) if usual else meant
             mentions[at] = texts[at], meant, full, labels[at]
-        return _columns(_in_context(self._choices(mentions), owners))
+        links = _in_context(self._choices(mentions), owners)
+        if self.threshold <= _BY_INITIALS:
+            _guess_by_initials(links, [full for _, _, full, _ in mentions], owners)
+        return _columns(links)
 
     def link_terms(self, terms: Iterable[str]) -> Columns:
         """The same columns for terms that stand alone."""
@@ -95,11 +100,13 @@ class Linker:
         """The best link to each concept that comes close to the best of all."""
         if not candidates:
             return _UNLINKED
-        least = max(candidates[0].score / _NAMED_ELSEWHERE, self.threshold)
+        best = candidates[0].score
+        # A name that has all of a mention's words has no rival but another sense of it.
+        least = best if _ALL_BUT_EXACT < best < 1 else best / _NAMED_ELSEWHERE
         links: dict[str | None, _Link] = {}
         for score, entries in candidates:
             code, name = self._concept(entries)
-            if score >= least and code not in links:
+            if score >= max(least, self.threshold) and code not in links:
                 links[code] = _Link(code, name, round(score, 3) if code else None)
         return list(links.values())
 
@@ -129,6 +136,18 @@ def _in_context(choices: list[list[_Link]], owners: list[int]) -> list[_Link]:
     for at in contested:
         links[at] = next((x for x in choices[at] if (owners[at], x.code) in named), links[at])
     return links
+
+
+def _guess_by_initials(links: list[_Link], texts: list[str], owners: list[int]) -> None:
+    """An abbreviation that nothing explains may stand for another of its document's mentions."""
+    meanings: dict[tuple[int, str], _Link] = {}
+    for link, text, owner in zip(links, texts, owners, strict=True):
+        if link.code and " " in text:
+            for short in initials(text):
+                meanings.setdefault((owner, short), link)
+    for at, (link, text, owner) in enumerate(zip(links, texts, owners, strict=True)):
+        if (link.link_score or 0) < _BY_INITIALS and (meant := meanings.get((owner, text))):
+            links[at] = meant._replace(link_score=_BY_INITIALS)
 
 
 def _columns(links: list[_Link]) -> Columns:

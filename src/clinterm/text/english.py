@@ -37,7 +37,7 @@ def _compile(path: Path) -> None:
     centizipfs = {word: 900 - band for band, words in enumerate(bands) for word in words}
     trie = marisa_trie.Trie([*centizipfs, *bases, *bases.values()], num_tries=1)
     words = [word for word, _ in sorted(trie.items(), key=lambda item: item[1])]
-    arrays = {
+    arrays: archive.Arrays = {
         "trie": np.frombuffer(trie.tobytes(), np.uint8),
         "centizipfs": np.array([centizipfs.get(word, 0) for word in words], np.uint16),
         "bases": np.array([trie[bases[word]] if word in bases else -1 for word in words], np.int32),
