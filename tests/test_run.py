@@ -173,6 +173,17 @@ def test_results_may_sit_among_the_letters_but_replace_none(letters, out):
         assert clinterm.run(letters, letters / "results").documents == 2
 
 
+def test_an_interrupted_first_run_among_the_letters_can_be_repeated(letters, monkeypatch):
+    def interrupted(summary):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched:
+        patched.setattr(running.summary, "report_page", interrupted)
+        assert run(letters, "-o", letters / "results") == 130
+    assert not any((letters / "results" / name).exists() for name in FILES)
+    assert run(letters, "-o", letters / "results") == 0
+
+
 def test_a_mistake_in_the_inputs_leaves_no_folder(tmp_path):
     assert run(tmp_path / "missing", "-o", tmp_path / "out") in (1, 2)
     assert not (tmp_path / "out").exists()

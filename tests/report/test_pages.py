@@ -122,7 +122,9 @@ def test_letters_tell_labels_and_assertions_apart_without_colour(page, run_on):
     looks = page.eval_on_selector_all(
         ".letter mark",
         """marks => marks.map(mark => [
-            getComputedStyle(mark).borderBottomStyle, getComputedStyle(mark, "::after").content])""",
+            getComputedStyle(mark).borderBottomStyle,
+            getComputedStyle(mark, "::after").content,
+        ])""",
     )
     assert looks == [["solid", '"absent"'], ["dotted", "none"], ["double", "none"]]
 

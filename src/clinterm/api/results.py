@@ -46,6 +46,7 @@ class Results:
         self, names: Collection[str], shared: Collection[str]
     ) -> Iterator[dict[str, Path]]:
         """A draft to write for each name. None is moved into place until all are written."""
+        self._save(self._record())  # even after a failed run, the folder is known as no input
         with ExitStack() as stack:
             drafts = {
                 name: stack.enter_context(atomic(self.folder / name, private=name not in shared))

@@ -164,10 +164,16 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         write_page(drafts[REPORT], report, private=REPORT not in shared)
 
     totals = harvest.register.totals()
-    done = Run(folder, *(totals[n] for n in (READ, DUPLICATE, UNREADABLE, "mentions")), len(terms))
-    counts = (f"{name}: {count:,}" for name, count in list(vars(done).items())[1:] if count)
-    log.info("Done (%s). Open %s", ", ".join(counts) or "no documents", done.report)
-    return done
+    counts = {
+        "documents": totals[READ],
+        "duplicates": totals[DUPLICATE],
+        "unreadable": totals[UNREADABLE],
+        "mentions": totals["mentions"],
+        "terms": len(terms),
+    }
+    listed = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)
+    log.info("Done (%s). Open %s", listed or "no documents", folder / REPORT)
+    return Run(folder, **counts)
 
 
 def rewrite(folder: Path) -> list[Path]:

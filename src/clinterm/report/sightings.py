@@ -16,7 +16,7 @@ KINDS = len(ASSERTIONS) + 1  # the last is for a mention with no assertion
 EXAMPLES = 2  # of each concept, for each assertion
 _LONGEST = 150  # characters: a longer span is a passage, and names no concept
 _BEFORE, _AFTER = 9, 5  # tokens of context; a cue such as "no" mostly comes before
-_KIND_OF = {assertion: kind for kind, assertion in enumerate(ASSERTIONS)}
+_KIND_OF: dict[str | None, int] = {assertion: kind for kind, assertion in enumerate(ASSERTIONS)}
 
 
 class Wording(NamedTuple):
