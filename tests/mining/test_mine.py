@@ -85,7 +85,8 @@ def test_boilerplate_counts_once_and_findings_count_always(method):
     )
     letters = [
         f"Harbour Glaucoma Service\nKeratoconus a speciality\n\nDear Doctor,\n\n"
-        f"Diagnosis: uveitis\n\nHer pressure was {n}. She has {'glaucoma' if n < 3 else 'cataract'}.\n\n{footer}"
+        f"Diagnosis: uveitis\n\nHer pressure was {n}. "
+        f"She has {'glaucoma' if n < 3 else 'cataract'}.\n\n{footer}"
         for n in range(30)
     ]
     counts = {
