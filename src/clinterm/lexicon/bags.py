@@ -37,6 +37,7 @@ def _search(queries: Queries, bags: "Bags", scoring: Scoring, found: Array, scor
     bounds, spellings, token_of, weights, kinds, priors, posting_bounds, postings, partners = bags
     power, respelt, surplus, least, allowed = scoring
     places = np.full(len(weights), -1, np.int32)  # where each token last stood in a query
+    scored_for = np.zeros(len(kinds), np.int32)
     last = found.shape[1] - 1
     for query in range(len(query_kinds)):
         first, stop = query_bounds[query], query_bounds[query + 1]
@@ -54,6 +55,9 @@ def _search(queries: Queries, bags: "Bags", scoring: Scoring, found: Array, scor
                 if surplus < floor and places[partners[posting]] < first:
                     continue  # most bags end here, without being fetched from memory
                 bag = postings[posting]
+                if scored_for[bag] == query + 1:
+                    continue
+                scored_for[bag] = query + 1
                 of_bag, of_query, whole, factor = 0.0, 0.0, 0.0, 1.0
                 for member in range(bounds[bag], bounds[bag + 1]):
                     token = token_of[spellings[member]]
@@ -71,8 +75,6 @@ def _search(queries: Queries, bags: "Bags", scoring: Scoring, found: Array, scor
                 share *= allowed[query_kinds[query], kinds[bag]]
                 score = np.float32(share * (of_query / total) ** power)
                 for rank in range(last + 1 if score >= floor else 0):
-                    if found[query, rank] == bag:
-                        break
                     if score > scores[query, rank]:
                         score, scores[query, rank] = scores[query, rank], score
                         bag, found[query, rank] = found[query, rank], bag

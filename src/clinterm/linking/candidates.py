@@ -13,7 +13,6 @@ from clinterm.linking.nearest import Nearest
 from clinterm.linking.rewriting import bare, conjuncts, loosened
 
 # What a score keeps when the mention has to be read another way.
-_UNEXPANDED = 0.99
 _SHORT_FORM = (0.4, 0.97)  # if its concept has none of the definition's words, and if it has all
 _JOINED = 0.99
 _BARE = 0.9
@@ -70,10 +69,12 @@ class Candidates:
         return texts
 
     def _reread(self, chosen: list[int], mentions: Sequence[Mention], labels: list[int]) -> _More:
+        """The names that the mentions are when written another way."""
         others = [(at, *reading) for at in chosen for reading in _other_readings(mentions[at])]
-        found = self._whole([text for _, text, _ in others], [labels[at] for at, _, _ in others])
-        for (at, _, factor), candidates in zip(others, found, strict=True):
-            yield from ((at, Candidate(score * factor, entries)) for score, entries in candidates)
+        rows = self._lexicon.exact.find([text for _, text, _ in others]).tolist()
+        for (at, _, factor), row in zip(others, rows, strict=True):
+            for score, entries in self._senses(row, labels[at]) if row >= 0 else ():
+                yield at, Candidate(score * factor, entries)
 
     def _abbreviated(self, chosen: list[int], mentions: Sequence[Mention]) -> _More:
         """The lexicon's senses of a short form, as far as they bear out its definition."""
@@ -148,8 +149,6 @@ class Candidates:
 
 def _other_readings(mention: Mention) -> Iterator[tuple[str, float]]:
     _, defined, full, _ = mention
-    if defined != full:
-        yield defined, _UNEXPANDED
     # The index of words knows no letter case, so it cannot find ALL or MS within a phrase.
     if defined[-2:].isupper() and (core := bare(defined)) != defined:
         yield core, _BARE

@@ -82,7 +82,8 @@ class Nearest:
         spellings = index.words.find(hash_strings(words)).tolist()
         tokens = index.roots.find(hash_strings(list(map(root, words)))).tolist()
         unknown = (word for word, token in zip(words, tokens, strict=True) if token < 0)
-        corrected = corrections(index, [word for word in unknown if not is_ordinary(word)])
+        rare = [word for word in unknown if not is_ordinary(word)]
+        corrected = corrections(index, rare, self._scoring.least)
         for word, token, spelling in zip(words, tokens, spellings, strict=True):
             fit = 1.0
             if word in corrected:

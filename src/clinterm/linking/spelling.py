@@ -5,17 +5,21 @@ import numpy as np
 from clinterm.lexicon.bags import Queries, Scoring
 from clinterm.lexicon.index import NameIndex, trigrams
 from clinterm.lexicon.roots import prefix_of
+from clinterm.text.english import zipf
 
 _SLIP = 0.9  # the fit of a word that is one keystroke away
 _ALIKE = (
     0.6  # and the best fit of any other: "ileum" is not "ilium", nor "prednisone" "prednisolone"
 )
+_IN_USE = 1.5  # a word with this Zipf frequency was meant
 _LEAST_LIKENESS = 0.4
 _BY_TRIGRAMS = Scoring(1.0, 1.0, 1.0, _LEAST_LIKENESS**2, np.ones((1, 1), np.float32))
 
 
-def corrections(index: NameIndex, words: list[str]) -> dict[str, tuple[int, float]]:
+def corrections(index: NameIndex, words: list[str], least: float) -> dict[str, tuple[int, float]]:
     """The row of the word most like each, and how well it fits. "hypo" never becomes "hyper"."""
+    if least > _ALIKE:
+        words = list(filter(_may_be_slip, words))
     bounds, numbers = trigrams(words)
     fits, kinds = np.ones(len(numbers), np.float32), np.zeros(len(words), np.int32)
     queries = Queries(bounds, numbers, numbers, index.spellings.weights[numbers], fits, kinds)
@@ -32,6 +36,10 @@ def corrections(index: NameIndex, words: list[str]) -> dict[str, tuple[int, floa
     return best
 
 
+def _may_be_slip(word: str) -> bool:
+    return len(word) > 6 and zipf(word) < _IN_USE
+
+
 def _is_slip(word: str, other: str) -> bool:
     """Whether, in a long word, a letter is added or lost, two are swapped, or a vowel is wrong.
 
@@ -41,4 +49,4 @@ def _is_slip(word: str, other: str) -> bool:
     a, b = word[same:], other[same:]
     swapped = a[:2] == b[1::-1] and a[2:] == b[2:]
     vowel = a[1:] == b[1:] and {a[:1], b[:1]} <= set("aeiouy")
-    return same >= 2 and len(word) > 6 and (vowel or a[1:] == b or a == b[1:] or swapped)
+    return same >= 2 and _may_be_slip(word) and (vowel or a[1:] == b or a == b[1:] or swapped)
