@@ -200,10 +200,16 @@ def test_any_text_gives_a_table(method):
         "(AF)",
     ]
     noise = ["".join(draw.choices(pieces, k=draw.randint(0, 40))) + "\n" for _ in range(300)]
-    for texts in ([], [""], ["..."], ["the"], ["eye " * 2000], noise):
+    for texts in ([], [""], ["..."], ["the"], ["eye " * 2000], [f"An {'re' * 5000} eye."], noise):
         for row in clinterm.mine(texts, method=method, all=True):
-            assert row["term"] in row["variants"].split("|")
+            assert row["term"] in row["variants"].split("|") and len(row["term"]) < 1000
             assert any(row["term"] in " ".join(text.split()) for text in texts)
+
+
+def test_an_endless_word_in_an_example_is_masked():
+    assert "rere" not in str(
+        clinterm.mine(f"Her glaucoma and {'re' * 5000} cataract are both stable now.").columns
+    )
 
 
 def test_the_command(examples, tmp_path):

@@ -1,9 +1,10 @@
 """`mine`: the terms that the documents use, best first."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, compress, filterfalse
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
@@ -19,7 +20,7 @@ from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.loading import load as load_lexicon
 from clinterm.linking.linker import Linker
 from clinterm.mining.counting import Counts
-from clinterm.mining.medical import are_medical, is_jargon
+from clinterm.mining.medical import are_medical, is_derived
 from clinterm.mining.miner import Keep, Miner
 from clinterm.mining.prefixspan import MIN_SUPPORT
 from clinterm.mining.ranking import Ranking
@@ -75,7 +76,7 @@ class Mining:
         """The ranking, fit to share. By default it has the candidates below the cut too."""
         keep = "all" if self.rejected else "passed" if self.votes and keep == "accepted" else keep
         known: set[str] = set()
-        guard = Guard(lambda word: word in known or is_jargon(word, self.lexicon))
+        guard = Guard(lambda word: word in known or is_derived(word, self.lexicon))
         with closing(self.miner.tally()) as tally:
             for counts, words, medical in pieces:
                 tally.add(counts)
@@ -143,10 +144,16 @@ def _medical_abbreviations(ranking: Ranking, lexicon: Lexicon) -> Iterator[str]:
 def _guarded(ranking: Ranking, guard: Guard) -> Ranking:
     texts = chain(*ranking.variants, *ranking.examples, filter(None, ranking.long_forms))
     # The guard is asked about each distinct word, and few texts hold one that it withholds.
-    withheld = set(filterfalse(guard.shows, set(" ".join(texts).split())))
-    return ranking.censored(
-        lambda text: text if withheld.isdisjoint(text.split()) else guard.censor(text)
-    )
+    shows = functools.cache(guard.shows)
+    words = set(" ".join(texts).split())
+    masks = {word: guard.censor(word) for word in words if not shows(word.strip(",.;:()").lower())}
+    unmasked = masks.keys().isdisjoint
+
+    def censor(text: str) -> str:
+        parts = text.split()
+        return text if unmasked(parts) else " ".join(map(masks.get, parts, parts))
+
+    return ranking.censored(censor)
 
 
 def mine(

@@ -16,7 +16,7 @@ _SIDES = frozenset({"left", "right"})  # medical only within a name, such as "le
 _EVERYDAY = 3.8  # a Zipf frequency: "acuity" is below it, and "outcome" above
 _PREFIXED = re.compile(
     "(?:anti|bi|de|dys|extra|hyper|hypo|inter|intra|micro|multi|non|over|peri|post|pre|pro|re|sub"
-    "|supra|trans|under|un|up)([a-z]{7,})"
+    "|supra|trans|under|un|up)([a-z]{7,40})"
 )
 # Endings that surnames lack, so that "cartwright" and "chamberlain" are not taken for jargon.
 _LEARNED = re.compile("[a-z]{6,}(?:tion|sion|ism|ity|ular|ical|[tmn]ic|sis|ous|ive|ase|ogy|ized)s?")
@@ -42,9 +42,12 @@ def are_medical(terms: list[str], lexicon: Lexicon) -> Array:
 
 
 def is_jargon(word: str, lexicon: Lexicon) -> bool:
-    """Whether a lower-case word is in the lexicon, is one with a prefix, or is a learned word."""
-    stems = [word, *([found[1]] if (found := _PREFIXED.fullmatch(word)) else [])]
-    return any(
-        (_LEARNED.fullmatch(stem) and dictionary_form(stem)) or lexicon.knows_word(stem)
-        for stem in stems
-    )
+    return lexicon.knows_word(word) or is_derived(word, lexicon)
+
+
+def is_derived(word: str, lexicon: Lexicon) -> bool:
+    """Whether a lower-case word is a learned one, or is jargon with a prefix."""
+    if _LEARNED.fullmatch(word) and dictionary_form(word):
+        return True
+    found = _PREFIXED.fullmatch(word)
+    return found is not None and is_jargon(found[1], lexicon)

@@ -24,6 +24,7 @@ IS_FUNCTION = np.isin(
     np.arange(len(Tag)), [Tag.DET, Tag.ADP, Tag.CONJ, Tag.PRON, Tag.PUNCT, Tag.OTHER]
 )
 _BASE = np.uint64(0x2545F4914F6CDD1D)
+_LONGEST_WORD = 100  # characters; more is a code, a sequence or a broken file
 _PLURALS = ("s", "ae", "i", "a", "men", "eet", "eeth", "ice", "ildren")
 _HYPHEN, _POSSESSIVE, _PLUS, _DOT, _INITIAL, _LOWER, _NUMERAL, _STOP_WORD = (
     1 << bit for bit in range(8)
@@ -197,7 +198,8 @@ def read_words(corpus: Corpus, tags: Array, barred: Array, text: str) -> tuple[P
     glued, parts = _glued(corpus, kinds, np.where(barred, np.uint8(Tag.OTHER), tags), solid)
     edges = np.append(np.flatnonzero(~glued), len(corpus)).astype(np.int32)
     barred_before = np.append(0, np.cumsum(barred))[edges]
-    kept = solid[edges[:-1]] & (np.diff(barred_before) == 0)
+    sizes = corpus.ends[edges[1:] - 1] - corpus.starts[edges[:-1]]
+    kept = solid[edges[:-1]] & (np.diff(barred_before) == 0) & (sizes <= _LONGEST_WORD)
     firsts, stops = edges[:-1][kept], edges[1:][kept]
 
     chars, bounds = pack_strings([*(letters for letters, _ in described), "-"])
