@@ -36,7 +36,8 @@ class Store:
     def __init__(self, results: str | Path) -> None:
         self.results, self.folder = Path(results), Path(results) / "review"
         self._letters, self._ranking = self.folder / "letters.sqlite", self.folder / "terms.ranking"
-        self._work, self.model = self.folder / "work.sqlite", self.folder / "tagger.model"
+        self._work = self.folder / "work.sqlite"
+        self.model, self.weights = self.folder / "tagger.model", self.folder / "weights.json"
         self.letters = Letters(self._letters)
 
     def work(self) -> Work:

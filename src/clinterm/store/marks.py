@@ -8,8 +8,6 @@ from hashlib import blake2b
 from itertools import chain, islice
 from typing import NamedTuple
 
-import numpy as np
-
 from clinterm.base.table import Table
 from clinterm.formats.tagged import Tagged
 from clinterm.mining.ranking import Ranking
@@ -85,7 +83,7 @@ class Marks:
         hide = self.hider(
             chain(long_forms, chain.from_iterable(ranking.variants + ranking.examples))
         )
-        return ranking if hide is str else _censored(ranking, hide)
+        return ranking if hide is str else ranking.censored(hide)
 
     def _hash(self, words: Sequence[str]) -> bytes:
         letters = unicodedata.normalize("NFKD", " ".join(words)).casefold()
@@ -128,14 +126,3 @@ def _hidden(document: Document, hide: Callable[[str], str]) -> Document:
         a for a in document.abbreviations if (hide(a.short), hide(a.long)) == (a.short, a.long)
     ]
     return replace(document, text=hide(document.text), abbreviations=clear)
-
-
-def _censored(ranking: Ranking, hide: Callable[[str], str]) -> Ranking:
-    variants = [[form for form in forms if hide(form) == form] for forms in ranking.variants]
-    shown = replace(ranking, variants=variants).take(np.flatnonzero(list(map(bool, variants))))
-    return replace(
-        shown,
-        terms=[forms[0] for forms in shown.variants],
-        examples=[list(map(hide, each)) for each in shown.examples],
-        long_forms=[each if each and hide(each) == each else None for each in shown.long_forms],
-    )

@@ -96,13 +96,15 @@ class Work:
     def votes(self) -> list[Vote]:
         return [Vote(b.term, b.reviewer, b.vote == YES) for b in self.ballots() if b.vote != SKIP]
 
-    def cast(self, ballots: Sequence[Ballot], withdrawn: Iterable[Ballot] = ()) -> None:
+    def cast(self, ballots: Sequence[Ballot], withdrawn: Iterable[Ballot] = ()) -> list[Ballot]:
+        """Gives those that were let in."""
         with self._writing() as db:
             hide = _marks(db).hider(each.term for each in ballots)
             gone = [(each.term, each.reviewer) for each in withdrawn]
             db.executemany("DELETE FROM ballots WHERE term = ? AND reviewer = ?", gone)
             clear = [each for each in ballots if hide(each.term) == each.term]
             db.executemany("REPLACE INTO ballots VALUES (?, ?, ?, ?)", clear)
+        return clear
 
     def statuses(self) -> dict[str, Status]:
         """By the letter's key, the one saved longest ago first."""

@@ -1,0 +1,1 @@
+"""The page on which clinicians vote on terms and correct letters, and its server."""

@@ -1,0 +1,70 @@
+"""What reviewers take away. Each file is written by the code that writes it for the commands."""
+
+import shutil
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from clinterm.base.table import Table
+from clinterm.formats.outputs import Output, write_table
+from clinterm.formats.tagged import Tagged
+from clinterm.review.session import Session
+from clinterm.review.terms import verdict
+from clinterm.store.work import SKIP, YES, Ballot
+
+
+def _votes(session: Session, path: Path) -> None:
+    ballots = [each for each in session.work.ballots() if each.vote != SKIP]
+    write_table(Table.from_rows(Ballot._fields, ballots), path)
+
+
+def _lexicon(session: Session, path: Path) -> None:
+    """The terms that the majority accepts, each with the label that most gave it."""
+    ranking, rows = session.terms.ranking, []
+    for term, poll in sorted(session.terms.polls().items()):
+        if verdict(poll) == YES:
+            labels = Counter(each.label for each in poll.values() if each.label)
+            label, row = (
+                max(labels, key=labels.__getitem__, default=None),
+                session.terms.row_of(term),
+            )
+            if row is None:  # it was voted on before the letters changed
+                rows.append((term, label, None, None, term))
+            else:
+                variants = "|".join(ranking.variants[row])
+                rows.append(
+                    (term, label, ranking.codes[row], int(ranking.frequency[row]), variants)
+                )
+    write_table(Table.from_rows(("term", "label", "code", "frequency", "variants"), rows), path)
+
+
+def _terms(session: Session, path: Path) -> None:
+    write_table(session.terms.ranking.table(session.terms.order), path)
+
+
+def _letters(session: Session, path: Path) -> None:
+    output = Output(path, private=True)
+    output.write([output.encode(Tagged.from_documents(session.letters.corrected().values()))])
+
+
+WRITERS: dict[str, Callable[[Session, Path], object]] = {
+    "votes.csv": _votes,
+    "lexicon.csv": _lexicon,
+    "terms.csv": _terms,
+    "weights.json": lambda session, path: shutil.copyfile(session.store.weights, path),
+    "corrected.jsonl": _letters,
+    "tagger.model": lambda session, path: shutil.copyfile(session.store.model, path),
+}
+
+
+def available(session: Session) -> dict[str, bool]:
+    """For each download, whether there is anything to put in it yet."""
+    polls = session.terms.polls().values()
+    return {
+        "votes.csv": any(each.vote != SKIP for poll in polls for each in poll.values()),
+        "lexicon.csv": YES in map(verdict, polls),
+        "terms.csv": True,
+        "weights.json": session.store.weights.exists(),
+        "corrected.jsonl": any(each.finished for each in session.work.statuses().values()),
+        "tagger.model": session.store.model.exists(),
+    }

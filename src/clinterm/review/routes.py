@@ -1,0 +1,185 @@
+"""What the page can ask. An answer is sent only once its change is in the store."""
+
+import os
+from collections.abc import Callable
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+from flask import Blueprint, Response, abort, current_app, request, send_file
+from werkzeug.utils import secure_filename
+
+from clinterm.base.errors import ClintermError, UsageError
+from clinterm.review import downloads, learning, sheets
+from clinterm.review.session import Session
+from clinterm.store.work import NO, SKIP, YES
+from clinterm.text.document import ASSERTIONS, Span
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+_LONGEST_NAME = 60
+_LONGEST_SHEET = 20_000
+
+api = Blueprint("api", __name__, url_prefix="/api")
+
+
+def _session() -> Session:
+    return current_app.extensions["review"]
+
+
+@api.before_request
+def _refresh() -> None:
+    _session().refresh()
+
+
+def _field(held: Any, name: str, kind: type[T]) -> T:
+    value = held.get(name) if isinstance(held, dict) else None
+    if not isinstance(value, kind):
+        raise UsageError(f"The request has no {name}, or one of the wrong kind.")
+    return value
+
+
+def _name(parameter: str = "reviewer") -> str:
+    name = " ".join(request.args.get(parameter, "").split())
+    if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()) or name[0] == "<":
+        raise UsageError(f"Give a name of up to {_LONGEST_NAME} letters.")
+    return name
+
+
+@api.get("/outline")
+def outline() -> Json:
+    session = _session()
+    names = [each.reviewer for each in session.work.statuses().values()] + session.terms.reviewers()
+    return {
+        "reviewers": sorted({name.casefold(): name for name in names}.values()),
+        "labels": session.letters.labels,
+        "assertions": ASSERTIONS,
+        "edited": [path.name for path in session.edited],
+    }
+
+
+@api.get("/queue")
+def queue() -> Json:
+    terms, reviewer = _session().terms, _name()
+    return {"next": next(iter(terms.upcoming(reviewer, 1)), None), "mine": terms.progress(reviewer)}
+
+
+@api.post("/votes")
+def vote() -> Json:
+    session, term = _session(), _field(request.json, "term", str)
+    vote, label = request.json.get("vote"), request.json.get("label")
+    if vote not in (YES, NO, SKIP, None) or label not in (None, *session.letters.labels):
+        raise UsageError("A vote is yes, no or skip, with one of the listed labels or none.")
+    return {"voted": session.terms.vote(term, _name(), vote, label)} | queue()
+
+
+@api.get("/terms")
+def search() -> Json:
+    words, voted = request.args.get("words", ""), request.args.get("voted", "")
+    return _session().terms.search(
+        _name(), words, voted, max(request.args.get("offset", 0, int), 0)
+    )
+
+
+@api.get("/count")
+def count() -> Json:
+    session = _session()
+    standing = session.terms.count(_name(), reveal="reveal" in request.args)
+    return standing | {"letters": session.letters.listing()}
+
+
+@api.get("/letters")
+def letters() -> Json:
+    return _session().letters.listing()
+
+
+@api.post("/letters/next")
+def next_letter() -> Json:
+    return {"letter": _session().letters.following(_name(), request.args.get("after"))}
+
+
+@api.get("/letters/<key>")
+def letter(key: str) -> Json:
+    return _session().letters.shown(key)
+
+
+@api.post("/letters/<key>")
+def correct(key: str) -> Json:
+    spans = [
+        Span(
+            _field(s, "start", int),
+            _field(s, "end", int),
+            _field(s, "label", str),
+            s.get("assertion"),
+        )
+        for s in _field(request.json, "spans", list)
+    ]
+    revision, done = _field(request.json, "revision", int), _field(request.json, "finished", bool)
+    return _session().letters.save(key, _name(), revision, spans, done)
+
+
+@api.post("/letters/<key>/identifiers")
+def hide(key: str) -> Json:
+    _session().hide(key, _field(request.json, "start", int), _field(request.json, "end", int))
+    return letter(key)
+
+
+@api.post("/identifiers/forget")
+def forget() -> Json:
+    _session().work.forget_latest_identifier()
+    return results()
+
+
+@api.get("/results")
+def results() -> Json:
+    session = _session()
+    return {
+        "outcomes": {way: session.work.setting(f"outcome of {way}") for way in learning.WAYS},
+        "downloads": downloads.available(session),
+        "identifiers": session.work.count_identifiers(),
+    }
+
+
+@api.post("/learn/<any(rerank, tune, retrain):way>")
+def learn(way: str) -> Json:
+    session = _session()
+    with session.busy:
+        session.work.set(f"outcome of {way}", learning.WAYS[way](session)._asdict())
+    return results()
+
+
+@api.get("/downloads/<name>")
+def download(name: str) -> Response:
+    if not downloads.available(_session()).get(name):
+        abort(404, "There is nothing to download under that name yet.")
+    return _attachment(name, lambda path: downloads.WRITERS[name](_session(), path))
+
+
+@api.get("/sheet")
+def sheet() -> Response:
+    session, name = _session(), _name("for")
+    size = min(max(request.args.get("terms", 200, int), 1), _LONGEST_SHEET)
+    terms, labels = session.terms.upcoming(name, size), session.letters.labels
+    return _attachment("voting-sheet.xlsx", lambda to: sheets.write_sheet(to, terms, name, labels))
+
+
+@api.post("/sheet")
+def read_sheet() -> Json:
+    session, name = _session(), _name("for") if request.args.get("for") else ""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, secure_filename(f"sheet{Path(request.args['file']).suffix}"))
+        path.write_bytes(request.get_data())
+        try:
+            ballots = sheets.read_sheet(path, name, session.letters.labels)
+        except ClintermError as error:
+            raise UsageError(str(error).replace(os.fspath(path), "The sheet")) from error
+    reviewers = sorted({each.reviewer for each in ballots})
+    return {"votes": len(ballots), "unlisted": session.terms.cast(ballots), "reviewers": reviewers}
+
+
+def _attachment(name: str, write: Callable[[Path], object]) -> Response:
+    with TemporaryDirectory() as folder:
+        write(path := Path(folder, name))
+        return send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=name)

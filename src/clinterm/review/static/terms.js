@@ -1,0 +1,88 @@
+// Many terms at once, in a table that can be searched.
+
+import { get, outline } from "./api.js";
+import { cast, example, undo, voteButtons, votingKeys } from "./ballots.js";
+import { fill, h, number, table } from "./dom.js";
+
+const FILTERS = { "": "All terms", none: "Not yet seen", yes: "You said yes", no: "You said no", skip: "You skipped" };
+
+export async function terms() {
+  const words = h("input", { type: "search", placeholder: "Search terms", "aria-label": "Search terms", oninput: () => load(0) });
+  const options = Object.entries(FILTERS).map(([value, name]) => h("option", { value }, name));
+  const voted = h("select", { "aria-label": "Show", onchange: () => load(0) }, options);
+  const list = table(["#Rank", "Term", "#Letters", "Your vote", "Label", "All votes"], []);
+  const body = list.querySelector("tbody");
+  const range = h("span.muted", { role: "status" });
+  const previous = h("button", { onclick: () => load(offset - shown.page) }, "Previous");
+  const next = h("button", { onclick: () => load(offset + shown.page) }, "Next");
+  let shown, offset, current;
+  let requests = 0;
+
+  async function load(from) {
+    const request = ++requests;
+    const answer = await get("terms", { words: words.value, voted: voted.value, offset: from });
+    if (request !== requests) return;
+    [shown, offset, current] = [answer, from, 0];
+    const last = offset + shown.rows.length;
+    fill(body, shown.rows.map(row));
+    fill(range, shown.found ? `${number(offset + 1)}–${number(last)} of ${number(shown.found)}` : "No term matches.");
+    [previous.disabled, next.disabled] = [!offset, last >= shown.found];
+  }
+
+  function row(term, at) {
+    const choose = async (vote, label) => update((await cast(term, vote, label)).voted);
+    const labels = ["", ...outline.labels].map((value) => h("option", { value, selected: value === term.label }, value || "–"));
+    const onchange = (event) => choose("yes", event.target.value || null);
+    const votes = Object.values(term.poll ?? {});
+    const yes = votes.filter(Boolean).length;
+    return h(
+      "tr", { tabindex: at ? -1 : 0, onfocusin: () => (current = at) },
+      h("td.figure.muted", {}, number(term.rank)),
+      h("th", { scope: "row" }, term.term, h("small", {}, example(term, term.examples[0]))),
+      h("td.figure", {}, number(term.documents)),
+      h("td", {}, voteButtons(term, choose, { tabindex: -1 })),
+      h("td", {}, h("select", { "aria-label": `Label of ${term.term}`, tabindex: -1, onchange }, labels)),
+      h("td.muted", {}, term.poll ? `${yes} yes, ${votes.length - yes} no` : term.vote ? "skipped" : ""),
+    );
+  }
+
+  function update(term) {
+    const at = shown.rows.findIndex((each) => each.term === term?.term);
+    if (at < 0) return;
+    const focused = body.children[at].contains(document.activeElement);
+    body.children[at].replaceWith(row(Object.assign(shown.rows[at], term), at));
+    if (focused) move(at);
+  }
+
+  const move = (to) => body.children[to]?.focus();
+  const step = (by) => move(body.contains(document.activeElement) ? current + by : current);
+  async function chooseCurrent(vote, label) {
+    if (!body.contains(document.activeElement)) return move(current); // show which row it would be
+    const term = shown.rows[current];
+    step(1);
+    update((await cast(term, vote, label)).voted);
+  }
+  words.addEventListener("keydown", (event) => ["Enter", "ArrowDown"].includes(event.key) && move(0));
+
+  await load(0);
+  const key = (name) => h("kbd", {}, name);
+  const content = [
+    h("h1", {}, "All terms"),
+    h(
+      "p.lead", {},
+      key("/"), " searches, ", key("↑"), " ", key("↓"), " move, ", key("Y"), " ", key("N"), " ", key("S"), " vote or skip, ",
+      key("1"), "–", key(`${Math.min(outline.labels.length, 9)}`), " give a label, and ", key("U"), " undoes.",
+    ),
+    h("div.controls", {}, words, voted),
+    h("div.card.terms", {}, list),
+    h("div.controls", {}, previous, next, range),
+  ];
+  const keys = {
+    ...votingKeys(chooseCurrent),
+    u: async () => update((await undo())?.voted),
+    "/": () => words.select(),
+    ArrowDown: () => step(1),
+    ArrowUp: () => step(-1),
+  };
+  return { title: "All terms", content, keys };
+}

@@ -1,0 +1,90 @@
+// One term at a time.
+
+import { get, outline } from "./api.js";
+import { cast, example, undo, votingKeys } from "./ballots.js";
+import { capital, counted, fill, h, keyed, labelStyle, number } from "./dom.js";
+
+export async function vote() {
+  const card = h("div.ballot", { "aria-live": "polite" });
+  const tally = h("div.tally");
+  let term;
+  let waiting = false;
+
+  function draw(shown, mine) {
+    const done = mine.yes + mine.no + mine.skip;
+    term = shown;
+    fill(card, term ? described(term) : [h("h2.term", {}, "All done"), h("p.muted", {}, "You have seen every term.")]);
+    fill(
+      tally,
+      h("progress", { value: done, max: mine.terms || 1, "aria-label": "Terms that you have seen" }),
+      h("span", {}, `${number(done)} of ${number(mine.terms)} seen`),
+      h("span.muted", {}, `${number(mine.yes)} yes · ${number(mine.no)} no · ${number(mine.skip)} skipped`),
+    );
+  }
+
+  async function advance() {
+    const { next, mine } = await get("queue");
+    draw(next, mine);
+  }
+
+  // A key pressed before the next term shows is dropped: it cannot be a judgement of that term.
+  const alone = (action) => async (...given) => {
+    if (waiting) return;
+    waiting = true;
+    try {
+      await action(...given);
+    } catch (error) {
+      if (error.stale) await advance();
+      throw error;
+    } finally {
+      waiting = false;
+    }
+  };
+  const choose = alone(async (choice, label) => {
+    const answer = term && (await cast(term, choice, label));
+    if (answer) draw(answer.next, answer.mine);
+  });
+  const back = alone(async () => {
+    const answer = await undo();
+    if (answer) draw(answer.voted, answer.mine);
+  });
+
+  await advance();
+  const labelled = outline.labels.map((label, at) =>
+    keyed(at < 9 && `${at + 1}`, h("span", { class: labelStyle(label) }, capital(label)), () => choose("yes", label)),
+  );
+  const content = h(
+    "div.narrow", {},
+    h("h1", {}, "Is this a clinical term?"),
+    h("p.lead", {}, "Say yes if it is a whole name for something clinical, worth an entry in a glossary."),
+    h(
+      "section.card", {},
+      card,
+      h(
+        "div.controls.answers", {},
+        keyed("Y", "Yes", () => choose("yes"), { class: "keyed primary" }),
+        keyed("N", "No", () => choose("no")),
+        keyed("S", "Skip", () => choose("skip")),
+        keyed("U", "Undo", back),
+      ),
+      h("div.controls", {}, h("span.muted", {}, "Or yes, and it is a"), labelled),
+    ),
+    tally,
+  );
+  return { title: "Vote", content, keys: { ...votingKeys(choose), u: back } };
+}
+
+function described(term) {
+  const others = term.variants.filter((form) => form.toLowerCase() !== term.term.toLowerCase());
+  const facts = [
+    term.longForm && `Short for ${term.longForm}`,
+    `Used ${counted(term.frequency, "time")} in ${counted(term.documents, "letter")}`,
+    others.length && `Also written ${others.slice(0, 4).join(", ")}`,
+    term.vote && `Your vote: ${term.vote}`,
+  ];
+  return [
+    h("h2.term", {}, term.term),
+    h("p.muted", {}, facts.filter(Boolean).join(" · ")),
+    h("ul.examples", {}, term.examples.map((text) => h("li", {}, example(term, text)))),
+  ];
+}
