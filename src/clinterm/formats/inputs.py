@@ -25,7 +25,7 @@ __all__ = ["Batch", "Batches", "Inputs", "Reading", "batches", "paths_among", "r
 Inputs = Any  # a path, a text, a Document or a data frame; or any number of them
 Item = Document | File  # a File is a letter, left for the worker to read
 
-BATCH_CHARACTERS = 1_000_000
+BATCH_CHARACTERS = 2_000_000
 _NUMBER = re.compile(r"[1-9][0-9]{0,17}")
 _PER_DOCUMENT = 50  # so that a batch of empty documents is bounded too
 _LARGE_TEXT = 1 << 16  # a larger .txt may be a whole corpus, which is cut into batches
