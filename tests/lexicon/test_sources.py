@@ -86,6 +86,11 @@ def test_a_table_however_it_is_saved(write, name, lines, options):
     ]
 
 
+def test_frequencies_as_spreadsheets_and_r_write_them(write):
+    path = write("a.csv", "term,frequency", 'gout,"1,200"', "acne,1e+05", "stye,NA", "mumps,3.0")
+    assert sorted(each.frequency for each in clinterm.build_lexicon(path)) == [0, 3, 1200, 100_000]
+
+
 def test_reviewed_terms_keep_what_was_accepted_with_its_variants(write):
     rows = ["rank,term,accepted,variants", "1,iop,True,iop|eye pressure", "2,kind regards,False,"]
     assert terms(write("terms.csv", *rows)) == ["eye pressure", "iop"]

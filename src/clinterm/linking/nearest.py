@@ -25,6 +25,7 @@ _UNKNOWN = 6.0  # the rarity of a word that no name has
 
 _PHRASE_POWER = 0.6  # of the part of the phrase that the name covers
 _CONCEPT_POWER = 0.35  # of the part that all the concept's names cover between them
+_SECONDED = 0.25  # of the joint score of the concept's near names
 _RESPELT = 0.93  # for a word matched by its root
 _SURPLUS = 0.78  # for a name with a word that the phrase lacks
 _OTHER_LABEL = 0.3
@@ -51,7 +52,16 @@ class Nearest:
         """For each normal form, some near entries and their scores, which are 0 for no entry."""
         queries = self._queries(list(map(words_of, forms)), labels)
         found, scores = self._index.names.search(queries, self._scoring, count)
-        return found, scores * self._covered(queries, found) ** _CONCEPT_POWER
+        scores = scores * self._covered(queries, found) ** _CONCEPT_POWER
+        return found, self._seconded(found, scores) if self._scoring.least < _SURPLUS else scores
+
+    def _seconded(self, found: Array, scores: Array) -> Array:
+        """Among far names, a concept gains from having several. It stays a far one."""
+        concepts = self._concepts[found]
+        alike = concepts[:, :, None] == concepts[:, None, :]
+        together = np.sqrt((alike * scores[:, None, :] ** 2).sum(2))
+        raised = scores ** (1 - _SECONDED) * together**_SECONDED
+        return np.maximum(scores, raised.clip(max=_SURPLUS))
 
     def covered(self, forms: Sequence[str], entries: Sequence[int]) -> Array:
         """The part of each normal form's weight that the names of its entry's concept have."""

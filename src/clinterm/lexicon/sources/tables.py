@@ -14,7 +14,7 @@ from clinterm.text.document import CONCEPTS, UNKNOWN
 
 TERM_COLUMNS = ("term", "terms", "common_name", "name")
 _NO = frozenset({"false", "no", "n", "0"})
-_COUNT = re.compile(r"([0-9]{1,18}|[0-9]{1,3}(?:[, ][0-9]{3}){1,5})(?:\.0{1,2})?")
+_GROUPED = re.compile(r"[0-9]{1,3}(?:[, ][0-9]{3})+")
 
 
 def read_word_list(path: Path) -> Iterator[Entry]:
@@ -36,14 +36,24 @@ def read_terms(table: Rows) -> Iterator[Entry]:
             if row.get("code"):
                 raise malformed(Path(table.path), line, "has a code and no term")
         elif vote or row.get("accepted", "").lower() not in _NO:
-            counted = _COUNT.fullmatch(row.get("frequency") or "0")
-            if not counted:
+            if (frequency := _count(row.get("frequency", ""))) is None:
                 raise malformed(Path(table.path), line, "has a frequency that is no whole number")
-            entries.append(_entries(row, column, int(re.sub("[, ]", "", counted[1]))))
+            entries.append(_entries(row, column, frequency))
     # A list of votes holds only what was voted for. In terms.csv, no vote leaves a term as it was.
     least = 1 if "vote" in keys and "accepted" not in keys else 0
     kept = (group for group in entries if votes[group[0].term.lower()] >= least)
     return _unshouted([entry for group in kept for entry in group])
+
+
+def _count(cell: str) -> int | None:
+    """A count as spreadsheets and R write it (1,200 or 1e+05), and 0 if it is missing."""
+    if cell.lower() in ("", "na", "nan"):
+        return 0
+    try:
+        number = float(re.sub("[, ]", "", cell) if _GROUPED.fullmatch(cell) else cell)
+    except ValueError:
+        return None
+    return int(number) if number >= 0 and number.is_integer() else None
 
 
 def _entries(row: dict[str, str], column: str, frequency: int) -> list[Entry]:
