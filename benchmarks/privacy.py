@@ -56,7 +56,7 @@ def _compare(bench: Bench, sets: dict[str, list[Document]], kinds: tuple[str, ..
 
 
 def measure_hiding(bench: Bench) -> None:
-    """Identifiers with every letter and digit hidden, on text that nothing was fitted or tuned on."""
+    """Identifiers with every letter and digit hidden, on text never fitted or tuned on."""
     from training.identifiers import letters_of, queries_of
 
     sets = {f"letters, {split}": letters_of(split) for split in ("apart", "test")}

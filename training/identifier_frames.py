@@ -11,7 +11,7 @@ from training.augmentation import rewritten, spaced
 from training.identifier_values import LISTS, Inventor, lists
 
 _SLOTS = {
-    "name": "given surname letter initials full listed",
+    "name": "given surname homonym letter initials full listed",
     "place": "town state hospital organisation postcode address",
     "date": "date birth short month lone holiday ordinal",
     "age": "age birthday decade",
@@ -22,7 +22,8 @@ _SLOTS = {
 _LABEL_OF = {slot: label for label, slots in _SLOTS.items() for slot in slots.split()}
 _CAPITALISED, _LONG_WORD = re.compile(r"\b[A-Z][A-Za-z]{2,}"), re.compile(r"[A-Za-z]{5,}")
 _OPENINGS = re.compile(
-    r"\b(?P<person>[Ss]he|[Hh]e|him|[Tt]he patient)\b(?!')|(?<=[a-z]{3})(?P<pause>[.,]| and| but)(?=\s)"
+    r"\b(?P<person>[Ss]he|[Hh]e|him|[Tt]he patient)\b(?!')"
+    r"|(?<=[a-z]{3})(?P<pause>[.,]| and| but)(?=\s)"
 )
 _CHANCES = {"person": 0.08, "pause": 0.025}
 _INSERTS = {

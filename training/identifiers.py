@@ -38,7 +38,7 @@ from training.identifier_values import faker_names, lists, unaccented
 from training.recipe import data_folder
 
 COPIES, FRAMED = 14, 28_000  # swapped copies of each letter and query; documents made of frames
-# The invented names come from the gazetteer. Real ones often will not, so training hides some of it.
+# The invented names come from the gazetteer. Real ones often will not, so training hides some.
 UNLISTED = 0.4
 MEDICAL = {
     "bc5cdr/CDR_TrainingSet.PubTator.txt": [],
@@ -130,7 +130,7 @@ def listed_names() -> dict[str, int]:
 def harmless_words(data: Path, documents: list[Document]) -> tuple[dict[str, int], set[str]]:
     """The commonest case of each word outside identifiers, and the words of medical mentions.
 
-    Words of a single document are left out, so that the model meets harmless words it does not know.
+    Words of one document are left out, so that the model meets harmless words it does not know.
     """
     corpus = Corpus(documents)
     spans = corpus.annotations()

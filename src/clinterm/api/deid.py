@@ -38,7 +38,7 @@ def deidentify(
 ) -> Table | None:
     """Replace identifiers with a "label", a "mask" of the same length, or a "surrogate".
 
-    Gives a table of `id`, `text` and the kept columns or, with `output`, writes the documents there.
+    Gives a table of `id`, `text` and the kept columns or, with `output`, writes them there.
     File names and patient ids give way to neutral ones, which the table written to `key` maps back.
     Surrogates differ in each run, unless `seed` is a secret number other than 0.
     """

@@ -1,118 +1,111 @@
 """An identifier found once is hidden wherever else its document writes it."""
 
+import functools
 import re
 from collections import defaultdict
 
 import numpy as np
 
+from clinterm.base.index import Index
 from clinterm.base.kernels import Array
 from clinterm.privacy.weighing import ID, NAME, NONE, PLACE
-from clinterm.privacy.words import CAPITALISED, CAPITALS, LOWER, NUMERIC, SYMBOL, Words
+from clinterm.privacy.words import CAPITALISED, GIVEN, NUMERIC, Words
 from clinterm.tagging.spelling import spelling
 from clinterm.text.corpus import Corpus
 
 _SURE = 0.6  # the chance from which a word is carried
-_CONCEIVABLE = 0.004  # the chance that a word with another meaning needs where it is carried to
-_SHORTEST_PART = 4  # letters of a name that is sought inside other words
-_LONGEST_WORD = 60
-_TITLED = re.compile(r"(?:Mrs?|Ms|Miss|Dr|Prof)[A-Z][a-z]{2}")
+_CONCEIVABLE = 0.002  # the chance that a word with another meaning needs where it is carried to
+_SHORTEST_PART, _LONGEST_PART = 4, 30  # letters of a name that is sought inside other words
+_TITLED = re.compile(r"(?:Mrs?|Ms|Miss|Dr|Prof)[A-Z][a-z]")
 
 
 def eponyms(corpus: Corpus, words: Words, tokens: Array, heads: str) -> Array:
     """Whether each of the tokens is a medical word before one such as "disease" or "'s sign"."""
-    types = np.append(corpus.types, [len(corpus.words)] * 2)
-    is_head, skipped = (np.append(x, False) for x in (words.are(heads), words.case == SYMBOL))
-    possessive = skipped[types[tokens + 1]]
-    possessive &= np.isin(corpus.chars[corpus.ends[tokens]], [ord("'"), ord("’")])
+    possessive = np.isin(corpus.chars[corpus.ends[tokens]], [ord("'"), ord("’")])
     head = np.minimum(tokens + 1 + possessive, len(corpus) - 1)
-    together = corpus.sentence_of[head] == corpus.sentence_of[tokens]
+    together = (corpus.sentence_of[head] == corpus.sentence_of[tokens]) & (head > tokens)
     known = (words.medical | (words.usage > 0))[corpus.types[tokens]]
-    return known & together & is_head[types[tokens + 1 + possessive]]
+    return known & together & words.are(heads)[corpus.types[head]]
 
 
 def carry(
     corpus: Corpus, words: Words, chances: Array, labels: Array, known: frozenset[str]
 ) -> None:
     """Label the other uses of the words that are labelled, and the uses of `known` names."""
-    types, owners = corpus.types, corpus.document_of
-    lengths = corpus.per_type(len, np.int32)
-    hidden = np.flatnonzero(labels >= 0)
-    sure, word = hidden[chances[hidden] >= _SURE], types[hidden[chances[hidden] >= _SURE]]
-    lettered = (words.case != SYMBOL) & (words.case != NUMERIC) & (lengths > 1)
-    telling = np.select(
-        [labels[sure] == NAME, labels[sure] == PLACE, labels[sure] == ID],
-        [
-            (lettered & ~words.grammatical & ~words.are("title|credential"))[word],
-            (lettered & ~words.in_dictionary & (words.cue == 0))[word],
-            ((words.case == NUMERIC) & (lengths > 4))[word],
-        ],
-        False,
-    )
-    sources = sure[telling]
+    types, spelt = corpus.types, spelling(corpus)["word"][0]  # alike for any letter case
 
-    spelt = spelling(corpus)["word"][0]  # alike for any letter case
-    listed = corpus.per_type(known.__contains__, bool, lower=True) & lettered if known else None
-    sought = np.isin(spelt, spelt[types[sources]])
-    uses = np.flatnonzero((sought if listed is None else sought | listed)[types] & (labels == NONE))
-    found = dict(zip(_keys(corpus, spelt, sources), labels[sources].tolist(), strict=True))
-    carried = np.array([found.get(key, NONE) for key in _keys(corpus, spelt, uses)], np.int8)
-    if listed is not None:
-        carried[listed[types[uses]]] = NAME
-    fitting = (carried >= 0) & _read_as_names(corpus, words, chances, uses)
-    labels[uses[fitting]] = carried[fitting]
+    def in_document(tokens: Array) -> Array:
+        return spelt[types[tokens]] + corpus.document_of[tokens].astype(np.uint64)
 
-    documents: dict[str, set[int]] = defaultdict(set)
-    names = sources[labels[sources] == NAME]
-    for each, owner in zip(types[names].tolist(), owners[names].tolist(), strict=True):
-        documents[corpus.lower[each]].add(owner)
-    labels[_run_together(corpus, words.strange & (lengths <= _LONGEST_WORD), documents, known)] = (
-        NAME
-    )
+    sources = _telling(corpus, words, labels, np.flatnonzero((labels >= 0) & (chances >= _SURE)))
+    listed = np.zeros(len(spelt), bool)
+    if known:
+        listed = corpus.per_type(known.__contains__, bool, lower=True) & ~words.are("name label")
+    sought = listed | (Index(spelt[types[sources]]).find(spelt) >= 0)
+    uses = np.flatnonzero(sought[types] & (labels == NONE))
+
+    found = Index()
+    rows = found.add(in_document(sources))
+    label_of = np.full(found.size + 1, NONE, np.int8)  # the last is for words that were not found
+    label_of[rows] = labels[sources]
+    carried = np.where(listed[types[uses]], NAME, label_of[found.find(in_document(uses))])
+    labels[uses] = np.where(_read_as_names(corpus, words, chances, uses), carried, NONE)
+
+    joined = _run_together(corpus, words, sources[labels[sources] == NAME], known)
+    labels[joined[labels[joined] == NONE]] = NAME
 
 
-def _keys(corpus: Corpus, spelt: Array, tokens: Array) -> list[int]:
-    keys: list[int] = (
-        spelt[corpus.types[tokens]] + corpus.document_of[tokens].astype(np.uint64)
-    ).tolist()
-    return keys
+def _telling(corpus: Corpus, words: Words, labels: Array, tokens: Array) -> Array:
+    """Those of the labelled tokens that would identify by themselves."""
+    types, lengths = corpus.types[tokens], corpus.ends[tokens] - corpus.starts[tokens]
+    lettered = words.lettered[types] & (lengths > 1)
+    kinds = {
+        NAME: lettered & ~(words.grammatical | words.are("title|credential"))[types],
+        PLACE: lettered & (~words.in_dictionary & (words.cue == 0))[types],
+        ID: (words.case[types] == NUMERIC) & (lengths > 4),
+    }
+    return tokens[np.select([labels[tokens] == kind for kind in kinds], [*kinds.values()], False)]
 
 
 def _read_as_names(corpus: Corpus, words: Words, chances: Array, uses: Array) -> Array:
     """Mr Parkinson may have Parkinson's disease, and Mrs Long a long history."""
     types = corpus.types[uses]
-    case, chance = words.case[types], chances[uses]
     ambiguous = (words.in_dictionary | words.medical | (words.usage > 0) | (words.cue > 0))[types]
+    capitalised = words.case[types] == CAPITALISED
     opening = corpus.sentences[corpus.sentence_of[uses]] == uses
-    marked = (case == CAPITALISED) & ~opening & ~words.medical[types] & (words.cue[types] == 0)
-    least = np.where((case == LOWER) | (case == CAPITALS), 5 * _CONCEIVABLE, _CONCEIVABLE)
-    as_name = ~ambiguous | marked | (chance >= least)
-    return as_name & ~eponyms(corpus, words, uses, "eponym head")
+    marked = capitalised & ~opening & (~words.medical & (words.cue == 0))[types]
+    conceivable = chances[uses] >= np.where(capitalised, _CONCEIVABLE, 25 * _CONCEIVABLE)
+    # Grace's operation is hers, and Hartmann's is not his.
+    surname = words.listed[types] & GIVEN == 0
+    eponym = surname & eponyms(corpus, words, uses, "weak head")
+    eponym |= eponyms(corpus, words, uses, "eponym head")
+    return (~ambiguous | marked | conceivable) & ~eponym
 
 
-def _run_together(
-    corpus: Corpus, strange: Array, documents: dict[str, set[int]], known: frozenset[str]
-) -> list[int]:
+def _run_together(corpus: Corpus, words: Words, names: Array, known: frozenset[str]) -> Array:
     """The tokens of strange words that start or end with a name: MrHalloran, jhalloran."""
+    types, owners = corpus.types, corpus.document_of
+    documents: dict[str, set[int]] = defaultdict(set)
+    for each, owner in zip(types[names].tolist(), owners[names].tolist(), strict=True):
+        documents[corpus.lower[each]].add(owner)
     homes: dict[int, list[set[int]]] = {}
-    everywhere = np.zeros(len(strange), bool)
-    for each in np.flatnonzero(strange).tolist():
-        word = corpus.lower[each]
-        sizes = range(_SHORTEST_PART, len(word))
-        parts = [part for size in sizes for part in (word[:size], word[-size:])]
-        if within := [documents[part] for part in parts if part in documents]:
-            homes[each] = within
+    anywhere = np.zeros(len(corpus.words), bool)
+    for each in np.flatnonzero(words.strange).tolist():
         written = corpus.words[each]
-        joined = not written[1:].islower() and not written.isupper()
-        everywhere[each] = joined and bool(_TITLED.match(written) or known.intersection(parts))
-    chosen = everywhere.copy()
-    chosen[list(homes)] = True
-    tokens = np.flatnonzero(chosen[corpus.types])
-    rows = zip(
-        *(x.tolist() for x in (tokens, corpus.types[tokens], corpus.document_of[tokens])),
-        strict=True,
-    )
-    return [
-        token
-        for token, each, owner in rows
-        if everywhere[each] or any(owner in owners for owners in homes[each])
-    ]
+        parts = _ends_of(corpus.lower[each])
+        if not documents.keys().isdisjoint(parts):
+            homes[each] = [documents[part] for part in parts if part in documents]
+        if not (written[1:].islower() or written.isupper()):
+            anywhere[each] = bool(_TITLED.match(written)) or not known.isdisjoint(parts)
+    sought = anywhere.copy()
+    sought[list(homes)] = True
+    tokens = np.flatnonzero(sought[types])
+    uses = zip(types[tokens].tolist(), owners[tokens].tolist(), strict=True)
+    named = [anywhere[each] or any(owner in home for home in homes[each]) for each, owner in uses]
+    return tokens[np.array(named, bool)]
+
+
+@functools.lru_cache(1 << 13)
+def _ends_of(word: str) -> tuple[str, ...]:
+    sizes = range(_SHORTEST_PART, min(len(word), _LONGEST_PART + 1))
+    return tuple(part for size in sizes for part in (word[:size], word[-size:]))

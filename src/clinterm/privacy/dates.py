@@ -47,7 +47,7 @@ class Calendar:
             return None
         if self._year - year > OLDEST:
             return None
-        padded = "y" in roles and all(len(x[1] or "") > 1 for x in fields)
+        padded = "y" in roles and " " not in written and all(len(x[0]) > 1 for x in fields)
         padded |= any((x[1] or "").startswith("0") for x in fields[:2] if len(roles) > 1)
         for role, field in reversed(list(zip(roles, fields, strict=True))):
             text = _written(role, field, moved, padded)

@@ -126,7 +126,7 @@ def _by_token(excerpt: Excerpt, words: Words, kind: Array, spelt: Array) -> dict
     numeric = case > CAPITALS
     found = {
         "setting": _settings(excerpt, words),
-        "genre": _is_paper(excerpt.whole, words)[excerpt.document_of] + 1,
+        "genre": are_papers(excerpt.whole, words)[excerpt.document_of] + 1,
         "gaps": gaps * 8 + following + 1,
         "outline": outlines,
         "fraction": np.where(numeric, _joined(spelt[types], of(spelt, last), outlines), 0),
@@ -162,16 +162,21 @@ def _settings(excerpt: Excerpt, words: Words) -> Array:
     return style[sentence] * 2 + (whole.sentences[sentence] == tokens)
 
 
-def _is_paper(corpus: Corpus, words: Words) -> Array:
-    """For each document, whether it reads as an abstract: long sentences, about no one person."""
-    personal = words.are("title|word he|word she|word her|word his|word you|word your|word my")
-    personal &= words.case != CAPITALS
-    counts = [
-        np.diff(np.searchsorted(tokens, corpus.document_tokens))
-        for tokens in (np.flatnonzero(personal[corpus.types]), corpus.sentences[:-1])
-    ]
-    size = np.diff(corpus.document_tokens)
-    return (counts[0] == 0) & (counts[1] >= 4) & (size >= np.maximum(18 * counts[1], 120))
+def are_papers(corpus: Corpus, words: Words) -> Array:
+    """For each document, whether it reads as research: about no one person, and in long sentences
+    or in the words of a laboratory."""
+
+    def counted(tokens: Array) -> Array:
+        return np.diff(np.searchsorted(tokens, corpus.document_tokens))
+
+    pronouns = "word he|word she|word her|word his|word you|word your|word my"
+    personal, patient, laboratory = (
+        counted(np.flatnonzero((words.are(groups) & (words.case != CAPITALS))[corpus.types]))
+        for groups in (f"title|{pronouns}", "patient|person|relative|dating", "laboratory")
+    )
+    sentences, size = counted(corpus.sentences[:-1]), np.diff(corpus.document_tokens)
+    wordy = (sentences >= 4) & (size >= np.maximum(18 * sentences, 120))
+    return (personal == 0) & (wordy | ((patient == 0) & (laboratory * 80 > size)))
 
 
 @kernel

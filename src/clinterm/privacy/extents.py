@@ -65,6 +65,7 @@ def _beside(words: Words) -> Array:
     needed[..., (words.case == LOWER) & (words.cue == 0)] = 4 * _BESIDE
     titled = (words.case == CAPITALISED) & ~words.grammatical
     needed[:, NAME, titled & (words.cue == 0) & ~words.medical] = _BARELY
+    needed[0, NAME, titled & words.ordinary & (words.listed == 0)] = 4 * _BESIDE
     needed[:, NAME, words.are("title|credential|relative|role") | words.grammatical] = 0.5
     needed[:, PLACE, titled & ~words.are("title|role|weekday|id label|phone label")] = _BARELY
     needed[1, PLACE, titled & (words.cue == 0) & ~words.medical] = 0

@@ -7,6 +7,7 @@ import numpy as np
 from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array
 from clinterm.privacy.carrying import carry
+from clinterm.privacy.evidence import are_papers
 from clinterm.privacy.extents import spans_from, widen
 from clinterm.privacy.patterns import certain
 from clinterm.privacy.sparing import spare
@@ -14,6 +15,9 @@ from clinterm.privacy.weighing import ID, LABELS, NONE, PHONE, WEB, Weighed, ide
 from clinterm.privacy.words import CAPITALISED, CAPITALS, NUMERIC, Words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
+
+_LEAST = 0.2
+_LEAST_IN_PAPERS = 0.6  # there, a name is far more often a gene's or an author's
 
 
 class Deidentifier:
@@ -28,7 +32,7 @@ class Deidentifier:
             return Spans.of([], [], [], LABELS)
         model = identifier_model()
         words, weighed = model.words(corpus), model.weigh(corpus)
-        likely = weighed.chances >= _least_chances(words)[corpus.types]
+        likely = weighed.chances >= _least_chances(corpus, words)
         labels = np.where(likely, weighed.labels, np.int8(NONE))
         _impose(corpus, certain(corpus, words).without_overlaps(), weighed, labels)
         spare(corpus, words, weighed.chances, labels)
@@ -37,11 +41,11 @@ class Deidentifier:
         return spans_from(corpus, words, labels, weighed.opens)
 
 
-def _least_chances(words: Words) -> Array:
-    """The chance from which each word type is hidden.
+def _least_chances(corpus: Corpus, words: Words) -> Array:
+    """The chance from which each token is hidden.
 
-    All are well below a half, since a missed name costs far more than a hidden word. They are lowest
-    where a mistake is least likely to touch a medical mention.
+    In letters all are well below a half, since a missed name costs far more than a hidden word.
+    They are lowest where a mistake is least likely to touch a medical mention.
     """
     proper, listed = (words.case == CAPITALISED) & ~words.grammatical, words.listed > 0
     kinds = {
@@ -51,7 +55,11 @@ def _least_chances(words: Words) -> Array:
         0.1: proper & words.strange,
         0.3: (words.case == CAPITALS) & ~listed,
     }
-    return np.select(list(kinds.values()), list(kinds), 0.2).astype(np.float32)
+    least = np.select(list(kinds.values()), list(kinds), _LEAST).astype(np.float32)[corpus.types]
+    openings = corpus.sentences[:-1]  # there, an ordinary word's capital says nothing
+    least[openings[(words.in_dictionary & ~listed)[corpus.types[openings]]]] = _LEAST
+    least[are_papers(corpus, words)[corpus.document_of]] = _LEAST_IN_PAPERS
+    return least
 
 
 def _impose(corpus: Corpus, patterns: Spans, weighed: Weighed, labels: Array) -> None:

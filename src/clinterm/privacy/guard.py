@@ -22,8 +22,8 @@ from clinterm.text.english import is_ordinary
 
 ENOUGH = 3  # documents
 
-# A word's uses: in identifiers, outside them, written as a name would be, and plainly as a word.
-_HIDDEN, _OPEN, _PROPER, _PLAIN = range(4)
+# Uses of a word: in identifiers; outside them; there, as a name, in lower case, in a medical term.
+_KINDS_OF_USE = 5
 _LETTER = r"[^\W_]|[\u0300-\u036f\xad\u200d\u2060]"
 _WORD = re.compile(rf"(?<=[\w*])['’](?i:[stdm]|ll|re|ve)\b|((?:{_LETTER}|(?<=\d)\.(?=\d))+)")
 _UNSEEN = dict.fromkeys(map(ord, "\xad\u200d\u2060"))
@@ -65,11 +65,16 @@ def count_words(corpus: Corpus, hidden: Array, patient_column: str | None = None
     opening = corpus.sentences[corpus.sentence_of[proper]] == proper
     proper = proper[~(opening & words.in_dictionary[types[proper]])]
     matches = builtin().exact.match(corpus)
-    plain = corpus.covered(corpus.spans_of(matches.firsts, matches.stops, matches.types, ()))
-    plain[proper] |= eponyms(corpus, words, proper, "eponym head|weak head")
-    plain = (plain | everyday[types]) & ~hidden
+    medical = corpus.covered(corpus.spans_of(matches.firsts, matches.stops, matches.types, ()))
+    medical[proper] |= eponyms(corpus, words, proper, "eponym head|weak head")
     joining = everyday & (words.listed == 0)  # the "of" in a date is not used as a name
-    kinds = (hidden & ~joining[types], ~hidden, proper, plain)
+    kinds = (
+        hidden & ~joining[types],
+        ~hidden,
+        proper,
+        everyday[types] & ~hidden,
+        medical & ~hidden,
+    )
     uses = np.stack([np.bincount(types[each], minlength=size) for each in kinds], axis=1)
     return WordCounts(corpus.lower, sources, uses)
 
@@ -96,7 +101,7 @@ class Guard:
         self._is_medical = is_medical
         self._rows = {"": 0}  # the row of every word that the letters do not use
         self._sources = np.zeros((1, ENOUGH), np.uint32)
-        self._uses = np.zeros((1, _PLAIN + 1), np.int64)
+        self._uses = np.zeros((1, _KINDS_OF_USE), np.int64)
 
     def add(self, counts: WordCounts) -> None:
         known = self._rows
@@ -118,11 +123,11 @@ class Guard:
     def _shows(self, written: str) -> bool:
         word = written.lower().translate(_UNSEEN)
         row = self._rows.get(word, 0)
-        hidden, openly, proper, plain = self._uses[row].tolist()
+        hidden, openly, proper, small, medical = self._uses[row].tolist()
         if (self._sources[row, -1] and openly > hidden) or _TELLS_NOTHING.fullmatch(word):
             return True
         # Smith and Hope are a medical and an ordinary word only where something shows them to be.
-        if (hidden or proper) and not plain:
+        if (hidden or (proper and not small)) and not medical:
             return False
         ordinary = is_ordinary(word) or _QUANTITY.fullmatch(word)
         return bool(ordinary and not hidden) or self._is_medical(word)

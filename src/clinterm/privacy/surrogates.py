@@ -1,7 +1,7 @@
 """Invented identifiers that stand in for real ones.
 
-Each is drawn by a keyed hash of the secret, the patient and the original, so it is the same in every
-batch and worker with no table kept, and tells nothing without the secret.
+Each is drawn by a keyed hash of the secret, the patient and the original, so it is the same in
+every batch and worker with no table kept, and tells nothing without the secret.
 """
 
 import functools

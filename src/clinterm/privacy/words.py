@@ -109,6 +109,10 @@ class Words(NamedTuple):
         return functools.reduce(np.logical_or, (self.cue == _code(x) for x in groups.split("|")))
 
     @property
+    def lettered(self) -> Array:
+        return (self.case != SYMBOL) & (self.case != NUMERIC)
+
+    @property
     def in_dictionary(self) -> Array:
         return self.standing >= _RARE
 
@@ -119,8 +123,8 @@ class Words(NamedTuple):
     @property
     def strange(self) -> Array:
         """Neither English nor medical, so that a name is the likeliest reading."""
-        letters = (self.case != SYMBOL) & (self.case != NUMERIC)
-        return letters & ~self.in_dictionary & ~self.medical & (self.usage == 0) & (self.cue == 0)
+        known = self.in_dictionary | self.medical | (self.usage > 0) | (self.cue > 0)
+        return self.lettered & ~known
 
     @property
     def serial(self) -> Array:
@@ -140,8 +144,7 @@ def describe_words(corpus: Corpus, gazetteer: WordClasses) -> Words:
     listed, usage, medical = (gazetteer.of(corpus, row) for row in range(3))
     words = Words(*(found[f"f{at}"].copy() for at in range(5)), listed, usage, medical > 0)
     # The lexicon is slow to meet a new word, so it is asked only where its answer matters.
-    lettered = (words.case != SYMBOL) & (words.case != NUMERIC)
-    asked = np.flatnonzero(lettered & ~words.medical & (~words.in_dictionary | (listed > 0)))
+    asked = np.flatnonzero(words.lettered & ~words.medical & (~words.in_dictionary | (listed > 0)))
     rare = Corpus([" ".join(corpus.words[each] for each in asked.tolist())])
     words.medical[asked] = builtin().knows(rare)
     return words

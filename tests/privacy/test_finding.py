@@ -1,0 +1,148 @@
+"""Each case marks what must be hidden as {label text}. All else must stay."""
+
+import pickle
+import re
+from random import Random
+
+import numpy as np
+import pytest
+
+from clinterm import ClintermError
+from clinterm.privacy.evidence import excerpt_of
+from clinterm.privacy.finding import Deidentifier
+from clinterm.privacy.masking import mask, masked
+from clinterm.privacy.weighing import identifier_model
+from clinterm.text.corpus import Corpus
+from training.corpus.check import letters
+
+MARK = re.compile(r"\{\w+ ([^}]*)\}")
+
+
+def marked(text, deidentifier=None):
+    corpus = Corpus([text])
+    spans = (deidentifier or Deidentifier()).find(corpus)
+    for label, start, end in list(zip(spans.label_names(), spans.starts, spans.ends))[::-1]:  # noqa: B905
+        text = f"{text[:start]}{{{label} {text[start:end]}}}{text[end:]}"
+    return text
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "Mr {name Addison} has Addison's disease, Hodgkin lymphoma and mild RV dilatation.",
+        "Mrs {name Graves} has Graves' disease. {name Graves} is now euthyroid.",
+        "Mr {name Hartmann} is recovering from his Hartmann's procedure.",
+        "Mrs {name Long} gave a long history of cough.",
+        "{name Will} is a 7 year old with asthma. Will review in 6 weeks.",
+        "{name Faith} was brought in by her aunt. {name Faith} has little faith in inhalers.",
+        "Ms {name Ng} and Dr {name He} agreed. He will write.",
+        "Mr {name Tregowan} came. I doubt {name MrTregowan} minds; {name TREGOWAN}'s eye is quiet.",
+        "Mr {name Tregowan} came, and {name tregowanwas} happy.",
+        "Ask {name DrOkafor} about it.",
+        "Mrs {name O'Dwyer-Smythe} was seen with her son {name Oluwadamilare}.",
+        "Yours faithfully,\n\n{name R. K. Pettigrew}\nConsultant Surgeon",
+        "spoke to daughter {name maureen}, aware of plan",
+        "I saw Mr {name José Ibáñez} with {name Ольга Орлова}.",
+        "Re: {name HOLLIS, Edna}  DOB {date 07/11/1938}  NHS No: {id 943 476 5919}",
+        "She lives at {place 18 Tanner's Lane, Market Weighton YO43 3ZZ}.",
+        "He was transferred from {place Mercy General Hospital} on {date March 3rd, 2021}.",
+        "Seen {date 2021-03-04}, {date 4.3.21} and {date 04-MAR-2021}; worse since {date Easter}.",
+        "It began in {date October}, and was first treated in 2019.",
+        "A {age 94}-year-old woman, whose sister is 89. Pulse 94.",
+        "Frail {age 91}yo with falls, aged {age ninety-one}.",
+        "{web x@example.com} {web y.z@example.net} ring {phone 020 7946 0321}, cheers",
+        "Call {phone (415) 555-0132} or {phone +61 2 5550 4321}; see {web www.example.org/a?b}.",
+        "MRN: {id Q7K2B9}. SSN {id 078-05-1120}. Her IP address is {web 203.0.113.9}.",
+    ],
+)
+def test_identifiers_are_hidden_and_nothing_else(case):
+    assert marked(MARK.sub(r"\1", case)) == case
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "GGT 91. H. pylori negative. Tramadol 50 mg. VA 6/18, see in 4/12.",
+        "Power 5/5 throughout. Pain 7/10. A 2/6 systolic murmur. BP 120/80.",
+        "A Foley catheter was placed, and a Kocher clamp applied. Glasgow Coma Scale 15.",
+        "Down syndrome, Bell's palsy, Lyme disease and Barrett's oesophagus.",
+        "She takes Lipitor, Eliquis and vitamin D 1000 units. Platelets 250000.",
+        "Head is normocephalic. Neck: Supple. May need an MRI. OCT 250 microns.",
+        "Stage T2N0M0, with an L4-5 disc bulge. Insulin 10/10/12 units.",
+        "The Jun and Ras proteins bind the Oct4 promoter, but not at rs4912138.",
+        "Bilateral renal arterial narrowing (BRAN) is rare. BRAN was seen in two.",
+    ],
+)
+def test_medical_text_is_left_alone(text):
+    assert marked(text) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("names.txt", "Quince, Bevel\n"), ("names.csv", "surname;forename\r\nQUINCE;bevel\r\n")],
+)
+def test_known_names_are_hidden_wherever_they_read_as_names(tmp_path, name, content):
+    text = "An allergy to quince jelly. The Bevel paperwork is late."
+    (tmp_path / name).write_text(content, "utf-16")
+    knowing = pickle.loads(pickle.dumps(Deidentifier(tmp_path / name)))
+    assert marked(text, knowing) == text.replace("Bevel", "{name Bevel}")
+
+
+def test_a_list_without_names_is_refused(tmp_path):
+    (tmp_path / "names.txt").write_text("\n12\n")
+    with pytest.raises(ClintermError, match="no names"):
+        Deidentifier(tmp_path / "names.txt")
+
+
+def hidden_in(texts):
+    corpus = Corpus(texts)
+    text = masked(corpus, Deidentifier().find(corpus))
+    return [text[start : end - 1] for start, end in zip(corpus.offsets, corpus.offsets[1:])]  # noqa: B905
+
+
+def test_a_document_does_not_depend_on_its_batch():
+    texts = [letter.text for letter in letters() if letter.split == "development"][:25]
+    texts += ["Dear Dr", "Brown lesion.", "", "seen on 3", "May 2020", "Mr Long", "Long history"]
+    assert hidden_in(texts) == [hidden_in([text])[0] for text in texts]
+
+
+def test_any_text_gives_ordered_spans_within_documents():
+    random = Random(0)
+    pieces = [*"-/.,@'’&(+*\n\t ²½ßİ王\ud800\u0301\xad", "Mr", "Dr.", "'s", "May", "92", "3", "Ann"]
+    pieces += [" ", " ", "www", "com", "MRN", "0113", "2020", "Hospital", "the", "Tuesday", "J"]
+    for _ in range(50):
+        texts = ["".join(random.choices(pieces, k=random.randrange(30))) for _ in range(3)]
+        corpus = Corpus(texts)
+        spans = Deidentifier().find(corpus)
+        assert (spans.starts < spans.ends).all() and (spans.ends[:-1] <= spans.starts[1:]).all()
+        assert (corpus.document_at(spans.starts) == corpus.document_at(spans.ends)).all()
+        assert hidden_in(texts) == [hidden_in([text])[0] for text in texts]
+
+
+def test_a_mask_covers_letters_digits_and_accents_alone():
+    assert mask("Zoe\u0308 O'Neil-2, 王") == "**** *'****-*, *"
+
+
+def test_chances_agree_with_the_engine_s_span_probabilities():
+    corpus, model = Corpus(["I met Tamsin Oake there."]), identifier_model()
+    excerpt = excerpt_of(corpus, model._gazetteer)
+    encoded, size = model._features.encode(excerpt, model._index.find), len(excerpt)
+    spans = [(a, b, c) for a in range(size) for b in range(a + 1, size + 1) for c in range(7)]
+    expected = np.zeros(size)
+    found = model._chain.probabilities(encoded, *np.array(spans, np.int32).T.copy())
+    for (first, stop, _), probability in zip(spans, found, strict=True):
+        expected[first:stop] += probability
+    assert expected.max() > 0.9
+    assert model.weigh(corpus).chances[excerpt.tokens] == pytest.approx(expected, abs=0.002)
+
+
+def test_the_shipped_model_keeps_its_accuracy_on_the_development_letters():
+    chosen = [letter for letter in letters() if letter.split == "development"]
+    hidden, damaged = [], []
+    for letter, text in zip(chosen, hidden_in([each.text for each in chosen]), strict=True):
+        for start, end, _, assertion in letter.marks:
+            if assertion:
+                damaged.append(text[start:end] != letter.text[start:end])
+            else:
+                hidden.append(not any(map(str.isalnum, text[start:end])))
+    assert np.mean(hidden) >= 0.98 and np.mean(damaged) <= 0.005
