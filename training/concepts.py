@@ -15,33 +15,18 @@ from training.corpus.check import letters
 from training.recipe import data_folder
 from training.sources import source
 
-SETTINGS = Settings(rules=("abbreviations",), margin=0.0, epochs=15)
-VOCABULARIES = ("mesh.tsv", "maxo-base.obo", "symp.obo")
-
-# A mention made of these words alone ("her symptoms", "the procedure") names nothing to count.
-VAGUE = frozenset(
-    """a an the his her their your my our its this that these those any some other such same above
-    further additional multiple several more similar significant appropriate specific new current
-    medical diagnostic physical symptom symptoms problem problems complaint complaints issue issues
-    condition conditions findings changes treatment treatments therapy care medication medications
-    medicine medicines meds pills tablets drug drugs procedure procedures study studies test tests
-    testing labs workup exam examination evaluation""".split()
+SETTINGS = Settings(
+    rules=("abbreviations", "vagueness"), dropout=0.6, margin=0.0, epochs=15, negligible=0.05
 )
+VOCABULARIES = ("mesh.tsv", "maxo-base.obo", "symp.obo")
 
 
 def documents(*splits: str) -> list[Document]:
-    """The letters of those splits, with the mentions that the built-in tagger is meant to find."""
+    """The letters of those splits, with their problems, tests and treatments."""
     return [
-        Document(
-            name,
-            text,
-            [
-                Span(*mark[:3])
-                for mark in marks
-                if mark.assertion and not set(text[mark.start : mark.end].lower().split()) <= VAGUE
-            ],
-        )
-        for name, text, marks in (letter for letter in letters() if letter.split in splits)
+        Document(each.id, each.text, [Span(*mark[:3]) for mark in each.marks if mark.assertion])
+        for each in letters()
+        if each.split in splits
     ]
 
 

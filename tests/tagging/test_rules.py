@@ -40,6 +40,7 @@ def apply(rule, *texts, probability=0.5):
         ("coordination", "In {type 1} or 2 only.", "In {type 1 or 2} only."),
         ("coordination", "He has gout and {acute pain}.", "He has gout and {acute pain}."),
         ("abbreviations", "{Heart failure} (HF). Mild HF.", "{Heart failure} ({HF}). Mild {HF}."),
+        ("vagueness", "{Her symptoms}, {her eye symptoms}.", "Her symptoms, {her eye symptoms}."),
         ("abbreviations", "In the day unit ({DU}).", "In the day unit (DU)."),
         (
             "consistency",

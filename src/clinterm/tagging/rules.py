@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from clinterm.base.files import listed
 from clinterm.base.kernels import Array
 from clinterm.tagging.repeats import repeats
 from clinterm.tagging.speech import Tag, parts_of_speech
@@ -13,6 +14,7 @@ from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 from clinterm.text.tokens import TOUCHING
 
+_VAGUE = " ".join(listed("vague.txt")).split()
 _SURE = 0.6  # a span spreads to its repeats only with this confidence
 _PLAUSIBLE = 0.01  # no rule adds what the model all but rules out: the gene in "the VHL gene"
 
@@ -104,8 +106,16 @@ def consistency(jury: Jury, spans: Spans) -> Spans:
     return Spans.concatenate([spans, _plausible(jury, more)]).without_overlaps()
 
 
+def vagueness(jury: Jury, spans: Spans) -> Spans:
+    """Drop a span that names nothing: "her symptoms", "the procedure"."""
+    telling = np.append(0, np.cumsum(~_among(jury.corpus, *_VAGUE)))
+    firsts, stops = jury.corpus.token_ranges(spans)
+    return spans[telling[firsts] < telling[stops]]
+
+
 _RULES: dict[str, Callable[[Jury, Spans], Spans]] = {
-    rule.__name__: rule for rule in (boundaries, coordination, abbreviations, consistency)
+    rule.__name__: rule
+    for rule in (boundaries, coordination, abbreviations, consistency, vagueness)
 }
 
 

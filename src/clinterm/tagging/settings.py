@@ -16,7 +16,7 @@ ALGORITHMS = {
     "vote": [("crf", 1), ("crf", 2), ("memm", 2), ("hmm", 1)],
 }
 SCHEMES = ("bioes", "bio")
-RULES = ("boundaries", "coordination", "abbreviations", "consistency")
+RULES = ("boundaries", "coordination", "abbreviations", "consistency", "vagueness")
 WIDEST = 8  # tokens on either side
 
 
@@ -32,6 +32,7 @@ class Settings:
     rate: float = 0.07
     dropout: float = 0.45
     margin: float = 1.0
+    negligible: float = 0.02  # a feature whose weights are all smaller is not stored
     seed: int = 0
 
     def __post_init__(self) -> None:

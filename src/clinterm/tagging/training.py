@@ -62,7 +62,7 @@ def train(
         annotated = Examples(documents, features, start.index.keys if start else None)
         annotated.report()
         chains, rules = fit(annotated, settings, np.ones(len(documents), bool), start)
-        tagger = compact(annotated, chains, rules)
+        tagger = compact(annotated, chains, rules, settings.negligible)
     sizes = {"documents": len(documents), "tokens": len(annotated.corpus)}
     tagger.summary = {**asdict(settings), **sizes, "spans": len(annotated.gold)}
     return tagger
@@ -131,7 +131,7 @@ def _helpful_rules(examples: Examples, chains: list[Chain], held_out: Array) -> 
 
 
 def compact(
-    examples: Examples, chains: list[Chain], rules: tuple[str, ...], negligible: float = 0.02
+    examples: Examples, chains: list[Chain], rules: tuple[str, ...], negligible: float
 ) -> Model:
     """Drop idle features and round the weights, so that the model tags as it will when stored."""
     used = np.any([np.abs(chain.weights).max(axis=1) >= negligible for chain in chains], axis=0)
