@@ -27,7 +27,7 @@ export function keyed(key, name, onclick, attributes = {}) {
 
 /** The classes that give a label its colour and its underline. */
 export function labelStyle(label) {
-  return `mention ${["problem", "test", "treatment"].includes(label) ? label : "other"}`;
+  return ["problem", "test", "treatment"].includes(label) ? `mention ${label}` : "mention";
 }
 
 /** `columns` are headings; one that starts with # is over figures. */

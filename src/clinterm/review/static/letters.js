@@ -122,7 +122,9 @@ export async function letters() {
   }
 
   const keys = {};
-  const bind = (key, action) => (keys[key] = inTurn(action));
+  // A key is meant for the letter that was on the screen: Enter twice must not finish one unread.
+  const onLetter = inTurn((key, action) => key === letter.key && action());
+  const bind = (key, action) => (keys[key] = () => onLetter(letter.key, action));
   /** A button and its key. `needs` is what must be selected: "selected" words or a "mention". */
   function tool(key, name, action, needs, attributes = {}) {
     const act = bind(key.length === 1 ? key.toLowerCase() : key, action);

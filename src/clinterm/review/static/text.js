@@ -45,7 +45,7 @@ export class LetterText {
     };
     const pieces = this.spans.map((span, at) => [
       parts(this.spans[at - 1]?.end ?? 0, span.start),
-      h("mark", { class: labelStyle(span.label), title: span.label, "data-label": span.label, "data-assertion": span.assertion }, parts(span.start, span.end)),
+      h("mark", { class: labelStyle(span.label), "data-label": span.label, "data-assertion": span.assertion }, parts(span.start, span.end)),
     ]);
     fill(this.element, pieces, parts(this.spans.at(-1)?.end ?? 0, shown.length));
     this.element.querySelector(".selected")?.scrollIntoView({ block: "nearest" });

@@ -1,0 +1,91 @@
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+import clinterm
+from clinterm.review.access import Access
+from clinterm.review.server import application
+from clinterm.review.session import Session
+
+# The de-identifier has no cause to take "quillon" for a name, so a reviewer has to mark it.
+MISSED = [
+    "Café 👩‍⚕️ note 😀\r\nShe has no diplopia.\r\n"
+    "The quillon ulcer is red. <b onclick=alert(1)>ok</b>",
+    "A quillon ulcer was seen again, and glaucoma. The cornea rose to a dome.",
+    "We discussed the quillon ulcer and started timolol. His quillon ulcer is better.",
+]
+
+
+@pytest.fixture(scope="session")
+def first_run(tmp_path_factory, examples):
+    folder = tmp_path_factory.mktemp("review")
+    (folder / "letters").mkdir()
+    for number, text in enumerate(MISSED, 1):
+        (folder / "letters" / f"extra-{number}.txt").write_bytes(text.encode())
+    for path in sorted(examples.glob("*.txt"))[:10]:
+        shutil.copy(path, folder / "letters")
+    clinterm.run(folder / "letters", folder / "results", workers=1)
+    return folder
+
+
+@pytest.fixture
+def results(first_run, tmp_path):
+    """A folder that `run` wrote from the folder `letters` beside it. MISSED are letters 1 to 3."""
+    shutil.copytree(first_run, tmp_path, dirs_exist_ok=True)
+    return tmp_path / "results"
+
+
+class Desk:
+    """Asks what the page asks, with no socket."""
+
+    def __init__(self, results):
+        self.session, self.access = Session(results), Access()
+        self.app = application(self.session, self.access)
+        self.client = self.app.test_client()
+        self.client.get("/", query_string={"secret": self.access.secret})
+
+    def get(self, path, **query):
+        return self.client.get(f"/api/{path}", query_string={"reviewer": "Ann", **query})
+
+    def post(self, path, body=None, data=None, **query):
+        sent = {"json": body or {}} if data is None else {"data": data}
+        return self.client.post(f"/api/{path}", query_string={"reviewer": "Ann", **query}, **sent)
+
+    def vote(self, term, vote, label=None, reviewer="Ann"):
+        return self.post("votes", {"term": term, "vote": vote, "label": label}, reviewer=reviewer)
+
+    def letter(self, number):
+        [key] = [key for key, each in self.session.letters.numbers.items() if each == number]
+        return self.get(f"letters/{key}").json
+
+    def save(self, letter, **changes):
+        return self.post(f"letters/{letter['key']}", letter | changes)
+
+    def mark(self, number, words):
+        letter = self.letter(number)
+        start = letter["text"].index(words)
+        extent = {"start": start, "end": start + len(words)}
+        return self.post(f"letters/{letter['key']}/identifiers", extent)
+
+
+@pytest.fixture
+def reopen(results):
+    return lambda: Desk(results)
+
+
+@pytest.fixture
+def desk(reopen):
+    return reopen()
+
+
+@pytest.fixture
+def server(results):
+    """The command, on a free port of loopback: its process and its link."""
+    command = [sys.executable, "-m", "clinterm", "review", results, "--quiet"]
+    with ExitStack() as stack:
+        process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        stack.callback(process.kill)
+        yield process, process.stdout.readline().strip()

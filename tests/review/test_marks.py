@@ -1,0 +1,132 @@
+import os
+import random
+import sqlite3
+
+import pytest
+
+import clinterm
+from clinterm.review.hiding import marks_for
+from clinterm.store.folder import Store
+from clinterm.store.marks import Marks
+
+
+def marking(words):
+    blank = Marks(b"salt")
+    return Marks(b"salt", marks_for(blank, words, 0, len(words)))
+
+
+def holding(results, word):
+    files = (path for path in results.rglob("*") if path.is_file())
+    return {path.name for path in files if word.encode() in path.read_bytes().lower()}
+
+
+@pytest.mark.parametrize(
+    ("marked", "text", "hidden"),
+    [
+        ("Treloar", "TRELOAR, treloar's, Treloars", "*******, *******'s, Treloars"),
+        ("Treloar", "MrTreloar and Treloar2", "Mr******* and *******2"),
+        ("Zoë Treloar", "Zoe\r\nTreloar; Ms Treloar", "***\r\n*******; Ms *******"),
+        ("Renée", "😀 Rene\u0301e", "😀 ******"),
+        ("Rose", "Rose, ROSE, but it rose", "****, ****, but it rose"),
+        ("Mill Lane", "a mill on Mill Lane", "a mill on **** ****"),
+        ("0113 496 0999", "0113-496-0999, 496 mg", "****-***-****, 496 mg"),
+        ("Bram ***** Lane", "Bram ***** Lane, a lane", "**** ***** ****, a lane"),
+    ],
+)
+def test_a_mark_hides_its_words_however_they_are_written(marked, text, hidden):
+    assert marking(marked).hide(text) == hidden
+
+
+def test_hiding_keeps_the_length_and_leaves_no_whole_word():
+    marks, draw = marking("Treloar"), random.Random(0)
+    pieces = ["Treloar", " ", "\r\n", "é", "\u0301", "😀", "7", "*", "A", "a", "_", "\0"]
+    for _ in range(500):
+        text = "".join(draw.choices(pieces, k=12))
+        assert len(marks.hide(text)) == len(text)
+        assert "Treloar" not in marks.hide(text).split()
+
+
+@pytest.mark.parametrize("words", ["J", "94", "****", "word " * 100])
+def test_what_would_hide_too_much_or_nothing_is_refused(words):
+    with pytest.raises(clinterm.UsageError):
+        marking(words)
+
+
+def test_a_marked_identifier_leaves_every_file_and_stays_out(desk, results):
+    assert desk.vote("quillon ulcer", "yes").status_code == 200
+    desk.save(desk.letter(2), finished=True)
+    everywhere = {"terms.csv", "report.html", "letters.html", "letters.sqlite", "terms.ranking"}
+    assert holding(results, "quillon") >= everywhere | {"work.sqlite"}
+
+    assert "The ******* ulcer" in desk.mark(1, "quillon").json["text"]
+    assert not holding(results, "quillon")
+    assert desk.vote("quillon ulcer", "yes").status_code == 409
+    desk.post("sheet", data=b"term,vote\nquillon,yes\n", file="votes.csv", **{"for": "Bo"})
+    (results.parent / "letters" / "new.txt").write_text("The QUILLON ulcer has healed.")
+    clinterm.run(results.parent / "letters", results, workers=1)
+    assert not holding(results, "quillon")
+
+
+def test_hiding_that_was_cut_short_is_finished_at_the_next_start(results, reopen):
+    work = Store(results).work()
+    work.mark([work.marks().mark(["quillon"])])
+    reopen()
+    assert not holding(results, "quillon")
+
+
+def test_an_edited_file_is_named_and_left_alone(desk, results):
+    edited = (results / "terms.csv").read_bytes() + b"my note\n"
+    (results / "terms.csv").write_bytes(edited)
+    desk.mark(1, "quillon")
+    assert desk.get("outline").json["edited"] == ["terms.csv"]
+    assert (results / "terms.csv").read_bytes() == edited
+    assert holding(results, "quillon") == {"terms.csv"}
+
+
+def test_a_mistaken_mark_can_be_forgotten(desk, results):
+    desk.mark(3, "timolol")
+    assert desk.post("identifiers/forget").json["identifiers"] == 0
+    clinterm.run(results.parent / "letters", results, workers=1)
+    assert "timolol" in desk.letter(3)["text"]
+
+
+def test_work_outlasts_new_renamed_and_changed_letters(desk, results):
+    desk.vote("glaucoma", "yes", "problem")
+    kept, changed = (desk.save(desk.letter(n), finished=True).json for n in (1, 2))
+    letters = results.parent / "letters"
+    (letters / "extra-1.txt").rename(letters / "z.txt")
+    (letters / "extra-2.txt").write_text("Now there is a cataract.")
+    clinterm.run(letters, results, workers=1)
+
+    assert desk.get("terms", voted="yes").json["rows"][0]["label"] == "problem"
+    assert desk.letter(13) == kept | {"number": 13}
+    assert not desk.letter(1)["finished"]
+    assert desk.get(f"letters/{changed['key']}").json == changed | {"number": None}
+
+
+def test_a_later_run_hides_identifiers_in_earlier_corrections(results, reopen):
+    letters = results.parent / "letters"
+    (letters / "a.txt").write_text("Mrs Edith Treloar has glaucoma.")
+    clinterm.run(letters, results, workers=1, keep_identifiers=True)
+    desk = reopen()
+    assert "Treloar" in desk.save(desk.letter(1), finished=True).json["text"]
+    clinterm.run(letters, results, workers=1)
+    assert not holding(results, "treloar")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_only_the_owner_can_read_the_store(desk, results):
+    desk.mark(1, "quillon")
+    paths = [results / "review", *(results / "review").iterdir()]
+    assert [path.name for path in paths if path.stat().st_mode & 0o077] == []
+
+
+def test_work_of_another_format_or_damaged_is_refused_and_kept(desk, results, reopen):
+    path = results / "review" / "work.sqlite"
+    sqlite3.connect(path).execute("PRAGMA user_version = 99").connection.close()
+    with pytest.raises(clinterm.ClintermError, match="format 99"):
+        reopen()
+    path.write_bytes(b"not a database" * 100)
+    with pytest.raises(clinterm.ClintermError, match="cannot be used"):
+        clinterm.run(results.parent / "letters", results, workers=1)
+    assert path.read_bytes() == b"not a database" * 100
