@@ -36,7 +36,8 @@ _POSTCODE_SHAPES = "??# #??|?## #??|??## #??|??##??|?#? #?#|#####|#####|#####-##
 )
 _DATE_SHAPES = (
     "d/m/Y|dd/mm/Y|dd/mm/y|d/m/y|m/d/Y|mm/dd/Y|m/d/y|mm/dd/y|d.m.y|dd.mm.Y|mm-dd-Y|dd-mm-y|Y-mm-dd"
-    "|d B Y|d B Y|o B Y|o of B Y|o of B|d b Y|d b y|dd-b-Y|dd-b-y|ddbY|d B|o B|d b|o b|B d, Y|B d, Y"
+    "|d B Y|d B Y|o B Y|o of B Y|o of B|d b Y|d b y|dd-b-Y|dd-b-y|ddbY|d B|o B|d b|o b"
+    "|B d, Y|B d, Y"
     "|B o, Y|b d, Y|b. d, Y|b o Y|B d|B o|b d|b o 'y|B the o|Ymmdd|Y/mm/dd|dd mm Y|d / m / Y|d-d B"
 ).split("|")
 _MONTH_SHAPES = "B Y|B Y|b Y|B|B of Y|b y|b 'y|mm/Y|m/Y|b-y|B, Y|b. Y|b/y".split("|")
@@ -158,7 +159,8 @@ class Inventor:
         if roll < 0.6:
             return self._place("town")
         if roll < 0.7:
-            return f"{self._among('North|East|West|Port|Fort|Mount|New|Upper|Lake')} {self._locality()}"
+            opening = self._among("North|East|West|Port|Fort|Mount|New|Upper|Lake")
+            return f"{opening} {self._locality()}"
         if roll < 0.82:
             return f"{self._locality()} {self._place('feature')}"
         if roll < 0.92:
@@ -214,7 +216,8 @@ class Inventor:
     def address(self) -> str:
         number = self._shaped(
             self._among(
-                "#|##|##|###|####|##?|#/##|Flat #, ##|Level #, ##|Suite #, ###|Unit #/##|#### N.|### West"
+                "#|##|##|###|####|##?|#/##|Flat #, ##|Level #, ##|Suite #, ###"
+                "|Unit #/##|#### N.|### West"
             )
         )
         street = f"{number.lstrip('0') or 1} {self._locality()} {self._place('street')}"
@@ -233,7 +236,8 @@ class Inventor:
                 "",
                 f"{part}{town}",
                 f"{part}{town}, {self.state()} {self._shaped('#####')}",
-                f"{part}{town}{self.pick((part, ' '))}{self._shaped(self.pick(_POSTCODE_SHAPES[:3]))}",
+                f"{part}{town}{self.pick((part, ' '))}"
+                + self._shaped(self.pick(_POSTCODE_SHAPES[:3])),
                 f"{part}{self.town()}{part}{town}{part}{self.postcode()}",
                 f"{part}{town} {region} {self._shaped('####')}",
             )
@@ -318,8 +322,9 @@ class Inventor:
 
     def idlabel(self) -> str:
         return self._among(
-            "MRN|MRN:|MRN #|MR#|NHS No:|NHS number|Hospital No.|Hosp no|Unit No:|UR|URN:|NHI|CHI:|SSN"
-            "|Medicare No.|medical record number|Patient ID:|ID|insurance ID|policy number|Acct #|Ref:"
+            "MRN|MRN:|MRN #|MR#|NHS No:|NHS number|Hospital No.|Hosp no|Unit No:|UR|URN:|NHI"
+            "|CHI:|SSN|Medicare No.|medical record number|Patient ID:|ID|insurance ID"
+            "|policy number|Acct #|Ref:"
             "|member ID is|Chart #|social security number|case #|health plan number|GMC|NPI|PID|HN"
         )
 

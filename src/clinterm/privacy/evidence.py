@@ -5,6 +5,7 @@ a word that no dictionary has) is joined into one value here.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -64,7 +65,6 @@ class _Evidence(Attributes):
         return True
 
     def values(self, corpus: Corpus, name: str) -> Array:
-        assert isinstance(corpus, Excerpt)
         return np.atleast_2d(_attributes(corpus, self.classes[GAZETTEER])[name])
 
 
@@ -86,7 +86,8 @@ def _joined(*columns: Array) -> Array:
 
 
 @per_corpus
-def _attributes(excerpt: Excerpt, gazetteer: WordClasses) -> dict[str, Array]:
+def _attributes(excerpt: Corpus, gazetteer: WordClasses) -> dict[str, Any]:
+    assert isinstance(excerpt, Excerpt)
     words, spelt = describe_words(excerpt.whole, gazetteer), spelling(excerpt.whole)
     listed = np.select([words.listed & flag > 0 for flag in (GIVEN, SURNAME, PLACE)], [1, 2, 3])
     medical = words.medical | (words.usage > 0)

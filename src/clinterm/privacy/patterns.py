@@ -117,7 +117,8 @@ def certain(corpus: Corpus, words: Words) -> Spans:
         *_addresses(corpus),
     ]
     rows = [(*m.span(m.lastgroup or 0), LABELS.index(str(m.lastgroup)[:-1])) for m in matches]
-    found = Spans.of(*np.array(rows, np.int32).reshape(-1, 3).T, LABELS)
+    starts, ends, labels = np.array(rows, np.int32).reshape(-1, 3).T.copy()
     # A line feed parts the documents, and no identifier runs from one into the next.
-    starts = np.array([match.start() for match in matches], np.int64)
-    return found[corpus.document_at(starts) == corpus.document_at(found.ends - 1)]
+    cues = np.array([match.start() for match in matches], np.int64)
+    within = corpus.document_at(cues) == corpus.document_at(ends - 1)
+    return Spans.of(starts, ends, labels, LABELS)[within]

@@ -44,11 +44,11 @@ def _names() -> _Names:
         for kind in (2, 0, 1)
         for name in getattr(locale.Provider, kinds[kind])
     }
-    pools = (
+    female, male, surnames = (
         tuple(x for x in getattr(en_US.Provider, attribute) if kind_of[x.lower()] == kind)
         for kind, attribute in enumerate(kinds)
     )
-    return _Names(*pools, kind_of)  # type: ignore[call-arg]
+    return _Names(female, male, surnames, kind_of)
 
 
 class Surrogates:

@@ -142,7 +142,7 @@ class Words(NamedTuple):
 def describe_words(corpus: Corpus, gazetteer: WordClasses) -> Words:
     found = np.frombuffer(b"".join(map(_describe, corpus.words)), "u1,u1,?,<u4,<u4")
     listed, usage, medical = (gazetteer.of(corpus, row) for row in range(3))
-    words = Words(*(found[f"f{at}"].copy() for at in range(5)), listed, usage, medical > 0)
+    words = Words._make([*(found[f"f{at}"].copy() for at in range(5)), listed, usage, medical > 0])
     # The lexicon is slow to meet a new word, so it is asked only where its answer matters.
     asked = np.flatnonzero(words.lettered & ~words.medical & (~words.in_dictionary | (listed > 0)))
     rare = Corpus([" ".join(corpus.words[each] for each in asked.tolist())])
