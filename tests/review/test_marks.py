@@ -28,6 +28,7 @@ def holding(results, word):
         ("Zoë Treloar", "Zoe\r\nTreloar; Ms Treloar", "***\r\n*******; Ms *******"),
         ("Renée", "😀 Rene\u0301e", "😀 ******"),
         ("Rose", "Rose, ROSE, but it rose", "****, ****, but it rose"),
+        ("Mrs Hazel Tanner", "Mrs Tanner, a tanner", "Mrs ******, a tanner"),
         ("Mill Lane", "a mill on Mill Lane", "a mill on **** ****"),
         ("0113 496 0999", "0113-496-0999, 496 mg", "****-***-****, 496 mg"),
         ("Bram ***** Lane", "Bram ***** Lane, a lane", "**** ***** ****, a lane"),

@@ -20,7 +20,8 @@ def _votes(session: Session, path: Path) -> None:
 
 def _lexicon(session: Session, path: Path) -> None:
     """The terms that the majority accepts, each with the label that most gave it."""
-    ranking, rows = session.terms.ranking, []
+    ranking = session.terms.ranking
+    rows: list[tuple[object, ...]] = []
     for term, poll in sorted(session.terms.polls().items()):
         if verdict(poll) == YES:
             labels = Counter(each.label for each in poll.values() if each.label)

@@ -55,8 +55,8 @@ class Store:
     def ranking(self) -> Ranking:
         # Copy the arrays: on Windows, a file that is mapped into memory cannot be replaced.
         ranking = Ranking.load(self._ranking)
-        arrays = {name: x for name, x in vars(ranking).items() if isinstance(x, np.ndarray)}
-        return replace(ranking, **{name: array.copy() for name, array in arrays.items()})
+        held: dict[str, Any] = {n: x for n, x in vars(ranking).items() if isinstance(x, np.ndarray)}
+        return replace(ranking, **{name: array.copy() for name, array in held.items()})
 
     def remarks(self) -> Any:
         return self.letters.facts().remarks

@@ -113,7 +113,7 @@ class Letters:
             SELECT (SELECT max(first) FROM batches WHERE first <= number), number, key
             FROM letters WHERE key = ?
         """
-        found = {}
+        found: dict[str, Document] = {}
         with connected(self._path) as db:
             places = sorted(row for key in keys for row in db.execute(query, [key]))
             for first, held in groupby(places, itemgetter(0)):
