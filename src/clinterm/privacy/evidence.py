@@ -5,6 +5,8 @@ a word that no dictionary has) is joined into one value here.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -68,9 +70,18 @@ class _Evidence(Attributes):
         return np.atleast_2d(_attributes(corpus, self.classes[GAZETTEER])[name])
 
 
+class _PhraseFeatures(Features):
+    """Hardly two tokens are alike in all these attributes, so grouping them would cost time."""
+
+    @cached_property
+    def _families(self) -> Any:
+        of_word, of_token, others = super()._families
+        return of_word, {}, [*others, *chain(*of_token.values())]
+
+
 def identifier_features(gazetteer: WordClasses) -> Features:
     """They encode an `excerpt_of` a corpus."""
-    return Features(_TEMPLATES, _Evidence(classes={GAZETTEER: gazetteer}))
+    return _PhraseFeatures(_TEMPLATES, _Evidence(classes={GAZETTEER: gazetteer}))
 
 
 def excerpt_of(corpus: Corpus, gazetteer: WordClasses) -> Excerpt:
