@@ -57,7 +57,7 @@ class Index:
 
     def add(self, keys: Array) -> Array:
         """Each key's row; unseen keys get new rows."""
-        flat = np.require(keys, np.uint64, "CW").ravel()
+        flat = np.require(keys, np.uint64, ["C", "W"]).ravel()
         rows = np.empty(len(flat), np.int32)
         for start in range(0, len(flat), self._STEP):
             part = slice(start, start + self._STEP)
@@ -67,7 +67,7 @@ class Index:
 
     def find(self, keys: Array) -> Array:
         """Each key's row, or -1."""
-        flat = np.require(keys, np.uint64, "CW").ravel()
+        flat = np.require(keys, np.uint64, ["C", "W"]).ravel()
         return _find(self.slots, self._keys, flat).reshape(keys.shape)
 
     def _make_room(self, more: int) -> None:

@@ -26,7 +26,8 @@ class _Cache(FunctionCache):
 
 
 def _compiled(function: F, **options: Any) -> Any:
-    return numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    return numba.njit(**options)(function)
 
 
 def kernel(function: F, **options: Any) -> F:

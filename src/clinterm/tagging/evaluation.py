@@ -47,7 +47,7 @@ class Evaluation:
         counts = np.zeros((len(units) + 1, 3, len(labels) + 1))
         for kind, spans in enumerate(outcomes(gold, self.predicted, unknown, overlap=overlap)):
             owners = np.searchsorted(units, spans.starts, "right")
-            np.add.at(counts, (owners, kind, spans.labels_among(labels) + 1), 1)
+            np.add.at(counts[:, kind], (owners, spans.labels_among(labels) + 1), 1)
         counts[..., 0] = counts.sum(axis=2)
         random, size = np.random.default_rng(self.seed), len(counts)
         draws = (

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANES = 8
 
+intrinsic: Any = extending.intrinsic  # its type keeps an argument that kernels do not pass
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 

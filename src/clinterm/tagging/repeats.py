@@ -23,7 +23,7 @@ def repeats(corpus: Corpus, firsts: Array, stops: Array) -> tuple[Array, Array, 
     Of ranges that are written alike, the first given stands for all.
     """
     words, none = _local_words(corpus), np.empty(0, np.int32)
-    found = [(none, none, none)]
+    found: list[tuple[Array, Array, Array]] = [(none, none, none)]
     if len(firsts):
         openings = np.flatnonzero(Index(words[firsts]).find(words) >= 0).astype(np.int32)
         room = corpus.sentences[corpus.sentence_of[openings] + 1] - openings

@@ -1,5 +1,7 @@
 """What a word type's letters say: hashes of the word, its shapes, affixes and letter sequences."""
 
+from typing import Any
+
 import numpy as np
 
 from clinterm.base.kernels import Array, hash_range, kernel, mix, pack_strings
@@ -29,7 +31,7 @@ def _describe(cased: Array, cased_bounds: Array, lower: Array, bounds: Array, ou
         shape = outline = folded = mix(0, 1)
         previous, capitals, digits = 0, False, False
         for at in range(end - start):
-            char = np.int64(lower[start + at])
+            char: Any = np.int64(lower[start + at])
             kind = char
             if 48 <= char <= 57:
                 kind, digits = _NINE, True

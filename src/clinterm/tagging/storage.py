@@ -83,7 +83,7 @@ def _tagger(meta: dict[str, Any], arrays: Arrays) -> Tagger:
     features = Features(tuple(meta["templates"]), attributes)
     index = Index(arrays["keys"])
     chains = [
-        _chain(*settings, features=index.size, **_from(f"chain/{number}", arrays))
+        _chain(settings, _from(f"chain/{number}", arrays), index.size)
         for number, settings in enumerate(meta["chains"])
     ]
     if not (chains and index.size) or not set(meta["rules"]) <= set(RULES):
@@ -91,9 +91,9 @@ def _tagger(meta: dict[str, Any], arrays: Arrays) -> Tagger:
     return Model(features, index, chains, tuple(meta["rules"]), meta["summary"])
 
 
-def _chain(
-    scheme: Any, order: int, local: bool, step: float, *, features: int, levels: Any, moves: Any
-) -> Chain:
+def _chain(settings: Any, arrays: Arrays, features: int) -> Chain:
+    scheme, order, local, step = settings
+    levels, moves = arrays["levels"], arrays["moves"]
     tagset = Scheme(scheme[0], tuple(scheme[1]))
     if (
         order not in (1, 2)

@@ -1,0 +1,33 @@
+from .api.convert import convert as convert
+from .api.deid import deidentify as deidentify
+from .api.evaluate import evaluate as evaluate
+from .api.lexicon import build_lexicon as build_lexicon
+from .api.lexicon import crawl_lexicon as crawl_lexicon
+from .api.lexicon import download_lexicon as download_lexicon
+from .api.lexicon import lookup as lookup
+from .api.mine import mine as mine
+from .api.models import load_model as load_model
+from .api.patterns import patterns as patterns
+from .api.read import read as read
+from .api.run import Run as Run
+from .api.run import run as run
+from .api.select import select as select
+from .api.study import Study as Study
+from .api.study import study_corpus as study_corpus
+from .api.study import study_curve as study_curve
+from .api.study import study_portability as study_portability
+from .api.tag import Mentions as Mentions
+from .api.tag import tag as tag
+from .api.tag import tag_to_file as tag_to_file
+from .api.train import train as train
+from .api.tune import tune as tune
+from .base.errors import ClintermError as ClintermError
+from .base.errors import UsageError as UsageError
+from .base.table import Table as Table
+from .review.server import serve_review as serve_review
+from .tagging.evaluation import Evaluation as Evaluation
+from .tagging.model import Tagger as Tagger
+from .text.document import Document as Document
+from .text.document import Span as Span
+
+__version__: str
