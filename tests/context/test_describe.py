@@ -118,3 +118,15 @@ def test_a_bad_cue_table_is_explained(tmp_path, table, message):
     (tmp_path / "cues.csv").write_text(table)
     with pytest.raises(ClintermError, match=message):
         Context(cues=[tmp_path / "cues.csv"])
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "{DVT=possible} ({deep vein thrombosis=possible}) unlikely.",
+        "{Deep vein thrombosis=absent} ({DVT=absent}) was ruled out.",
+        "No {deep vein thrombosis=absent} ({DVT=absent}). She has {gout=present}.",
+    ],
+)
+def test_both_sides_of_a_definition_have_one_assertion(check, marked):
+    check(marked, "assertion")

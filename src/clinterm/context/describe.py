@@ -13,6 +13,7 @@ from clinterm.context.cues import cues_with, read_cues
 from clinterm.context.inventory import inventory_with, read_abbreviations
 from clinterm.context.modifiers import LATERALITIES, Modifiers
 from clinterm.context.wording import Wording
+from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS, Abbreviation
 from clinterm.text.headings import SECTIONS, sections
@@ -58,11 +59,25 @@ class Context:
             )
             columns["laterality"][worded] = _named(modifiers.lateralities(), LATERALITIES)
             columns["historical"][worded] = modifiers.historical()
+            _share_within_definitions(corpus, spans, columns)
         return {name: column.tolist() for name, column in columns.items()}
 
     def abbreviations(self, corpus: Corpus) -> list[list[Abbreviation]]:
         """Each document's abbreviations. Its own definition wins over the inventory's."""
         return inventory_with(self._abbreviations).expand(corpus)
+
+
+def _share_within_definitions(corpus: Corpus, spans: Spans, columns: dict[str, Array]) -> None:
+    """In "PE (pulmonary embolism) unlikely" the cue governs both names of the one thing."""
+    short, long = definitions(corpus)
+    rows = np.flatnonzero(np.isin(spans.ends, np.r_[short.ends, long.ends]))
+    ending = dict(zip(spans.ends[rows].tolist(), rows.tolist(), strict=True))
+    assertion, cue = columns["assertion"], columns["cue"]
+    for ends in zip(short.ends.tolist(), long.ends.tolist(), strict=True):
+        pair = [ending[end] for end in ends if end in ending]
+        cued = [row for row in pair if assertion[row] != "present"]
+        if len(cued) == 1:
+            assertion[pair], cue[pair] = assertion[cued[0]], cue[cued[0]]
 
 
 def _named(values: Array, names: Sequence[str | None]) -> Array:
