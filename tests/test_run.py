@@ -219,3 +219,19 @@ def test_a_marked_identifier_leaves_every_file_and_stays_out(letters, out):
     (out / "terms.csv").write_text("mine")
     assert rewrite(out) == [out / "terms.csv"]
     assert (out / "terms.csv").read_text() == "mine"
+
+
+def test_other_commands_replace_a_result_only_if_it_is_unedited(letters, out):
+    terms = out / "terms.csv"
+    clinterm.mine(letters, terms, method="cvalue")
+    assert run(letters, "-o", out) == 0
+    terms.write_text("my own notes")
+    for command in ("mine", "tag", "convert"):
+        assert main([command, str(letters), "-o", str(terms)]) == 1
+    assert terms.read_text() == "my own notes"
+
+
+@pytest.mark.parametrize("verb", [clinterm.run, clinterm.mine])
+def test_a_mistyped_folder_is_not_taken_for_a_note(verb, tmp_path):
+    with pytest.raises(clinterm.ClintermError, match="no such file or folder"):
+        verb("lettres", tmp_path / "out.csv")

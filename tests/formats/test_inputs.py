@@ -194,3 +194,40 @@ def test_any_zip_or_word_file_does_too(put, zipped, word):
         survives(put("a.zip", damaged(rng, zipped({"a.txt": "Dry eye", "b.csv": "text\nx"}))))
         survives(put("a.docx", damaged(rng, word(body.decode()))))
         survives(put("a.docx", word(damaged(rng, body).decode("latin-1"))))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet", "xlsx"])
+def test_half_characters_are_replaced_at_the_same_offsets(tmp_path, suffix):
+    rows = [{"id": "a\ud800", "text": "Sore\udc80 eye", "ward": "\ud83d"}]
+    clinterm.convert(rows, tmp_path / f"out.{suffix}", keep_columns=["ward"])
+    (back,) = clinterm.read(tmp_path / f"out.{suffix}", keep_columns=["ward"])
+    assert (back.id, back.text, back.columns) == ("a\ufffd", "Sore\ufffd eye", {"ward": "\ufffd"})
+
+
+def test_the_cause_for_an_oddly_named_file_can_be_written(put, tmp_path):
+    try:
+        put("caf\udce9.csv", "a,b\n1,2\n")
+    except (OSError, UnicodeError):
+        pytest.skip("this file system takes only Unicode names")
+    (document,) = clinterm.read(tmp_path)
+    assert b"which column" in document.error.encode()
+
+
+def test_documents_made_by_hand_are_checked():
+    (document,) = clinterm.read(clinterm.Document(7, "Gout", columns={"age": 61}))
+    assert (document.id, document.columns) == ("7", {"age": "61"})
+    with pytest.raises(ClintermError, match="outside its text"):
+        clinterm.read(clinterm.Document("a", "Gout", [clinterm.Span(2, 40, "problem")]))
+
+
+@pytest.mark.parametrize("path", ["~/absent", "Q:/absent", r"Q:\My Letters"])
+def test_a_missing_path_is_not_taken_for_a_note(path):
+    with pytest.raises(ClintermError, match="no such file"):
+        clinterm.read(path)
+
+
+@pytest.mark.parametrize("shift", ["", "x"])
+def test_a_line_of_megabytes_keeps_its_accents(put, shift):
+    text = shift + "\xe9" * 1_200_000
+    (document,) = clinterm.read(put("notes.csv", f"text\n{text}\n"))
+    assert set(document.text) == set(text)

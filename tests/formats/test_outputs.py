@@ -1,7 +1,12 @@
 import csv
+import errno
+import gc
+import io
 import json
 import os
 import pickle
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -200,3 +205,40 @@ def test_no_output_overwrites_an_input(put, tmp_path):
 def test_wrong_usage(put, tmp_path, monkeypatch, options):
     monkeypatch.chdir(tmp_path)
     assert main(["convert", str(put("in.txt", "Dry eye")), "-o", *options]) == 2
+
+
+def test_a_name_may_be_as_long_as_the_system_allows(tmp_path):
+    path = tmp_path / f"{'n' * 251}.csv"
+    write_table(Table({"term": ["gout"]}), path)
+    assert path.read_text() == "term\ngout\n"
+
+
+def test_only_old_drafts_are_cleared_away(put, tmp_path):
+    old, fresh = (put(f".t[1].csv.{tag * 8}.partial", "letters") for tag in "ab")
+    os.utime(old, (0, 0))
+    write_table(Table({"term": ["gout"]}), tmp_path / "t[1].csv")
+    assert set(tmp_path.iterdir()) == {fresh, tmp_path / "t[1].csv"}
+
+
+def test_a_full_disk_is_an_os_error_in_excel_too():
+    class Full(io.BytesIO):
+        full = True
+
+        def write(self, data):
+            if self.full:
+                self.full = False
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
+
+    file = Full()
+    with pytest.raises(OSError, match="No space"):
+        excel.WRITER.save([Table({"term": ["gout"]})], file)
+    gc.collect()  # the abandoned zip closes while its file is open
+
+
+def test_a_console_that_lacks_a_letter_gets_its_escape():
+    script = "from clinterm.base.process import dedicate; dedicate(); print('\\u03b2')"
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=environment)[:6] == rb"\u03b2"
+    )

@@ -1,4 +1,5 @@
 import csv
+import os
 import pickle
 import random
 from contextlib import closing
@@ -231,3 +232,10 @@ def test_heart_failure_terms(data):
     listed = expanded(clinterm.mine(texts))
     assert f1(listed, gold) >= 0.55
     assert sum(term in gold for term in listed[:500]) >= 400
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+@pytest.mark.parametrize("option", ["all", "keep_identifiers"])
+def test_a_list_without_the_guard_is_its_owners_alone(tmp_path, option):
+    clinterm.mine("She has chest pain.", tmp_path / "terms.csv", **{option: True})
+    assert not (tmp_path / "terms.csv").stat().st_mode & 0o077

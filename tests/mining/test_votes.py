@@ -156,3 +156,10 @@ def test_bad_weights_are_refused(tmp_path, text):
     (tmp_path / "weights.json").write_text(text)
     with pytest.raises(clinterm.ClintermError, match=r"(?i)weights"):
         clinterm.mine("No pain.", weights=tmp_path / "weights.json")
+
+
+def test_votes_may_be_a_data_frame_and_spell_accents_apart():
+    text = "She has Sj\xf6gren syndrome."
+    votes = clinterm.Table({"Term": ["Sjo\u0308gren syndrome"], "Vote": [False]})
+    assert "Sj\xf6gren syndrome" in clinterm.mine(text)["term"]
+    assert "Sj\xf6gren syndrome" not in clinterm.mine(text, votes=votes)["term"]

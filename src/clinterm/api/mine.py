@@ -15,6 +15,7 @@ from clinterm.api.pipeline import Prepared, process
 from clinterm.base.messages import log
 from clinterm.base.table import Table
 from clinterm.context.describe import Context
+from clinterm.formats.inputs import as_collection
 from clinterm.formats.outputs import refuse_overwriting, table_format, write_table
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.loading import load as load_lexicon
@@ -164,12 +165,14 @@ def mine(
     **options: Unpack[MineOptions],
 ) -> Table:
     """Rank the inputs' terms, and write the table to `output` if that is given."""
+    inputs = as_collection(inputs)
     if output is not None:
         table_format(output, format)
         refuse_overwriting(output, files_read(inputs, *options.values()))
     job = Mining(options)
     terms = job.table(job.collect(process(inputs, job, "Mining", options), "accepted"))
     if output is not None:
-        write_table(terms, output, format, private=options.get("keep_identifiers", False))
+        unguarded = bool(options.get("keep_identifiers") or options.get("all"))
+        write_table(terms, output, format, private=unguarded)
         log.info("Terms written to %s: %s.", output, f"{len(terms):,}")
     return terms

@@ -11,11 +11,12 @@ from clinterm.api import mine
 from clinterm.api.annotator import Annotator
 from clinterm.api.options import Inputs, MineOptions, Pathlike, TagOptions, files_read, several
 from clinterm.api.pipeline import Prepared, process
-from clinterm.api.results import Results
 from clinterm.base.messages import log
 from clinterm.base.table import Table
 from clinterm.formats import outputs
+from clinterm.formats.inputs import as_collection
 from clinterm.formats.outputs import Output, refuse_overwriting, write_table
+from clinterm.formats.results import Results
 from clinterm.formats.tables import read_table
 from clinterm.mining.columns import Spill
 from clinterm.mining.medical import is_jargon
@@ -135,7 +136,7 @@ class _Harvest:
 
 def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
     """Do the whole job, and write its five files and the review store to the folder `output`."""
-    folder = Path(output)
+    inputs, folder = as_collection(inputs), Path(output)
     results, store = Results(folder), Store(folder)
     read = files_read(inputs, *options.values())
     for path in (folder, *(folder / name for name in FILES)):

@@ -8,12 +8,12 @@ from typing import Unpack
 
 from clinterm.api.options import Inputs, Options, Pathlike, execution, files_read, reading, several
 from clinterm.api.pipeline import Prepared, deidentifier_for, prepare
-from clinterm.api.results import Results
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
 from clinterm.base.table import Table
 from clinterm.formats.inputs import read
 from clinterm.formats.outputs import refuse_overwriting, write_table
+from clinterm.formats.results import Results
 from clinterm.lexicon.builtin import builtin
 from clinterm.mining.medical import is_jargon
 from clinterm.privacy.guard import Guard, count_words
@@ -116,9 +116,9 @@ def _by_name(given: list[Pathlike]) -> dict[str, list[Path]]:
         raise UsageError("Give the sources as paths, or as a dict from each name to its inputs.")
     pairs = []
     for each in map(str, given):
-        name, equals, path = each.partition("=")
-        is_named = name and equals and path and not Path(each).exists()
-        pairs.append((name, Path(path)) if is_named else ("", Path(each)))
+        name, _, rest = each.partition("=")
+        is_named = name and rest and not Path(each).exists()
+        pairs.append((name, Path(rest)) if is_named else ("", Path(each)))
     stems = [name or _stem(path) for name, path in pairs]
     named: dict[str, list[Path]] = {}
     for (name, path), stem in zip(pairs, stems, strict=True):

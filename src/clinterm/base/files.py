@@ -1,14 +1,18 @@
 """Files that appear whole or not at all, the package's data, and the user's cache."""
 
+import glob
 import os
 import secrets
+import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 DATA = Path(__file__).parent.parent / "data"
+_ABANDONED = 24 * 3600  # seconds after which a draft is taken to have no writer
 
 
 def cache_folder() -> Path:
@@ -23,14 +27,24 @@ def listed(name: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
+def draft_for(path: Path) -> Path:
+    """A hidden name beside `path`. Drafts that a kill left may hold letters, and are removed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    stem = f".{path.name[:50]}."  # a name may already be as long as the system allows
+    for old in path.parent.glob(f"{glob.escape(stem)}{'[0-9a-f]' * 8}.partial"):
+        with suppress(OSError):
+            if time.time() - old.stat().st_mtime > _ABANDONED:
+                shutil.rmtree(old) if old.is_dir() else old.unlink()
+    return path.with_name(f"{stem}{secrets.token_hex(4)}.partial")
+
+
 @contextmanager
 def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Give a temporary path to write, and move it to `path` only if the block succeeds.
 
     A private file can be read by its owner alone, from its first byte.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    partial = draft_for(path)
     partial.touch(0o600 if private else 0o666, exist_ok=False)
     try:
         yield partial

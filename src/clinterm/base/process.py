@@ -1,7 +1,9 @@
 """Settings for a process that is clinterm's own: the command, or a worker."""
 
 import gc
+import io
 import os
+import sys
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -12,3 +14,5 @@ def dedicate() -> None:
         os.environ.setdefault(name, value)
     # Batches make many objects and few cycles, and each collection walks all of Numba's.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows' code pages have no β
+        sys.stdout.reconfigure(errors="backslashreplace")

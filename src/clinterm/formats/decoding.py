@@ -10,6 +10,12 @@ from clinterm.formats.limits import DAMAGED, DOCUMENT_CHARACTERS, Unreadable
 
 _BLOCK = 1 << 20
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def encodable(text: str) -> str:
+    """The text, at the same offsets, without the half characters that no output can hold."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def _guess(data: bytes) -> tuple[str, str]:
@@ -36,7 +42,8 @@ def decode(data: bytes) -> str:
 def decode_blocks(stream: IO[bytes]) -> Iterator[str]:
     """`decode` for a file of any size, a megabyte at a time."""
     decoder, first = None, True
-    while block := stream.read(_BLOCK) + stream.readline(_BLOCK):
+    # Whole lines: a character that was cut in two would make UTF-8 look like Windows-1252.
+    while block := stream.read(_BLOCK) + stream.readline(DOCUMENT_CHARACTERS):
         if decoder is None and not block.isascii():  # the first accent may be a million rows down
             whole = block + b"\0" * (len(block) % 2)  # UTF-16's line feed has two bytes
             decoder = codecs.getincrementaldecoder(_guess(whole)[1])("replace")

@@ -14,13 +14,13 @@ from typing import IO
 
 from clinterm.base.errors import ClintermError
 from clinterm.formats.files import File, suffix_of
+from clinterm.formats.results import holds_results
 
 _PASSED_OVER = re.compile(
     r"(\.|~\$).*|__MACOSX|\$RECYCLE\.BIN|System Volume Information|Icon\r|ALTGENE\.eval"
     r"|(LICEN[CS]E|README|NOTICE)(\.\w+)?|(?i:thumbs\.db|desktop\.ini|.*\.(conf|lnk|tmp))",
     re.DOTALL,
 )
-RECORD = ".clinterm.json"  # what marks a folder that `run` wrote
 
 # Where an annotation file's other parts may be, from its own folder. {} is its stem.
 _TEXT = ["{}.txt", "{}.TXT", "../txt/{}.txt"]
@@ -30,10 +30,6 @@ _COMPANIONS = {
     ".ast": _TEXT,
     ".in": ["GENE.eval"],
 }
-
-
-def holds_results(folder: Path) -> bool:
-    return (folder / RECORD).exists()
 
 
 def companions(name: str, exists: Callable[[str], bool]) -> list[str]:

@@ -1,7 +1,6 @@
 """Writing a folder of files, one or more for each document, whole or not at all."""
 
 import re
-import secrets
 import shutil
 import zlib
 from collections.abc import Iterable
@@ -9,6 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from clinterm.base.errors import ClintermError
+from clinterm.base.files import draft_for
 
 Entry = tuple[str, dict[str, str]]  # a document's id, and each file's name pattern and text
 
@@ -33,8 +33,7 @@ def _stem(document: str) -> str:
 def write_folder(folder: Path, entries: Iterable[Entry], private: bool) -> None:
     _refuse_foreign(folder)
     folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    partial = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}.partial")
+    partial = draft_for(folder)
     earlier = partial.with_suffix(".earlier")
     partial.mkdir(0o700 if private else 0o777)
     try:

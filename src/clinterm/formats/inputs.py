@@ -13,14 +13,25 @@ from clinterm.base.messages import log, name_unreadable
 from clinterm.formats import finding, limits
 from clinterm.formats.annotations.spans import Census
 from clinterm.formats.catalogue import BY_SUFFIX, LETTER, load
+from clinterm.formats.decoding import encodable
 from clinterm.formats.files import File, suffix_of
 from clinterm.formats.finding import Listing
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
 from clinterm.formats.recognition import is_zip, recognise
+from clinterm.formats.rows import as_text
 from clinterm.text.document import Document
 
-__all__ = ["Batch", "Batches", "Inputs", "Reading", "batches", "paths_among", "read"]
+__all__ = [
+    "Batch",
+    "Batches",
+    "Inputs",
+    "Reading",
+    "as_collection",
+    "batches",
+    "paths_among",
+    "read",
+]
 
 Inputs = Any  # a path, a text, a Document or a data frame; or any number of them
 Item = Document | File  # a File is a letter, left for the worker to read
@@ -49,8 +60,18 @@ class Batch:
                     name_unreadable(document.id, document.error)
                 if len(document.columns) < len(kept):  # a letter, beside a table's rows
                     document = replace(document, columns=dict.fromkeys(kept, "") | document.columns)
-                documents.append(self.reading.relabel(document))
+                documents.append(self.reading.relabel(_encodable(document)))
         return documents
+
+
+def _encodable(document: Document) -> Document:
+    """Python's strings, and file names in an old encoding, can hold half characters."""
+    given = [document.id, document.text, document.error or "", *document.columns.values()]
+    name, text, error, *cells = mended = [*map(encodable, given)]
+    if mended == given:
+        return document
+    columns = dict(zip(document.columns, cells, strict=True))
+    return replace(document, id=name, text=text, error=error or None, columns=columns)
 
 
 class Batches:
@@ -138,6 +159,11 @@ def paths_among(inputs: Inputs) -> list[Path]:
     return [each for each in listed if isinstance(each, Path)]
 
 
+def as_collection(inputs: Inputs) -> Inputs:
+    """For jobs over many documents, where a lone word is a mistyped folder and not a note."""
+    return Path(inputs) if isinstance(inputs, str) and len(inputs.split()) == 1 else inputs
+
+
 def _listed(inputs: Inputs) -> list[Any]:
     """The inputs one by one, each path as a Path."""
     if hasattr(inputs, "columns"):
@@ -168,7 +194,7 @@ def _like_a_path(given: Any) -> bool:
     if not isinstance(given, str) or "\n" in given or given.count(" ") > 3 or len(given) > 1000:
         return False
     known = suffix_of(given) in (*BY_SUFFIX, ".zip")
-    return known or bool(re.fullmatch(r"\.\.?|(\.{0,2}/|[A-Z]:\\)\S+|\S+/", given))
+    return known or bool(re.fullmatch(r"\.\.?|(\.\.?|~|[A-Z]:|\\)[/\\].+|/\S+|\S+[/\\]", given))
 
 
 def _source(given: Any, number: int) -> Any:
@@ -179,10 +205,13 @@ def _source(given: Any, number: int) -> Any:
         if not listing.names:
             raise ClintermError(f"{given} holds no documents.")
         return listing
-    if isinstance(given, Document | list) or hasattr(given, "columns"):
+    if isinstance(given, Document):
+        if not all(0 <= span.start <= span.end <= len(given.text) for span in given.spans):
+            raise UsageError(f"Document {given.id} has a span that lies outside its text.")
+        columns = {name: as_text(value) for name, value in given.columns.items()}
+        return replace(given, id=as_text(given.id), columns=columns)
+    if isinstance(given, list) or hasattr(given, "columns"):
         return given
-    from clinterm.formats.rows import as_text
-
     if not isinstance(given, str) and as_text(given):  # a missing value is an empty note
         raise UsageError(f"Give paths, strings or a data frame, not {type(given).__name__}.")
     return Document(str(number), as_text(given))

@@ -12,7 +12,7 @@ from clinterm.formats.annotations import jsonl
 from clinterm.formats.files import File
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
-from clinterm.formats.records import Numbered, Record, json_lines, json_records
+from clinterm.formats.records import Numbered, Record, frame_records, json_lines, json_records
 from clinterm.formats.rows import as_text, column_key
 from clinterm.text.document import Document
 
@@ -75,17 +75,8 @@ def read_json(file: File, reading: Reading) -> Iterator[Document]:
 
 
 def read_frame(frame: Any, file: File, reading: Reading) -> Iterator[Document]:
-    """From a pandas, Polars or Arrow table, or a `Table`. `file` only names it."""
-    if hasattr(frame, "iter_rows"):
-        records = frame.iter_rows(named=True)
-    elif hasattr(frame, "itertuples"):
-        names = [str(name) for name in frame.columns]
-        records = (dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False))
-    elif hasattr(frame, "to_batches"):
-        records = chain.from_iterable(part.to_pylist() for part in frame.to_batches(1024))
-    else:
-        records = frame
-    return _documents(file, enumerate(records, 1), reading, str)
+    """`file` only names the frame."""
+    return _documents(file, frame_records(frame), reading, str)
 
 
 def _json_documents(

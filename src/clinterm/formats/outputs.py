@@ -25,9 +25,10 @@ from clinterm.formats.catalogue import (
     named,
 )
 from clinterm.formats.files import suffix_of
-from clinterm.formats.finding import holds_results, named_file
+from clinterm.formats.finding import named_file
 from clinterm.formats.folders import write_folder
 from clinterm.formats.inputs import Inputs, paths_among
+from clinterm.formats.results import Results, holds_results
 from clinterm.formats.tagged import Tagged
 
 Pathlike = str | PathLike[str]
@@ -139,7 +140,7 @@ def write_table(
 
 
 def refuse_overwriting(output: Pathlike | None, inputs: Inputs) -> None:
-    """Stop if the output is an input, or something that an input folder holds."""
+    """Stop if the output is an input, is held by an input folder, or is an edited result."""
     if output is None or _is_stream(Path(output)) or not Path(output).exists():
         return
     target = Path(output).resolve()
@@ -148,6 +149,8 @@ def refuse_overwriting(output: Pathlike | None, inputs: Inputs) -> None:
         named_by_user = [path, *(Path(part.path) for part in parts)]
         if any(map(target.samefile, named_by_user)) or _is_read_from(path, target):
             raise UsageError(f"{output} would overwrite an input. Write to another place.")
+    if results := Results.holding(target):
+        results.check([target.name])
 
 
 def _is_read_from(folder: Path, target: Path) -> bool:
@@ -171,7 +174,13 @@ def _opened(path: Path, private: bool) -> Iterator[IO[bytes]]:
     if path.is_dir():
         raise UsageError(f"{path} is a folder, and this format is written as one file.")
     with ExitStack() as stack:
-        target = path if _is_stream(path) else stack.enter_context(atomic(path, private=private))
+        if _is_stream(path):
+            target = path
+        elif results := Results.holding(path):  # or the new file would pass for an edited one
+            shared = () if private else [path.name]
+            target = stack.enter_context(results.replacing([path.name], shared))[path.name]
+        else:
+            target = stack.enter_context(atomic(path, private=private))
         file: IO[bytes] = stack.enter_context(target.open("wb"))
         if path.suffix.lower() == ".gz":
             import gzip

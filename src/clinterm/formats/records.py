@@ -1,19 +1,32 @@
-"""The objects in a JSON or JSON Lines file."""
+"""The objects in a JSON or JSON Lines file, and a data frame's rows."""
 
 import json
-import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import orjson
 
+from clinterm.formats.decoding import encodable
 from clinterm.formats.files import File
 from clinterm.formats.limits import Unreadable
 
 Record = dict[str, Any]
 Numbered = tuple[int, Record | None]  # None where something other than an object stands
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+
+def frame_records(frame: Any) -> Iterator[Numbered]:
+    """From a pandas, Polars or Arrow table, a `Table` or a list of dictionaries."""
+    if hasattr(frame, "iter_rows"):
+        records = frame.iter_rows(named=True)
+    elif hasattr(frame, "itertuples"):
+        names = [str(name) for name in frame.columns]
+        records = (dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False))
+    elif hasattr(frame, "to_batches"):
+        records = chain.from_iterable(part.to_pylist() for part in frame.to_batches(1024))
+    else:
+        records = frame
+    return enumerate(records, 1)
 
 
 def _parse(text: str) -> Any:
@@ -22,7 +35,7 @@ def _parse(text: str) -> Any:
     except orjson.JSONDecodeError:
         # Python's own writer emits NaN and half characters, which strict JSON lacks.
         value = json.loads(text, strict=False, parse_constant=lambda _: None)
-        return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+        return json.loads(encodable(json.dumps(value, ensure_ascii=False)))
 
 
 def json_lines(file: File) -> Iterator[Numbered]:

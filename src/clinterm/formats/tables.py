@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from clinterm.base.errors import ClintermError
 from clinterm.base.messages import log
@@ -15,7 +15,7 @@ from clinterm.formats.catalogue import BY_SUFFIX, FORMATS
 from clinterm.formats.files import File
 from clinterm.formats.finding import named_file
 from clinterm.formats.limits import DAMAGED, Unreadable
-from clinterm.formats.records import json_lines, json_records
+from clinterm.formats.records import Numbered, frame_records, json_lines, json_records
 from clinterm.formats.rows import Row, as_text, column_key
 
 _TITLE_ROWS = 30
@@ -48,16 +48,18 @@ def too_wide(line: int) -> str:
     return f"line {line} has more cells than the header; put quotes around text with a delimiter"
 
 
-def read_table(path: str | PathLike[str], expected: Sequence[str] = ()) -> Rows:
-    """Open a CSV, TSV, spreadsheet, Parquet or JSON table, all of it as text.
+def read_table(source: Any, expected: Sequence[str] = ()) -> Rows:
+    """Open a CSV, TSV, spreadsheet, Parquet or JSON table, or a data frame, all of it as text.
 
     The header is the first row with one of the `expected` names, or else the first full row.
     """
-    file = named_file(Path(path))
+    if hasattr(source, "columns"):
+        return _objects("The table", frame_records(source))
+    file = named_file(Path(source))
     try:
         return open_table(file, expected)
     except Unreadable as error:
-        raise ClintermError(f"{path}: {error}.") from error
+        raise ClintermError(f"{source}: {error}.") from error
 
 
 def open_table(file: File, expected: Sequence[str]) -> Rows:
@@ -70,7 +72,7 @@ def open_table(file: File, expected: Sequence[str]) -> Rows:
     if BY_SUFFIX.get(file.suffix) is FORMATS["xlsx"] and file.suffix != ".xls":  # often is TSV
         raise Unreadable(DAMAGED)
     if file.suffix in (".jsonl", ".ndjson", ".json"):
-        return _objects(file)
+        return _objects(file.path, (json_records if file.suffix == ".json" else json_lines)(file))
     dialect = raw.dialect_of(file, expected)
     return _under_header(file.path, raw.delimited_rows(file, dialect), expected, dialect.delimiter)
 
@@ -132,12 +134,12 @@ def _workbook(file: File, expected: Sequence[str]) -> Rows:
     return Rows(file.path, best.header, chain(*alike))
 
 
-def _objects(file: File) -> Rows:
+def _objects(path: str, numbered: Iterable[Numbered]) -> Rows:
     records = []
-    for line, record in json_records(file) if file.suffix == ".json" else json_lines(file):
+    for line, record in numbered:
         if record is None:
             raise Unreadable(f"line {line} is not a JSON object")
         records.append((line, record))
     header = list(dict.fromkeys(name for _, record in records for name in record))
     cells = ((line, [as_text(record.get(name)) for name in header]) for line, record in records)
-    return Rows(file.path, header, cells)
+    return Rows(path, header, cells)

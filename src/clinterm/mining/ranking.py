@@ -4,6 +4,7 @@ A `Ranking` holds all that re-ranking needs, so it can be stored and used withou
 """
 
 import functools
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -116,7 +117,7 @@ class Ranking:
 
     @functools.cached_property
     def _lower_case(self) -> dict[str, int]:
-        return {form.lower(): row for row, forms in enumerate(self.variants) for form in forms}
+        return {_folded(form): row for row, forms in enumerate(self.variants) for form in forms}
 
     @functools.cached_property
     def _traits(self) -> TermTraits:
@@ -128,7 +129,7 @@ class Ranking:
         """The row of the term of which each text is a variant, or -1."""
         rows = self._index.find(phrase_keys(list(texts)))
         for at in np.flatnonzero(rows < 0).tolist():  # "CTs" has a plural's key only in that case
-            rows[at] = self._lower_case.get(texts[at].lower(), -1)
+            rows[at] = self._lower_case.get(_folded(texts[at]), -1)
         return rows
 
     def verdicts(self, votes: Sequence[Vote]) -> Array:
@@ -212,3 +213,8 @@ def _prior_odds(scores: Array, accepted: int) -> Array:
     """The log-odds that each is a term, if they fall with the rank and are even near the cut."""
     place = (1 - normalised_ranks(scores).astype(float)) * len(scores) / max(accepted, 1)
     return -1.5 * np.log(place + 0.1) - 0.5
+
+
+def _folded(form: str) -> str:
+    """macOS may store an accent apart from its letter."""
+    return unicodedata.normalize("NFC", form).lower()

@@ -1,7 +1,6 @@
 """Reviewers' votes on terms, and what the majority says."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,20 +25,20 @@ def read_votes(sources: Iterable[Any]) -> list[Vote]:
     """From tables of `term`, `vote` and perhaps `reviewer`. A `Vote` among them is passed on."""
     votes = []
     for source in sources:
-        votes += [source] if isinstance(source, Vote) else _read(Path(source))
+        votes += [source] if isinstance(source, Vote) else _read(source)
     return votes
 
 
-def _read(path: Path) -> list[Vote]:
-    rows = read_table(path, expected=("term", "vote"))
+def _read(table: Any) -> list[Vote]:
+    rows = read_table(table, expected=("term", "vote"))
     for name in sorted({"term", "vote"} - set(rows.names)):
-        raise ClintermError(f"{path} has no column named {name}. Votes need term and vote.")
+        raise ClintermError(f"{rows.path} has no column named {name}. Votes need term and vote.")
     votes = []
     for line, cells in rows:
         if not (answer := cells["vote"].lower()):
             continue
         if answer not in _ANSWERS or not cells["term"]:
-            raise ClintermError(f"{path}, line {line}: a vote needs a term, and yes or no.")
+            raise ClintermError(f"{rows.path}, line {line}: a vote needs a term, and yes or no.")
         votes.append(Vote(cells["term"], cells.get("reviewer") or "", _ANSWERS[answer]))
     return votes
 

@@ -15,6 +15,15 @@ _WIDE = {"document", "text", "term", "name", "variants", "example", "long_form",
 
 
 def _save(parts: Iterable[Table], file: IO[bytes]) -> None:
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        _write_book(parts, file)
+    except FileCreateError as error:  # it wraps the OSError of a full disk
+        raise error.args[0] from None
+
+
+def _write_book(parts: Iterable[Table], file: IO[bytes]) -> None:
     import xlsxwriter
 
     # Rows wait in a private folder, which goes however the job ends.

@@ -1,16 +1,20 @@
-"""`run`'s folder. Its files are replaced together, and never if someone else has written them."""
+"""A folder of results. Its files are replaced together, and never if someone else wrote them."""
 
 import hashlib
+import json
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import orjson
-
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.files import atomic
-from clinterm.formats.finding import RECORD
+
+_RECORD = ".clinterm.json"
+
+
+def holds_results(folder: Path) -> bool:
+    return (folder / _RECORD).exists()
 
 
 class Results:
@@ -20,6 +24,12 @@ class Results:
         if folder.exists() and not folder.is_dir():
             raise UsageError(f"{folder} is a file: give -o a folder.")
         self.folder = folder
+
+    @classmethod
+    def holding(cls, path: Path) -> "Results | None":
+        """The results of which this file is one, if any."""
+        known = holds_results(path.parent) and path.name in cls(path.parent)._record()
+        return cls(path.parent) if known else None
 
     def foreign(self, names: Iterable[str]) -> list[Path]:
         """Those that exist, and are not as clinterm wrote them."""
@@ -63,14 +73,14 @@ class Results:
     def _record(self) -> dict[str, list[str]]:
         """Empty if it is missing or damaged, so that no file counts as clinterm's."""
         try:
-            held = orjson.loads((self.folder / RECORD).read_bytes())
+            held = json.loads((self.folder / _RECORD).read_bytes())
             return {name: list(hashes) for name, hashes in held.items()}
         except (FileNotFoundError, ValueError, AttributeError, TypeError):
             return {}
 
     def _save(self, record: dict[str, list[str]]) -> None:
-        with atomic(self.folder / RECORD, private=True) as draft:
-            draft.write_bytes(orjson.dumps(record))
+        with atomic(self.folder / _RECORD, private=True) as draft:
+            draft.write_text(json.dumps(record), "ascii")
 
 
 def _digest(path: Path) -> str:
