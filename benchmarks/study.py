@@ -32,27 +32,41 @@ def _show_grid(rows: list[dict[str, str]], down: str) -> None:
         show(name, *(float(row["f1"]) for row in rows if row[down] == name))
 
 
-def measure_published(bench: Bench) -> None:
-    """the study of four public sources, and its time beside python-crfsuite's on the same runs"""
+def _sources(bench: Bench) -> dict[str, list[Any]]:
+    """The four sources in three labels, also written where `_study` reads them."""
     from training.sources import source
 
     named = {name: source(bench.data, folder) for name, folder in SOURCES.items()}
     for name, documents in named.items():
         clinterm.convert(documents, bench.scratch / f"{name}.jsonl")
-    paths = [bench.scratch / f"{name}.jsonl" for name in named]
+    return named
 
-    def study(kind: str, folder: str, *more: str) -> float:
-        where = "-o", bench.scratch / folder, "--most-words", MOST_WORDS, "--workers", 1
-        return bench.clinterm("study", kind, *paths, *where, *more).cpu_seconds
 
-    seconds = study("portability", "study") + study("curve", "study")
-    study("portability", "equal", "--equal-sizes")
-    study("corpus", "study")
+def _study(bench: Bench, kind: str, folder: str, *more: object) -> float:
+    paths = [bench.scratch / f"{name}.jsonl" for name in SOURCES]
+    where = "-o", bench.scratch / folder, "--most-words", MOST_WORDS, "--workers", 1
+    return bench.clinterm("study", kind, *paths, *where, *more).cpu_seconds
+
+
+def measure_published(bench: Bench) -> None:
+    """the study of four public sources"""
+    named = _sources(bench)
+    _study(bench, "portability", "study", "--epochs", 6)
+    _study(bench, "portability", "equal", "--epochs", 6, "--equal-sizes")
+    _study(bench, "curve", "study", "--epochs", 6)
     for folder, tagger in (("study", "crf"), ("study", "dictionary"), ("equal", "crf")):
         show(f"{tagger}, {'equal sizes' if folder == 'equal' else 'all the text'}")
         rows = _micro(bench.scratch / folder / "portability.csv")
         _show_grid([row for row in rows if row["tagger"] == tagger], "training")
     _show_grid(_micro(bench.scratch / "study" / "curve.csv"), "training_words")
+    profile = clinterm.study_corpus(named, most_words=MOST_WORDS)
+    print(profile.tables["sources"], *profile.findings, sep="\n")
+
+
+def measure_speed(bench: Bench) -> None:
+    """portability and the curve on four public sources, beside python-crfsuite on the same runs"""
+    named = _sources(bench)
+    seconds = _study(bench, "portability", "study") + _study(bench, "curve", "study")
     theirs = _crfsuite_seconds(bench, named)
     show("CPU seconds: ours, python-crfsuite's, and their ratio", seconds, theirs, theirs / seconds)
 
@@ -71,15 +85,16 @@ def _crfsuite_seconds(bench: Bench, named: dict[str, list[Any]]) -> float:
     runs = [run for each in taggers.values() for run in each.folds + each.others]
     runs += [run for each in curve.values() for run in each]
     distinct = {run.training.tobytes() + run.test.tobytes(): run for run in runs}.values()
-    # Small runs, to keep it short. They flatter the peer, whose time a word grows with the size.
-    sample = [taggers[(3,)].folds[0], curve[1 / 10][0], taggers[(0,)].folds[0]]
-    training, model = bench.scratch / "training.jsonl", bench.scratch / "theirs.model"
-    seconds = 0.0
+    sample = [taggers[(3,)].folds[0], taggers[(1, 2)].folds[0]]  # a small run and a typical one
+    training, test, found = (bench.scratch / f"{name}.jsonl" for name in ("train", "test", "found"))
+    model, seconds = bench.scratch / "theirs.model", 0.0
     for run in sample:
-        documents = (sources.documents[at] for at in np.flatnonzero(run.training))
-        known = [replace(d, spans=[s for s in d.spans if s.label != "?"]) for d in documents]
-        clinterm.convert(known, training)
+        for path, chosen in ((training, run.training), (test, run.test)):
+            documents = (sources.documents[at] for at in np.flatnonzero(chosen))
+            known = [replace(d, spans=[s for s in d.spans if s.label != "?"]) for d in documents]
+            clinterm.convert(known, path)
         seconds += bench.peer("crfsuite_tagger.py", "train", training, model).cpu_seconds
+        seconds += bench.peer("crfsuite_tagger.py", "tag", test, model, found).cpu_seconds
     words, timed = (sum(sources.words[run.training].sum() for run in x) for x in (distinct, sample))
     show("runs, their training words, and those of the sample", len(distinct), words, timed)
     return float(seconds * words / timed)
@@ -168,14 +183,18 @@ def measure_bootstrapping(bench: Bench) -> None:
 
 
 def measure_adapting(bench: Bench) -> None:
-    """F1 on MTSamples' valid.bio, with and without its train.bio"""
-    folder = bench.data / "concepts" / "mtsamples"
-    show("", "exact F1", "overlap F1")
-    for name, model in {
-        "built in": "builtin",
-        "from scratch": clinterm.train(folder / "train.bio"),
-        "adapted": clinterm.train(folder / "train.bio", start="builtin"),
-    }.items():
-        show(
-            name, *(_f1(folder / "valid.bio", match, model=model) for match in ("exact", "overlap"))
-        )
+    """F1 of the built-in model, of one from scratch, and of the built-in one adapted"""
+    from training.sources import source
+
+    folder, reports = bench.data / "concepts" / "mtsamples", source(bench.data, "maccrobat")
+    for name, training, gold in (
+        ("MTSamples, train.bio and valid.bio", folder / "train.bio", folder / "valid.bio"),
+        ("MACCROBAT, 15 reports and the last 100", reports[:15], reports[-100:]),
+    ):
+        show(name, "exact F1", "overlap F1")
+        for way, model in {
+            "built in": "builtin",
+            "from scratch": clinterm.train(training),
+            "adapted": clinterm.train(training, start="builtin"),
+        }.items():
+            show(way, *(_f1(gold, match, model=model) for match in ("exact", "overlap")))

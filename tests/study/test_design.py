@@ -80,9 +80,9 @@ def test_the_curves_verdict(scores, verdict):
 def test_the_advice_is_the_fewest_sources_near_the_best():
     scores = {"a": (0.80, 0.50), "b": (0.55, 0.70), "a+b": (0.805, 0.75)}
     table = Table.from_rows(
-        ("tagger", "training", "sources", "test", "cross_validated", "label", "f1"),
+        ("tagger", "training", "sources", "test", "cross_validated", "label", "f1", "error"),
         [
-            (tagger, training, len(training.split("+")), test, test in training, "micro", f1)
+            (tagger, training, len(training.split("+")), test, test in training, "micro", f1, 0.01)
             for tagger in ("crf", "dictionary")
             for training, pair in scores.items()
             for test, f1 in zip("ab", pair, strict=True)

@@ -31,7 +31,7 @@ def declare(commands: options.Commands) -> None:
             options.add_privacy(parser)
         else:
             parser.add_argument(
-                "--epochs", type=options.positive, metavar="N", help="passes in a run (default: 6)"
+                "--epochs", type=options.positive, metavar="N", help="passes in a run (default: 4)"
             )
         options.add_reading(parser)
         options.add_execution(parser)

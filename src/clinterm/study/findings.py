@@ -53,6 +53,11 @@ def of_portability(table: Table) -> list[str]:
         f"Looking up the annotated phrases scores {_mean(looked_up):.3f} at home, where the "
         f"tagger scores {_mean(own):.3f}."
     )
+    error = max(row["error"] or 0 for row in own)
+    findings.append(
+        f"Scores at home have standard errors of up to {_points(error)}. "
+        "A difference of less than twice that may be chance."
+    )
     return findings
 
 

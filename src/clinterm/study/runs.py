@@ -24,7 +24,7 @@ from clinterm.tagging.settings import Settings
 from clinterm.tagging.training import choose_features, fit
 
 FOLDS = 10
-EPOCHS = 6  # fewer than `train` makes: a study compares taggers, and ships none
+EPOCHS = 4  # fewer than `train` makes: a study compares taggers, and ships none
 MOST_LABELS = 50  # a run's time grows with the square of their number
 SCORES = ("tp", "fp", "fn", "precision", "recall", "f1", "error")
 

@@ -38,8 +38,8 @@ def survey(tagged: Tagged) -> Survey:
     """Of documents and a model's mentions in them. Masks, numbers and symbols are not words."""
     corpus, mentions = Corpus(tagged.documents), tagged.mentions
     shifts = corpus.offsets[np.asarray(mentions["document"], np.intp)]
-    edges = (shifts + np.asarray(mentions[edge], np.intp) for edge in ("start", "end"))
-    firsts, stops = corpus.token_ranges(Spans.of(*edges, np.zeros(len(shifts)), ()))
+    starts, ends = (shifts + np.asarray(mentions[edge], np.intp) for edge in ("start", "end"))
+    firsts, stops = corpus.token_ranges(Spans.of(starts, ends, np.zeros(len(shifts)), ()))
     confidences = np.array(mentions.columns.get("confidence", np.ones(len(shifts))), float)
 
     def over_tokens(values: Array) -> Array:
