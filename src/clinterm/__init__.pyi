@@ -1,5 +1,6 @@
 from .api.convert import convert as convert
 from .api.deid import deidentify as deidentify
+from .api.deid import deidentify_to_file as deidentify_to_file
 from .api.evaluate import evaluate as evaluate
 from .api.lexicon import build_lexicon as build_lexicon
 from .api.lexicon import crawl_lexicon as crawl_lexicon

@@ -1,4 +1,4 @@
-"""`clinterm.deidentify`."""
+"""`deid`: documents with their identifiers replaced."""
 
 import hashlib
 import secrets
@@ -28,62 +28,71 @@ _KEY_COLUMNS = ("id", "source", "patient", "source_patient", "days_shifted")
 
 
 def deidentify(
+    inputs: Inputs, *, style: str = "label", key: Pathlike | None = None, **options: Unpack[Options]
+) -> Table:
+    """Replace identifiers with a "label", a "mask" of the same length, or a "surrogate".
+
+    Gives a table of `id`, `text` and the kept columns.
+    File names and patient ids give way to neutral ones, which the table written to `key` maps back.
+    Surrogates differ in each run, unless `seed` is a secret number other than 0.
+    """
+    _check(inputs, None, key, options)
+    batches = _batches(inputs, _rewriter(style, options), _names_files(inputs), key, options)
+    parts = [batch.documents_table() for batch in batches]
+    return Table.concatenate(parts or [Table({"id": [], "text": []})])
+
+
+def deidentify_to_file(
     inputs: Inputs,
-    output: Pathlike | None = None,
+    output: Pathlike,
     *,
     style: str = "label",
     format: str | None = None,
     key: Pathlike | None = None,
     **options: Unpack[Options],
-) -> Table | None:
-    """Replace identifiers with a "label", a "mask" of the same length, or a "surrogate".
+) -> None:
+    """As `deidentify`, streaming to a file or a folder in flat memory."""
+    _check(inputs, output, key, options)
+    target = Output(output, format, private=True, documents=True)
+    files = _names_files(inputs) or target.format.name in _FILE_A_DOCUMENT
+    batches = _batches(inputs, _rewriter(style, options), files, key, options)
+    target.write(map(target.encode, batches))
 
-    Gives a table of `id`, `text` and the kept columns or, with `output`, writes them there.
-    File names and patient ids give way to neutral ones, which the table written to `key` maps back.
-    Surrogates differ in each run, unless `seed` is a secret number other than 0.
-    """
+
+def _check(inputs: Inputs, output: Pathlike | None, key: Pathlike | None, options: Options) -> None:
     if options.get("keep_identifiers"):
         raise UsageError("Nothing would be hidden. To copy documents, use `clinterm convert`.")
-    seed = options.get("seed")
-    secret = hashlib.sha256(str(seed).encode()).digest() if seed else secrets.token_bytes(32)
-    rewriter = Rewriter(style, secret, options.get("patient_column"))
-    writer = None if output is None else Output(output, format, private=True, documents=True)
     for path in (output, key):
         refuse_overwriting(path, files_read(inputs, options.get("names")))
     if key is not None:
-        _check_key(Path(key), output)
+        table_format(Path(key))
+        if output is not None and Path(key).resolve().is_relative_to(Path(output).resolve()):
+            raise UsageError(f"The key must not travel with {output}. Write it to another place.")
 
-    files = _names_files(inputs) or bool(writer and writer.format.name in _FILE_A_DOCUMENT)
+
+def _rewriter(style: str, options: Options) -> Rewriter:
+    seed = options.get("seed")
+    secret = hashlib.sha256(str(seed).encode()).digest() if seed else secrets.token_bytes(32)
+    return Rewriter(style, secret, options.get("patient_column"))
+
+
+def _batches(
+    inputs: Inputs, rewriter: Rewriter, files: bool, key: Pathlike | None, options: Options
+) -> Iterator[Tagged]:
     renaming = _Renaming(rewriter, files, several(options.get("keep_columns")), key is not None)
     hidden = Counter[str]()
-
-    def results() -> Iterator[Tagged]:
-        for documents, found in process(inputs, partial(_rewrite, rewriter), "Hiding", options):
-            hidden.update(found)
-            yield Tagged.from_documents(map(renaming.apply, documents))
-        if key is not None:  # before the output takes its name, so that neither is left alone
-            write_table(Table.from_rows(_KEY_COLUMNS, renaming.key), key, private=True)
-
-    table = None
-    if writer:
-        writer.write(map(writer.encode, results()))
-    else:
-        parts = [each.documents_table() for each in results()]
-        table = Table.concatenate(parts or [Table({"id": [], "text": []})])
+    for documents, found in process(inputs, partial(_rewrite, rewriter), "Hiding", options):
+        hidden.update(found)
+        yield Tagged.from_documents(map(renaming.apply, documents))
+    if key is not None:  # before the output takes its name, so that neither is left alone
+        write_table(Table.from_rows(_KEY_COLUMNS, renaming.key), key, private=True)
     kinds = "".join(f", {label} {count:,}" for label, count in hidden.most_common())
     log.info(f"Documents: {renaming.documents:,}. Identifiers hidden: {hidden.total():,}{kinds}.")
-    return table
 
 
 def _rewrite(rewriter: Rewriter, batch: Prepared) -> tuple[list[Document], Counter[str]]:
     documents = [x for x in rewriter.rewrite(batch.corpus, batch.identifiers) if not x.error]
     return documents, Counter(batch.identifiers.label_names())
-
-
-def _check_key(key: Path, output: Pathlike | None) -> None:
-    table_format(key)
-    if output is not None and key.resolve().is_relative_to(Path(output).resolve()):
-        raise UsageError(f"The key must not travel with {output}. Write it to another place.")
 
 
 def _names_files(inputs: Inputs) -> bool:

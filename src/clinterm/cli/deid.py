@@ -7,7 +7,7 @@ from clinterm.cli import options
 
 def declare(commands: options.Commands) -> None:
     summary = "hide names, places, dates and other identifiers"
-    parser = options.command(commands, "deid", summary, options.verb("deidentify"))
+    parser = options.command(commands, "deid", summary, options.verb("deidentify_to_file"))
     parser.epilog = (
         "Surrogates differ in each run, unless --seed is a secret number other than 0. "
         "With --patient-column, a patient's documents share their surrogates and date shift."
