@@ -23,7 +23,9 @@ def measure_waits(bench: Bench) -> None:
     source, results = bench.scratch / "letters.jsonl", bench.scratch / "reviewed"
     with source.open("w", encoding="utf-8") as file:
         for number, note in enumerate(islice(endless_notes(bench), LETTERS)):
-            print(json.dumps({"text": f"{note[:CHARACTERS]}\nLetter {number}."}), file=file)
+            start = number % max(len(note) - CHARACTERS, 1)  # another stretch of it each time
+            text = f"{note[start : start + CHARACTERS]}\nLetter {number}."
+            print(json.dumps({"text": text}), file=file)
     bench.clinterm("run", source, "-o", results, "--all", cores=2)
     _prepare(results, bench.scratch / "refilled")
 

@@ -33,7 +33,6 @@ class Terms:
         with self._lock:
             self.ranking = ranking
             self._rows = {term: row for row, term in enumerate(ranking.terms)}
-            self._searched = ["|".join(forms).casefold() for forms in ranking.variants]
             self._polls: dict[str, dict[str, Ballot]] = {}
             self._names: dict[str, str] = {}
             ballots = self._work.ballots()
@@ -47,6 +46,9 @@ class Terms:
             fit = set(tuned) == set(self.ranking.rankers)  # a later run may have other rankers
             self.order = self.ranking.order(self._work.votes(), tuned if fit else None)
             self._queue = [self.ranking.terms[row] for row in self.order.queue().tolist()]
+            rows = self.order.rows.tolist()
+            self._ranked = [self.ranking.terms[row] for row in rows]
+            self._searched = ["|".join(self.ranking.variants[row]).casefold() for row in rows]
 
     def polls(self) -> dict[str, Poll]:
         with self._lock:
@@ -108,15 +110,15 @@ class Terms:
     def search(self, reviewer: str, words: str, voted: str, offset: int) -> Json:
         """A page of the table. `voted` is a vote, "none" for no vote, or "" for any."""
         with self._lock:
-            name, terms = reviewer.casefold(), self.ranking.terms
-            found = list(enumerate(self.order.rows.tolist(), 1))
+            name, terms = reviewer.casefold(), self._ranked
+            found: Sequence[int] = range(len(terms))
             for word in words.casefold().split():
-                found = [each for each in found if word in self._searched[each[1]]]
+                found = [at for at in found if word in self._searched[at]]
             if voted:
                 mine = {term: poll[name].vote for term, poll in self._polls.items() if name in poll}
-                found = [each for each in found if mine.get(terms[each[1]], "none") == voted]
+                found = [at for at in found if mine.get(terms[at], "none") == voted]
             page = found[offset : offset + PAGE]
-            rows = [self._shown(terms[row], reviewer) | {"rank": rank} for rank, row in page]
+            rows = [self._shown(terms[at], reviewer) | {"rank": at + 1} for at in page]
             return {"rows": rows, "found": len(found), "page": PAGE}
 
     def count(self, reviewer: str, reveal: bool) -> Json:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -124,6 +124,7 @@ class Letters:
 
 
 def _alone(tagged: Tagged, position: int) -> Document:
-    rows = np.flatnonzero(np.asarray(tagged.mentions["document"]) == position).tolist()
-    mentions = tagged.mentions.take(rows).columns | {"document": [0] * len(rows)}
-    return Tagged([tagged.documents[position]], Table(mentions)).to_documents()[0]
+    document, rows = next(islice(tagged.by_document(), position, None))
+    mentions = {name: column[rows] for name, column in tagged.mentions.columns.items()}
+    mentions["document"] = [0] * (rows.stop - rows.start)
+    return Tagged([document], Table(mentions)).to_documents()[0]

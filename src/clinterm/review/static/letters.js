@@ -111,7 +111,7 @@ export async function letters() {
   function hide() {
     const content = [
       h("p.chosen", {}, h("b", {}, text.selectedText)),
-      h("p", {}, "These words will be masked in every letter, term and report of this folder, now and after each new run, even where they have a clinical meaning. Votes and mentions that hold them are deleted."),
+      h("p", {}, "These words will be masked in every letter, term and report of this folder, now and after each new run, even where they have a clinical meaning. Votes and mentions that hold them are deleted. With thousands of letters, allow half a minute."),
     ];
     return text.selected && ask("Hide this identifier?", content, "Hide everywhere", async () => {
       show(await post(`letters/${letter.key}/identifiers`, text.inCodePoints(text.selected)));
