@@ -108,3 +108,12 @@ def test_the_command_needs_no_network(examples, tmp_path, monkeypatch):
 def test_odd_files(text, tmp_path):
     (tmp_path / "letter.txt").write_text(text)
     assert main(["tag", str(tmp_path / "letter.txt"), "-o", str(tmp_path / "out.csv")]) == 0
+
+
+@pytest.mark.parametrize("apostrophe", "'’‘´`")
+def test_any_apostrophe_negates(apostrophe):
+    assert described(f"She doesn{apostrophe}t have chest pain.") == [("chest pain", "absent")]
+
+
+def test_capitals_tell_a_disease_from_a_word():
+    assert [text for text, _ in described("Her ALL is in remission, and all is well.")] == ["ALL"]

@@ -24,7 +24,7 @@ def sentences(text):
     [
         "HbA1c| 7.2|%|,| 14mmHg|.",
         "AF|/|COPD| IL|-|6",
-        "Crohn|'s| O|'|Shea| didn|’t",
+        "Crohn|'s| O|'|Shea| didn|’t| isn|´t",
         "Mr| *****| 😀| nai\u0308ve",
     ],
 )

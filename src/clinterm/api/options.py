@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from clinterm.execution.mapping import Execution
+from clinterm.formats.inputs import Inputs as Inputs
 from clinterm.formats.inputs import Reading, paths_among
+from clinterm.formats.outputs import Pathlike as Pathlike
 
 if TYPE_CHECKING:
     from clinterm.mining.votes import Vote
     from clinterm.tagging.model import Tagger
-
-Inputs = Any  # one or many of: a path, a text, a Document, a data frame
-Pathlike = str | Path
 
 
 class Options(TypedDict, total=False):

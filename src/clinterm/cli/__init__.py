@@ -3,7 +3,6 @@
 import argparse
 import gc
 import logging
-import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
@@ -36,8 +35,7 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"clinterm {__version__}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    present = {module.name for module in pkgutil.iter_modules(__path__)}
-    for name in filter(present.__contains__, COMMANDS):
+    for name in COMMANDS:
         import_module(f"{__name__}.{name}").declare(commands)
     return top
 

@@ -7,10 +7,10 @@ from functools import cache, cached_property
 import numpy as np
 
 from clinterm.base import archive
-from clinterm.base.errors import ClintermError
 from clinterm.base.files import DATA
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array
+from clinterm.base.messages import log
 from clinterm.tagging.spelling import spelling
 from clinterm.text.corpus import Corpus
 
@@ -48,7 +48,7 @@ def _keys(corpus: Corpus) -> Array:
     return np.where(folded > 0, folded, word)
 
 
-def learn_classes(corpora: Iterable[Corpus], seed: int = 0) -> WordClasses:
+def learn_classes(corpora: Iterable[Corpus], seed: int = 0) -> WordClasses | None:
     """K-means over the leading components of each word's association with its neighbours."""
     words = Index(np.zeros(1, np.uint64))  # word 0 parts the sentences
     text = np.concatenate(
@@ -58,7 +58,8 @@ def learn_classes(corpora: Iterable[Corpus], seed: int = 0) -> WordClasses:
     counts = np.bincount(text)
     common = np.argsort(-counts, kind="stable")[: (counts >= _LEAST).sum()]
     if len(common) < 100:
-        raise ClintermError("The unlabelled text is too short to learn word classes from.")
+        log.warning("The unlabelled text is too short to learn word classes from, and is not used.")
+        return None
     ranks = np.full(len(counts), len(common), np.int32)
     ranks[common] = np.arange(len(common))
     random = np.random.default_rng(seed)

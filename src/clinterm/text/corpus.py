@@ -11,12 +11,12 @@ from clinterm.base.kernels import Array, bounds_of, code_points
 from clinterm.text.document import Document, Span
 from clinterm.text.sentences import split_sentences
 from clinterm.text.spans import Spans
-from clinterm.text.tokens import tokenize
+from clinterm.text.tokens import APOSTROPHES, tokenize
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_PLAIN = str.maketrans({"’": "'", "‐": "-", "‑": "-", "\xad": None, "\u200d": None, "\u2060": None})
+_PLAIN = str.maketrans(APOSTROPHES + "‐‑", "'" * len(APOSTROPHES) + "--", "\xad\u200d\u2060")
 
 
 class Corpus:
@@ -52,7 +52,9 @@ class Corpus:
     def lower(self) -> list[str]:
         """`words` in lower case, with plain apostrophes and hyphens."""
         return [
-            word.lower() if word.isascii() else word.lower().translate(_PLAIN) or word
+            word.lower()
+            if word.isascii() and word[0] != "`"
+            else word.lower().translate(_PLAIN) or word
             for word in self.words
         ]
 

@@ -17,6 +17,8 @@ TOUCHING, SPACE, TAB, NEWLINE, PARAGRAPH = range(5)
 
 _SYMBOL, _LETTER, _DIGIT, _BLANK, _LINE_END = range(5)
 _STAR, _DOT, _TAB_CHAR, _CR, _LF = map(ord, "*.\t\r\n")
+APOSTROPHES = "'’‘´`"  # all are typed for one
+_APOSTROPHES = tuple(map(ord, APOSTROPHES))
 _JOINERS = "\xad\u200c\u200d\u2060"  # invisible, and found inside words
 
 
@@ -103,7 +105,7 @@ def _scan(
                 elif char == _STAR:
                     while end < limit and chars[end] == _STAR:
                         end += 1
-                elif (char == 0x27 or char == 0x2019) and gap == TOUCHING:
+                elif char in _APOSTROPHES and gap == TOUCHING:
                     clitic_end = end
                     while clitic_end < limit and classes[chars[clitic_end]] == _LETTER:
                         clitic_end += 1
