@@ -242,3 +242,12 @@ def test_a_console_that_lacks_a_letter_gets_its_escape():
     assert (
         subprocess.check_output([sys.executable, "-c", script], env=environment)[:6] == rb"\u03b2"
     )
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges there")
+def test_an_output_is_written_through_a_link(put, tmp_path):
+    real, link = put("kept/terms.csv", "old"), tmp_path / "terms.csv"
+    link.symlink_to(real)
+    write_table(Table({"term": ["gout"]}), link)
+    assert link.is_symlink()
+    assert real.read_text() == "term\ngout\n"

@@ -44,6 +44,7 @@ def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
 
     A private file can be read by its owner alone, from its first byte.
     """
+    path = path.resolve() if path.is_symlink() else path  # the link stays, as /dev/stdout must
     partial = draft_for(path)
     partial.touch(0o600 if private else 0o666, exist_ok=False)
     try:
