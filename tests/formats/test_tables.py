@@ -169,3 +169,19 @@ def test_read_table_gives_lines_and_lower_case_names(put):
     assert next(rows) == (7, {"term": "ptosis", "vote": ""})
     with pytest.raises(ClintermError, match=r"votes\.csv: line 8"):
         next(rows)
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+def test_the_rest_of_an_unquoted_note_is_never_an_id(put, delimiter, caplog):
+    rows = "id,text,ward\nn1,Seen today\nwith Mrs Oyelaran\nn2,No gout,B\n".replace(",", delimiter)
+    first, rest, last = clinterm.read(put("notes.csv", rows), keep_columns=["ward"])
+    assert (first.text, first.columns, last.text) == ("Seen today", {"ward": ""}, "No gout")
+    assert "line 3" in rest.error
+    assert "Oyelaran" not in rest.id + caplog.text
+
+
+def test_excels_unicode_text_is_a_table(put):
+    saved = "Note ID\tNote Text\r\n7\tNo gout today\r\n".encode("utf-16")
+    assert [(x.id, x.text) for x in clinterm.read(put("notes.txt", saved))] == [
+        ("7", "No gout today")
+    ]

@@ -49,7 +49,7 @@ def read_rows(file: File, reading: Reading) -> Iterator[Document]:
         f"{x} {at + 1}".strip() if not x or x in header[:at] else x for at, x in enumerate(header)
     ]
     rows = (
-        (line, dict(zip(header, cells, strict=True)) if len(cells) == len(header) else None)
+        (line, dict(zip(header, cells, strict=False)) if len(cells) <= len(header) else None)
         for line, cells in table.cells
     )
     return _documents(file, rows, reading, too_wide)
@@ -110,7 +110,7 @@ def _documents(
         try:
             if record is None:
                 raise Unreadable(malformed(line))
-            if columns.id:
+            if columns.id and columns.text in record:  # else the id may be the rest of a note
                 name = as_text(record.get(columns.id)).strip() or name
             yield _document(name, record, columns, reading, file.path, line)
         except Unreadable as error:
@@ -122,7 +122,7 @@ def _document(
 ) -> Document:
     text = record.get(columns.text, {})
     if isinstance(text, dict):
-        raise Unreadable(f"line {line} has no text under {columns.text!r}")
+        raise Unreadable(f"line {line} has no text under {columns.text!r}; is a note cut in two?")
     text = "\n".join(map(as_text, text)) if isinstance(text, list) else as_text(text)
     kept = {given: as_text(record.get(own)) for given, own in columns.kept.items()}
     document = Document(name, text, columns=kept)

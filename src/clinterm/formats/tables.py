@@ -4,7 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ class Rows:
 
     path: str
     header: list[str]  # as written
-    cells: Iterator[Row]  # no row is narrower than the header; a wider one is malformed
+    cells: Iterator[Row]  # a row may be narrower than the header; a wider one is malformed
 
     @property
     def names(self) -> list[str]:
@@ -39,7 +39,7 @@ class Rows:
             for line, cells in self.cells:
                 if len(cells) > len(names):
                     raise Unreadable(too_wide(line))
-                yield line, dict(zip(names, map(str.strip, cells), strict=True))
+                yield line, dict(zip_longest(names, map(str.strip, cells), fillvalue=""))
         except Unreadable as error:
             raise ClintermError(f"{self.path}: {error}.") from error
 
@@ -91,8 +91,8 @@ def _under_header(path: str, rows: Iterable[Row], expected: Sequence[str], joine
                 cells = [joiner.join(cells)]
             elif cells == header:  # exports that were joined end to end
                 continue
-            elif len(cells) != len(header) and not any(map(str.strip, cells[len(header) :])):
-                cells = (cells + [""] * len(header))[: len(header)]
+            elif not any(map(str.strip, cells[len(header) :])):
+                cells = cells[: len(header)]
             yield line, cells
 
     return Rows(path, header, body())
