@@ -89,6 +89,16 @@ def test_a_table_however_it_is_saved(write, name, lines, options):
 def test_frequencies_as_spreadsheets_and_r_write_them(write):
     path = write("a.csv", "term,frequency", 'gout,"1,200"', "acne,1e+05", "stye,NA", "mumps,3.0")
     assert sorted(each.frequency for each in clinterm.build_lexicon(path)) == [0, 3, 1200, 100_000]
+    french = write("b.csv", "term;frequency", "gout;1\u202f200")
+    assert [each.frequency for each in clinterm.build_lexicon(french)] == [1200]
+
+
+def test_a_data_frame_is_a_source():
+    frame = clinterm.Table({"Term": ["gout"], "code": ["LOCAL:1"]})
+    assert clinterm.tag("She has gout.", lexicons=frame)["code"] == ["LOCAL:1"]
+    assert clinterm.lookup("gout", lexicons=frame)["code"] == ["LOCAL:1"]
+    with pytest.raises(ClintermError, match="no column named term"):
+        clinterm.build_lexicon(clinterm.Table({"word": ["gout"]}))
 
 
 def test_reviewed_terms_keep_what_was_accepted_with_its_variants(write):

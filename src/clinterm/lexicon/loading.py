@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from clinterm.base.archive import is_archive
 from clinterm.base.cache import cached
@@ -23,7 +23,8 @@ BUILTIN = "builtin"
 
 def load(given: Given | Iterable[Given] | None) -> Lexicon:
     """The lexicons merged, or the built-in one if none is given. Merges are cached by content."""
-    named = [given] if isinstance(given, Given) else list(given or ()) or [BUILTIN]
+    alone = isinstance(given, Given) or hasattr(given, "columns")
+    named: list[Any] = [given] if alone else list(cast(Any, given) or ()) or [BUILTIN]
     if len(named) == 1 and (built := _built(named[0])) is not None:
         return built
     parts = _parts(named, Choice())
@@ -43,6 +44,12 @@ def compile_sources(given: Sequence[Given], choice: Choice) -> Lexicon:
 def _built(given: Given) -> Lexicon | None:
     if isinstance(given, Lexicon):
         return given
+    if hasattr(given, "columns"):  # a data frame
+        from clinterm.formats.tables import read_table
+        from clinterm.lexicon.building import build
+        from clinterm.lexicon.sources.tables import read_terms
+
+        return build([read_terms(read_table(given))])
     if str(given) == BUILTIN:
         return builtin()
     return Lexicon.load(Path(given)) if is_archive(Path(given)) else None

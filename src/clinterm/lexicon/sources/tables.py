@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from clinterm.base.errors import ClintermError
 from clinterm.formats.inputs import batches
 from clinterm.formats.rows import column_key
 from clinterm.formats.tables import Rows
@@ -14,7 +15,7 @@ from clinterm.text.document import CONCEPTS, UNKNOWN
 
 TERM_COLUMNS = ("term", "terms", "common_name", "name")
 _NO = frozenset({"false", "no", "n", "0"})
-_GROUPED = re.compile(r"[0-9]{1,3}(?:[, ][0-9]{3})+")
+_GROUPED = re.compile(r"[0-9]{1,3}(?:[,\s][0-9]{3})+")
 
 
 def read_word_list(path: Path) -> Iterator[Entry]:
@@ -26,7 +27,8 @@ def read_word_list(path: Path) -> Iterator[Entry]:
 def read_terms(table: Rows) -> Iterator[Entry]:
     """A term in each row. Rows that were not accepted, or that lost their vote, are left out."""
     keys = [column_key(name) for name in table.names]
-    column = next(name for name in TERM_COLUMNS if name in keys)
+    if not (column := next((name for name in TERM_COLUMNS if name in keys), "")):
+        raise ClintermError(f"{table.path} has no column named term.")
     entries, votes = [], Counter[str]()
     for line, cells in table:
         row = dict(zip(map(column_key, cells), cells.values(), strict=True))
@@ -50,7 +52,7 @@ def _count(cell: str) -> int | None:
     if cell.lower() in ("", "na", "nan"):
         return 0
     try:
-        number = float(re.sub("[, ]", "", cell) if _GROUPED.fullmatch(cell) else cell)
+        number = float(re.sub(r"[,\s]", "", cell) if _GROUPED.fullmatch(cell) else cell)
     except ValueError:
         return None
     return int(number) if number >= 0 and number.is_integer() else None
