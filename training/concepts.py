@@ -53,6 +53,8 @@ def fit(data: Path, examples: list[Document], settings: Settings = SETTINGS) -> 
     typed = [spaced(each) for each in examples[::3]]
     typed += [replace(d, text=d.text.lower()) for d in examples[1::12] if d.text.isascii()]
     typed += [replace(d, text=d.text.upper()) for d in examples[2::12] if d.text.isascii()]
+    # Diseases that are spelt as everyday words (ALL) are too rare to be learnt in one sighting.
+    typed += 5 * [each for each in examples if each.id.startswith("brief-")]
     return train(examples + typed, settings, choose_features(settings, {"open": open_names(data)}))
 
 

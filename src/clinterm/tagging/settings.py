@@ -1,6 +1,6 @@
 """What training can be told."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clinterm.base.errors import UsageError
 from clinterm.tagging.templates import GROUPS
@@ -48,3 +48,7 @@ class Settings:
             raise UsageError(f"A window reaches 0 to {WIDEST} tokens on each side.")
         if self.seed < 0 or not 0 <= self.dropout < 1 or self.rate <= 0:
             raise UsageError("The seed must be 0 or more, dropout below 1, and the rate above 0.")
+
+    def gentler(self) -> "Settings":
+        """For adapting a model, so that a few letters do not undo what many taught it."""
+        return replace(self, rate=0.015, dropout=0.65, margin=0.5, epochs=self.epochs or 10)

@@ -26,7 +26,6 @@ from clinterm.tagging.templates import templates
 from clinterm.text.document import Document
 
 _HELD_OUT = 0.2  # of the documents, during the first passes, to choose the rules on
-_GENTLE_RATE, _FEW_EPOCHS = 0.02, 10  # in adapting, so that a few letters do not undo many
 
 
 def choose_features(
@@ -57,7 +56,7 @@ def train(
         tagger = learn_dictionary(annotated, np.ones(len(documents), bool))
     else:
         if start:
-            settings = replace(settings, rate=_GENTLE_RATE, epochs=settings.epochs or _FEW_EPOCHS)
+            settings = settings.gentler()
         features = start.features if start else features or choose_features(settings)
         annotated = Examples(documents, features, start.index.keys if start else None)
         annotated.report()
