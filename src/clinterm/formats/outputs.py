@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import takewhile
-from os import PathLike
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -31,7 +30,7 @@ from clinterm.formats.inputs import Inputs, paths_among
 from clinterm.formats.results import Results, holds_results
 from clinterm.formats.tagged import Tagged
 
-Pathlike = str | PathLike[str]
+Pathlike = str | Path
 Piece = tuple[Any, Counter[str]]  # a batch as its writer encodes it, and what that left out
 
 

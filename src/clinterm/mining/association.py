@@ -57,7 +57,7 @@ class Measure(NamedTuple):
 
 
 # The tests' critical values are for p = 0.05; 3 bits is the usual bar for mutual information.
-MEASURES = {
+MEASURES: dict[str, Measure] = {
     "tscore": Measure(t_score, 1.645),
     "mi": Measure(mutual_information, 3.0),
     "loglik": Measure(log_likelihood, 3.841),
