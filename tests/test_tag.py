@@ -116,4 +116,4 @@ def test_any_apostrophe_negates(apostrophe):
 
 
 def test_capitals_tell_a_disease_from_a_word():
-    assert [text for text, _ in described("Her ALL is in remission, and all is well.")] == ["ALL"]
+    assert [text for text, _ in described("Treated for ALL last year; all clear now.")] == ["ALL"]

@@ -10,6 +10,7 @@ from clinterm.api.models import load_model
 from clinterm.api.options import TagOptions, several
 from clinterm.api.pipeline import Prepared
 from clinterm.base.errors import UsageError
+from clinterm.base.messages import log
 from clinterm.base.table import Table
 from clinterm.context.describe import Context
 from clinterm.formats.tagged import Tagged
@@ -46,6 +47,8 @@ class Annotator:
         columns: dict[str, Any]
         if self.keep_spans:
             spans, columns = corpus.annotations(), _as_given(corpus.documents)
+            if len(corpus) and not len(spans):
+                log.warning("--keep-spans: %d documents have no spans.", len(documents))
         else:
             spans = _clear_of_identifiers(prepared, self._find(corpus))
             owners = corpus.document_at(spans.starts)

@@ -10,12 +10,15 @@ from clinterm.formats.limits import DAMAGED, DOCUMENT_CHARACTERS, Unreadable
 
 _BLOCK = 1 << 20
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def encodable(text: str) -> str:
     """The text, at the same offsets, without the half characters that no output can hold."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    return (
+        text
+        if text.isascii()
+        else text.encode("utf-32", "surrogatepass").decode("utf-32", "replace")
+    )
 
 
 def _guess(data: bytes) -> tuple[str, str]:

@@ -13,8 +13,8 @@ from clinterm.formats.exports.parts import alike
 from clinterm.formats.rows import FORMULA
 
 # A spreadsheet may split at any of these, whichever the file uses.
-_NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]|^ ')
-_ODD = re.compile(r"""[,;\t"\r\n=@+-]|^ """)  # any text that may need quotes or an apostrophe
+_SEPARATOR = re.compile(r'[,;\t"\r\n]')
+_ODD_OPENINGS = (*" '=@+-",)  # a text that starts so may need quotes or an apostrophe
 
 
 @dataclass
@@ -31,7 +31,8 @@ def _cell(value: Any) -> str:
         return "" if value is None or value != value else str(value).lower()
     if FORMULA.match(value):
         value = "'" + value
-    return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
+    quoted = value.startswith(" ") or _SEPARATOR.search(value)
+    return '"' + value.replace('"', '""') + '"' if quoted else value
 
 
 def _cells(column: list[Any]) -> Iterable[str]:
@@ -40,8 +41,11 @@ def _cells(column: list[Any]) -> Iterable[str]:
         numbers = orjson.dumps(column, default=str).decode()
         if '"' not in numbers:
             return numbers[1:-1].replace("null", "").split(",")
-    odd = (value for value in set(column) if not isinstance(value, str) or _ODD.search(value))
-    written = {value: _cell(value) for value in odd}
+    written = {
+        value: _cell(value)
+        for value in set(column)
+        if not isinstance(value, str) or value.startswith(_ODD_OPENINGS) or _SEPARATOR.search(value)
+    }
     return map(written.get, column, column) if written else column
 
 
