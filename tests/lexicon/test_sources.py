@@ -59,6 +59,12 @@ CONCEPT = [
 ]
 
 
+@pytest.mark.parametrize("row", ["Total,,4.5", "GRAND TOTAL:,,3", ",Total,3"])
+def test_a_row_of_totals_is_no_term(write, row):
+    path = write("terms.csv", "term,code,frequency", "total protein,,2", "total,Q1,1", row)
+    assert terms(path) == ["total", "total protein"]
+
+
 def test_a_word_list(write):
     path = write("words.txt", "# mine", "", "Abdomen, acute", "gout")
     assert terms(path) == ["Abdomen, acute", "gout"]

@@ -120,6 +120,37 @@ def test_the_label_and_then_the_document_choose_between_senses():
     assert codes(linker, "[cold]", "[cold] with [coryza]") == ["A", "B", "B"]
 
 
+def test_a_definition_that_loses_the_number_is_not_used():
+    linker = Linker(build([[Entry("complement deficiency", "C"), Entry("C7 deficiency", "C7")]]))
+    assert codes(linker, "The seventh part of complement (C7). [C7 deficiency] is rare.") == ["C7"]
+
+
+def test_a_short_form_under_another_label_gets_no_code(lexicon):
+    linker = Linker(build([[*lexicon, Entry("spirometry", "SP", label="test")]]))
+    assert codes(linker, "[COPD] [her ALL] [dysphagia]", label="test") == [None, None, "DY"]
+
+
+def test_only_a_low_threshold_takes_the_subject_or_joins_words(lexicon):
+    text = "[Dysphagia], [breast cancer], [dysphagia], [XQZ] and [thrombo embolism]."
+    assert codes(Linker(lexicon, 0), text)[3:] == ["DY", "TE"]
+    assert codes(Linker(lexicon), text)[3:] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("rival", "uses", "code"), [("B", 1, "A"), ("B", 6, None), ("", 60, "A"), ("A", 6, "A")]
+)
+def test_a_name_whose_recorded_codes_disagree_gets_none(rival, uses, code):
+    lexicon = build([[Entry("cold", "A", frequency=9), Entry("cold", rival, frequency=uses)]])
+    assert Linker(lexicon).link_terms(["cold"])["code"] == [code]
+    assert Linker(lexicon, 0).link_terms(["cold"])["code"] == ["A"]
+
+
+def test_an_unused_concept_is_still_found_past_its_side(lexicon):
+    used = [Entry(f"finding {number}", f"F{number}", frequency=3) for number in range(900)]
+    linked = Linker(build([lexicon, used])).link_terms(["her left breast cancer", "breast tumour"])
+    assert linked["code"] == ["BC", None]
+
+
 def test_the_document_never_takes_a_word_from_a_mention():
     linker = Linker(build([[Entry("diabetes", "D"), Entry("type 2 diabetes", "D2")]]))
     assert codes(linker, "[Diabetes]: [diabetes, type II]") == ["D", "D2"]

@@ -19,7 +19,9 @@ from clinterm.lexicon.strings import Strings
 
 MOST_ENTRIES = 30_000_000  # all of the UMLS, in every language, has about half as many
 _LONGEST_TERM = 10 * LONGEST_NAME  # characters; longer ones are descriptions and formulae
-_UNUSUAL = 0.08  # how far linking marks down a concept that annotated sources never use
+_UNUSUAL = 0.22  # how far linking marks down a concept that annotated sources never use
+_TELLING = 100  # with this many concepts in use, that counts half
+_SHARE_POWER = 0.15  # of the part of a name's uses that an entry's concept has
 _COLUMNS = ("concept", "label", "type", "frequency", "rank", "page")
 
 
@@ -170,13 +172,21 @@ def _kindred(columns: dict[str, Array], labels: int) -> Array:
 
 def _priors(columns: dict[str, Array], counts: Array) -> Array:
     """Just under 1, and higher for a name's best entry, a common concept and an early source."""
-    uses = np.bincount(columns["concept"], columns["frequency"])[columns["concept"]]
-    unusual = 1 / (1 + np.log1p(uses))
-    best = np.zeros(len(uses), bool)
+    concept = columns["concept"]
+    frequency = columns["frequency"] * (concept > 0)
+    best = np.zeros(len(concept), bool)
     best[np.cumsum(counts) - counts] = True
     lateness = columns["rank"] / (1.0 + columns["rank"].max(initial=0))
-    doubt = 0.005 * ~best + 0.004 * (columns["concept"] == 0) + 0.002 * lateness
-    return 0.999 - doubt - (_UNUSUAL * unusual if uses.any() else 0)
+    priors = 0.999 - 0.005 * ~best - 0.004 * (concept == 0) - 0.002 * lateness
+    if not frequency.any():
+        return priors
+    uses = np.bincount(concept, np.sqrt(frequency))
+    evidence = 1 - _TELLING / (_TELLING + np.count_nonzero(uses))
+    priors -= _UNUSUAL * evidence / (1 + np.log1p(uses[concept]))
+    names = np.cumsum(best)
+    _, senses = np.unique(names << 32 | concept, return_inverse=True)
+    of_sense, of_name = (np.bincount(each, frequency)[each] + 1 for each in (senses, names))
+    return priors * (of_sense / of_name) ** _SHARE_POWER
 
 
 def _narrow(column: Array) -> Array:

@@ -1,6 +1,7 @@
 """The Linker: a code, preferred name and score for each mention, or none if nothing is close."""
 
 import functools
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ THRESHOLD = 0.85
 _NAMED_ELSEWHERE = 1.25  # the edge of a concept that the same document names exactly
 _ALL_BUT_EXACT = 0.95
 _BY_INITIALS = 0.6  # the score of a guess at what an unknown abbreviation stands for
+_BY_SUBJECT = 0.3  # and of a guess that it stands for what the document is about
 _LONGEST = 300  # characters of a mention that are read
 _REMEMBERED = 1 << 18  # distinct mentions
 _FACTS = ("term", "label", "type", "page")
@@ -59,7 +61,10 @@ class Linker:
         owners = corpus.document_at(spans.starts).tolist()
         labels = spans.labels_among(self.lexicon.labels).clip(0).tolist()
         defined = defined_long_forms(corpus)
-        usual = [{each.short: each.long for each in found} for found in abbreviations or ()]
+        usual = [
+            {each.short: each.long for each in found if each.source != "text"}
+            for found in abbreviations or ()
+        ]
         mentions = list(zip(texts, texts, texts, labels, strict=True))
         for at in may_be_abbreviated(corpus, spans, chain(*defined, *usual)).tolist():
             meant = spelt_out(texts[at], defined[owners[at]])
@@ -68,6 +73,8 @@ class Linker:
         links = _in_context(self._choices(mentions), owners)
         if self.threshold <= _BY_INITIALS:
             _guess_by_initials(links, [full for _, _, full, _ in mentions], owners)
+        if self.threshold <= _BY_SUBJECT:
+            _guess_by_subject(links, mentions, owners)
         return _columns(links)
 
     def link_terms(self, terms: Iterable[str]) -> Columns:
@@ -105,12 +112,17 @@ class Linker:
         least = best if _ALL_BUT_EXACT < best < 1 else best / _NAMED_ELSEWHERE
         links: dict[str | None, _Link] = {}
         for score, entries in candidates:
+            if score < least or score < self.threshold:
+                break
             code, name = self._concept(entries)
-            if score >= max(least, self.threshold) and code not in links:
+            if code not in links:
                 links[code] = _Link(code, name, round(score, 3) if code else None)
-        return list(links.values())
+        return list(links.values()) or _UNLINKED
 
     def _concept_of(self, entries: tuple[int, ...]) -> tuple[str | None, str | None]:
+        if len(entries) == 1:
+            code, name = self.lexicon.concept_of(entries[0])
+            return (code, name) if code else (None, None)
         codes, names = zip(*map(self.lexicon.concept_of, entries), strict=True)
         return (_joined(codes), _joined(names)) if all(codes) else (None, None)
 
@@ -148,6 +160,18 @@ def _guess_by_initials(links: list[_Link], texts: list[str], owners: list[int]) 
     for at, (link, text, owner) in enumerate(zip(links, texts, owners, strict=True)):
         if (link.link_score or 0) < _BY_INITIALS and (meant := meanings.get((owner, text))):
             links[at] = meant._replace(link_score=_BY_INITIALS)
+
+
+def _guess_by_subject(links: list[_Link], mentions: list[Mention], owners: list[int]) -> None:
+    """Failing that, it may stand for the concept that its document names most under its label."""
+    named: defaultdict[tuple[int, int], Counter[_Link]] = defaultdict(Counter)
+    for link, (*_, label), owner in zip(links, mentions, owners, strict=True):
+        if link.link_score == 1:
+            named[owner, label][link] += 1
+    for at, ((*_, full, label), owner) in enumerate(zip(mentions, owners, strict=True)):
+        if full.isupper() and (links[at].link_score or 0) < _BY_SUBJECT:
+            for subject, _ in named[owner, label].most_common(1):
+                links[at] = subject._replace(link_score=_BY_SUBJECT)
 
 
 def _columns(links: list[_Link]) -> Columns:

@@ -22,9 +22,16 @@ def defined_long_forms(corpus: Corpus) -> list[dict[str, str]]:
     owners = corpus.document_at(short.starts).tolist()
     texts = (corpus.slices(spans.starts, spans.ends) for spans in (short, long))
     for owner, short_form, long_form in zip(owners, *texts, strict=True):
+        if _loses_number(short_form, long_form):
+            continue
         forms[owner].setdefault(short_form, long_form)
         forms[owner].setdefault(short_form.removesuffix("s"), long_form)
     return forms
+
+
+def _loses_number(short: str, long: str) -> bool:
+    """In "the seventh component of complement (C7)", C7 is more than "complement"."""
+    return short[-1].isdigit() and long.isalpha()
 
 
 def may_be_abbreviated(corpus: Corpus, spans: Spans, short_forms: Iterable[str]) -> Array:

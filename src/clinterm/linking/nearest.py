@@ -17,7 +17,6 @@ from clinterm.lexicon.index import LIGHT, usage
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.roots import listed_words, root, words_of
 from clinterm.linking.spelling import corrections
-from clinterm.text.english import is_ordinary
 
 # A word weighs its rarity among the names.
 _MODIFIER = 0.06  # a factor for "severe" and "left", and for numbers, which are mostly doses
@@ -92,8 +91,7 @@ class Nearest:
         spellings = index.words.find(hash_strings(words)).tolist()
         tokens = index.roots.find(hash_strings(list(map(root, words)))).tolist()
         unknown = (word for word, token in zip(words, tokens, strict=True) if token < 0)
-        rare = [word for word in unknown if not is_ordinary(word)]
-        corrected = corrections(index, rare, self._scoring.least)
+        corrected = corrections(index, list(unknown), self._scoring.least)
         for word, token, spelling in zip(words, tokens, spellings, strict=True):
             fit = 1.0
             if word in corrected:

@@ -1,5 +1,6 @@
 """Other ways to write a mention: without its modifiers, more loosely, or split at "and"."""
 
+import functools
 import re
 
 from clinterm.lexicon.roots import listed_words, stand_ins
@@ -10,12 +11,16 @@ _COMPOUND = re.compile(r"(?<=\w{3}o)(?:pathy|toxicity|toxic) ")
 _MOST_PARTS = 6
 
 
+@functools.cache
+def _leading() -> frozenset[str]:
+    groups = listed_words()
+    return groups["ignored"] | groups["determiner"] | groups["modifier"] | groups["light"]
+
+
 def bare(text: str) -> str:
     """The text without the articles and modifiers that lead it: "MS" for "her stable MS"."""
-    groups, words = listed_words(), text.split()
-    while len(words) > 1 and any(
-        words[0].lower() in groups[name] for name in ("ignored", "determiner", "modifier", "light")
-    ):
+    leading, words = _leading(), text.split()
+    while len(words) > 1 and words[0].lower() in leading:
         del words[0]
     return " ".join(words)
 

@@ -5,7 +5,7 @@ import numpy as np
 from clinterm.lexicon.bags import Queries, Scoring
 from clinterm.lexicon.index import NameIndex, trigrams
 from clinterm.lexicon.roots import prefix_of
-from clinterm.text.english import zipf
+from clinterm.text.english import is_ordinary, zipf
 
 _SLIP = 0.9  # the fit of a word that is one keystroke away
 _ALIKE = (
@@ -20,6 +20,7 @@ def corrections(index: NameIndex, words: list[str], least: float) -> dict[str, t
     """The row of the word most like each, and how well it fits. "hypo" never becomes "hyper"."""
     if least > _ALIKE:
         words = list(filter(_may_be_slip, words))
+    words = [word for word in words if not is_ordinary(word)]
     bounds, numbers = trigrams(words)
     fits, kinds = np.ones(len(numbers), np.float32), np.zeros(len(words), np.int32)
     queries = Queries(bounds, numbers, numbers, index.spellings.weights[numbers], fits, kinds)

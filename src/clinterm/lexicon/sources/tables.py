@@ -15,6 +15,7 @@ from clinterm.text.document import CONCEPTS, UNKNOWN
 
 TERM_COLUMNS = ("term", "terms", "common_name", "name")
 _NO = frozenset({"false", "no", "n", "0"})
+_TOTAL = re.compile(r"(?i)(?:grand |sub-?)?totals?:?")
 _GROUPED = re.compile(r"[0-9]{1,3}(?:[,\s][0-9]{3})+")
 
 
@@ -32,6 +33,8 @@ def read_terms(table: Rows) -> Iterator[Entry]:
     entries, votes = [], Counter[str]()
     for line, cells in table:
         row = dict(zip(map(column_key, cells), cells.values(), strict=True))
+        if _TOTAL.fullmatch(row[column] + row.get("code", "")):  # a spreadsheet's sum, in either
+            continue
         if vote := row.get("vote", "").lower():
             votes[row[column].lower()] += -1 if vote in _NO else 1
         if not row[column]:
