@@ -32,8 +32,15 @@ def _insert(slots: Array, keys: Array, size: int, new: Array, rows: Array) -> in
 
 @kernel
 def _find(slots: Array, keys: Array, wanted: Array) -> Array:
-    rows = np.empty(len(wanted), np.int32)
+    # Passes without branches, so that many reads of memory are under way at once.
+    rows, collided = np.empty(len(wanted), np.int32), np.empty(len(wanted) + 1, np.int32)
     for item in range(len(wanted)):
+        rows[item] = slots[wanted[item] & np.uint64(len(slots) - 1)]
+    count = 0
+    for item in range(len(wanted)):
+        collided[count] = item
+        count += (rows[item] >= 0) & (keys[np.uint32(max(rows[item], 0))] != wanted[item])
+    for item in collided[:count]:
         rows[item] = slots[find_slot(slots, keys, wanted[item])]
     return rows
 

@@ -59,6 +59,7 @@ def _match(
     sentences: Array,
     chars: Array,
     bounds: Array,
+    hashes: Array,
     alone: Array,
     in_capitals: Array,
     buckets: Array,
@@ -71,17 +72,18 @@ def _match(
     for sentence in range(len(sentences) - 1):
         head, end = sentences[sentence], sentences[sentence + 1]
         for first in range(head, end):
-            state, words = hash_range(chars, 0, 0, 0), 0
+            state, row, words = hashes[types[first]], alone[types[first]], 0
             for last in range(first, end):
                 word = types[last]
                 if bounds[word] == bounds[word + 1]:
                     if last == first:
                         break
                     continue
-                for at in range(bounds[word], bounds[word + 1]):
-                    state = mix(state, chars[at])
-                row = row_of(buckets, prints, state) if last > first else alone[word]
-                if last == first and in_capitals[word] >= 0:
+                if last > first:
+                    for at in range(bounds[word], bounds[word + 1]):
+                        state = mix(state, chars[at])
+                    row = row_of(buckets, prints, state)
+                elif in_capitals[word] >= 0:
                     # Beside another word in capitals, this is a heading: "ALL WOUNDS HEALED".
                     shouted = first > head and in_capitals[types[first - 1]] != -1
                     if not (shouted or (first + 1 < end and in_capitals[types[first + 1]] != -1)):
@@ -273,8 +275,8 @@ def _matches(corpus: Corpus, matcher: Matcher) -> Matches:
     rows = matcher.names.find(keys)
     in_capitals = np.full(len(hashes), -1, np.int32)  # -2: an ordinary word, in capitals
     in_capitals[chosen] = np.where((rows < 0) & long, -2, rows)
-    inputs = (corpus.types, corpus.sentences, chars, bounds, matcher.names.find(hashes))
-    room = len(corpus) // 2
+    inputs = (corpus.types, corpus.sentences, chars, bounds, hashes, matcher.names.find(hashes))
+    room = len(corpus)
     while True:
         found = np.empty((3, room), np.int32)
         count = _match(*inputs, in_capitals, *matcher.names, matcher.prefixes, found)

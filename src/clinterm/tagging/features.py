@@ -79,12 +79,17 @@ def _keys(
 
 @kernel
 def _shift(
-    types: Array, sentences: Array, offset: int, beyond: int, out: Array, place: int
+    types: Array, sentences: Array, offsets: Array, beyond: int, out: Array, at: int
 ) -> None:
+    """Write the types at those offsets from each token into the columns of `out` from `at` on."""
     for sentence in range(len(sentences) - 1):
         first, stop = sentences[sentence], sentences[sentence + 1]
         for token in range(first, stop):
-            out[token, place] = types[token + offset] if first <= token + offset < stop else beyond
+            for place in range(len(offsets)):
+                other = token + offsets[place]
+                out[token, at + place] = (
+                    types[np.uint32(other)] if first <= other < stop else beyond
+                )
 
 
 @kernel
@@ -136,9 +141,8 @@ class Features:
         blocks: list[Array] = []
         neighbours = np.empty((len(corpus), len(of_word) + len(of_token)), np.int32)
         for types, _, places, attributes in typings:
-            for offset, templates in places.items():
-                _shift(types, corpus.sentences, offset, beyond, neighbours, len(blocks))
-                blocks.append(_type_rows(templates, attributes, beyond, rows_of))
+            _shift(types, corpus.sentences, np.array([*places]), beyond, neighbours, len(blocks))
+            blocks += [_type_rows(each, attributes, beyond, rows_of) for each in places.values()]
         return Encoded(
             np.concatenate(blocks, axis=1),
             bounds_of([block.shape[1] for block in blocks]),

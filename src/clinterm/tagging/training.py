@@ -82,7 +82,7 @@ def fit(
         return [learner.chain() for learner in learners]
 
     tokens = np.diff(examples.corpus.document_tokens)[documents].sum()
-    epochs = settings.epochs or int(np.clip(8000 / np.sqrt(tokens + 1), 10, 30))
+    epochs = settings.epochs or int(np.clip(6500 / np.sqrt(tokens + 1), 10, 30))
     rules = start.rules if start and settings.rules is None else settings.rules
     held_out = np.zeros_like(documents)
     if rules is None:
