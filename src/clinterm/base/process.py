@@ -6,6 +6,7 @@ import os
 import sys
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's names for the settings of mallopt
 
 
 def dedicate() -> None:
@@ -16,3 +17,7 @@ def dedicate() -> None:
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows' code pages have no β
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Each batch frees what the next will ask for, and fresh pages cost a tenth of the time.
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_TRIM_THRESHOLD, 1 << 30)
