@@ -1,5 +1,6 @@
 """Settings for a process that is clinterm's own: the command, or a worker."""
 
+import ctypes
 import gc
 import io
 import os
