@@ -99,7 +99,7 @@ def test_a_definition_holds_in_its_own_document_only(lexicon):
 
 def test_initials_are_a_guess_that_only_a_low_threshold_takes(lexicon):
     text = "She has [kidney failure]. [KF] is stable."
-    assert codes(Linker(lexicon, 0), text, "[KF]") == ["KF", "KF", None]
+    assert codes(Linker(lexicon, 0.5), text, "[KF]") == ["KF", "KF", None]
     assert codes(Linker(lexicon), text) == ["KF", None]
 
 

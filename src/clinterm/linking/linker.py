@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from clinterm.base.errors import UsageError
 from clinterm.base.table import Table
 from clinterm.lexicon.lexicon import Lexicon
@@ -75,6 +77,8 @@ class Linker:
             _guess_by_initials(links, [full for _, _, full, _ in mentions], owners)
         if self.threshold <= _BY_SUBJECT:
             _guess_by_subject(links, mentions, owners)
+        if self.threshold == 0:
+            links = [link if link.code else self._last_resort for link in links]
         return _columns(links)
 
     def link_terms(self, terms: Iterable[str]) -> Columns:
@@ -93,6 +97,15 @@ class Linker:
             facts = (_joined(getattr(each, key) for each in entries) for key in _FACTS)
             rows.setdefault(code or name, (round(candidate.score, 3), code, name, *facts))
         return Table.from_rows(("score", "code", "name", *_FACTS), list(rows.values())[:count])
+
+    @functools.cached_property
+    def _last_resort(self) -> _Link:
+        """All codes are equally far from a mention that is like no name: give the commonest."""
+        columns = self.lexicon.columns
+        coded = np.flatnonzero(columns["concept"])
+        if not len(coded):
+            return _UNLINKED[0]
+        return _Link(*self._concept((int(coded[columns["frequency"][coded].argmax()]),)), 0.0)
 
     def _choices(self, mentions: list[Mention]) -> list[list[_Link]]:
         """For each mention, its best link and those that a document's evidence could prefer."""
