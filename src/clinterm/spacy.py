@@ -18,7 +18,7 @@ EXTENSIONS = ("assertion", "section", "name", "confidence", "laterality", "histo
 class Component:
     """Puts mentions in `doc.spans[name]`, and in `doc.ents` ahead of any entities there.
 
-    A Doc keeps its text, so nothing is hidden. A mention that cuts one of spaCy's tokens is widened.
+    A Doc keeps its text, so nothing is hidden. A mention that cuts a spaCy token is widened.
     """
 
     def __init__(self, name: str, options: TagOptions) -> None:

@@ -43,7 +43,8 @@ _WORDS = {
     "subcu subcut var ver sx hx dx rx tx",
     # With a capital, these all but always start a sentence.
     _OPENER: "the he she it we they i you this these that there his her their my our no not on in "
-    "at for if when after however patient please an as all but with denies review plan once since upon "
+    "at for if when after however patient please an as all but with "
+    "denies review plan once since upon "
     "then because although also both during following",
     # A line that ends with one of these runs on.
     _UNFINISHED: "the an of and or with without to in on at for from by as that which is are was "
