@@ -11,9 +11,9 @@ from training.augmentation import rewritten, spaced
 from training.identifier_values import LISTS, Inventor, lists
 
 _SLOTS = {
-    "name": "given surname homonym letter initials full listed",
-    "place": "town state hospital organisation postcode address",
-    "date": "date birth short month lone holiday ordinal",
+    "name": "given surname homonym letter initials dotted full listed",
+    "place": "town locality street house state hospital acronym organisation postcode address",
+    "date": "date birth short brief month lone holiday ordinal",
     "age": "age birthday decade",
     "phone": "phone extension",
     "web": "url email",
@@ -35,7 +35,7 @@ _CHOICE = re.compile(r"<([^<>]*)>")
 
 
 class Augmenter:
-    """`mentions` has phrases for each of problem, test and treatment."""
+    """`mentions` has phrases for each of problem, test, treatment and place."""
 
     def __init__(self, mentions: Mapping[str, Sequence[str]], seed: int = 0) -> None:
         self.random, self.mentions = Random(seed), mentions
@@ -132,6 +132,8 @@ class Augmenter:
                 return self._name_like(phrase)
             case "place" if numbered:
                 return invent.address() if len(words) > 2 else phrase
+            case "place" if self.random.random() < 0.3:
+                return self.random.choice(self.mentions[label])
             case "place":
                 institution = groups & {"facility", "institutional", "home"}
                 makers = (invent.hospital,) * 4 + (invent.organisation,)

@@ -23,7 +23,7 @@ _ID_SHAPES = (
     "|?#######|??######|??-######|???-######|???####|#### ##### #|#######?|?##-#####|##?-######"
     "|###-###-###|????####|#####-??|#??#-??#-??##|???#########|####-####-####|??/##/#####|00######"
     "|?? ## ## ## ?|### ####|####-####|#####??|??##-####-?|###-###"
-    "|##/#####|??#####|?#####|#??#??|??## ???"
+    "|##/#####|??#####|?#####|#??#??|??## ???|??? ###|#??#?#??#|?,##.#######.?|##-??-######"
 ).split("|")
 _PHONE_SHAPES = (
     "###-###-####|(###) ###-####|(###)###-####|###.###.####|### ### ####|###-####|1-8##-###-####"
@@ -128,6 +128,9 @@ class Inventor:
         letters = "".join(self.letter() for _ in range(self.pick((2, 2, 3))))
         return self.pick((letters, letters, letters.lower()))
 
+    def dotted(self) -> str:
+        return ".".join(self.initials().upper())
+
     def full(self) -> str:
         shape = self._among(
             "g s|g s|g s|g s|g s|g s|g g s|g i. s|g i s|i. s|i s|i.i. s|ii s|g i.|g S"
@@ -146,7 +149,7 @@ class Inventor:
 
         return re.sub("[gsiGSI]", part, shape)
 
-    def _locality(self) -> str:
+    def locality(self) -> str:
         roll = self.random.random()
         if roll < 0.45:
             return self._place("town")
@@ -160,12 +163,22 @@ class Inventor:
             return self._place("town")
         if roll < 0.7:
             opening = self._among("North|East|West|Port|Fort|Mount|New|Upper|Lake")
-            return f"{opening} {self._locality()}"
+            return f"{opening} {self.locality()}"
         if roll < 0.82:
-            return f"{self._locality()} {self._place('feature')}"
+            return f"{self.locality()} {self._place('feature')}"
         if roll < 0.92:
             return self._place("stem") + self._place("ending")
         return self.pick(faker_names("last")[self.pick(list(faker_names("last")))])
+
+    def street(self) -> str:
+        return f"{self.locality()} {self._place('street')}"
+
+    def house(self) -> str:
+        """A care home, ward or pub, whose name need not say what it is."""
+        word, ending = self._place("word"), self._among("House|Lodge|Court|View|Grange|Ward|Arms")
+        return self.pick(
+            (f"The {word}s", f"{self.locality()} {ending}", f"{self._place('quality')} {word}")
+        )
 
     def state(self) -> str:
         return self._place("state")
@@ -183,18 +196,22 @@ class Inventor:
             opening = "University of|Royal|Children's Hospital of|University Hospital of|Sisters of"
             return f"{self._among(opening)} {self._place('town')}"
         middle = self.pick(("", "", "", f" {self._place('feature')}", f" {self._place('street')}"))
-        return f"{self._locality()}{middle} {institution}"
+        return f"{self.locality()}{middle} {institution}"
+
+    def acronym(self) -> str:
+        """Of a hospital."""
+        return self._shaped(self._among("??H|??H|R?H|?GH|??MC|?RI|???H"))
 
     def organisation(self) -> str:
         opening = self.pick(
-            (self._place("word"), self._locality(), self._place("quality"), self.surname())
+            (self._place("word"), self.locality(), self._place("quality"), self.surname())
         )
         ending = self._place("trade")
         return self.pick(
             [f"{opening} {ending}"] * 5
             + [f"{self._place('quality')} {opening} {ending}", f"{self.surname()} & {opening}"]
             + [
-                f"{ending} of {self._among('the |||')}{self._locality()}",
+                f"{ending} of {self._among('the |||')}{self.locality()}",
                 opening + ending.split()[0],
             ]
             + [f"{self.initials().upper()} {ending}"]
@@ -220,12 +237,12 @@ class Inventor:
                 "|Unit #/##|#### N.|### West"
             )
         )
-        street = f"{number.lstrip('0') or 1} {self._locality()} {self._place('street')}"
+        street = f"{number.lstrip('0') or 1} {self.street()}"
         street = self.pick(
             [street] * 8
             + [f"{street}, {self._shaped(self._among('Apt #?|Suite ###|Unit ##|Apt. ###'))}"]
             + [
-                f"{self._locality()} {self._among('Cottage|Farm|House')}",
+                f"{self.locality()} {self._among('Cottage|Farm|House')}",
                 self._shaped("PO Box ###"),
             ]
         )
@@ -266,6 +283,9 @@ class Inventor:
     def short(self) -> str:
         return self._date(self._among("m/d|m/d|m/d|mm/dd|d/m|dd/mm|m/y"))
 
+    def brief(self) -> str:
+        return self._date(self._among("m-d|dd.mm|mm-dd|o|o|m/'y"))
+
     def month(self) -> str:
         return self._date(self.pick(_MONTH_SHAPES))
 
@@ -299,7 +319,7 @@ class Inventor:
         return self._shaped(self.pick(_ID_SHAPES))
 
     def url(self) -> str:
-        host = re.sub(r"\W", "", self._locality().lower()) + self._among("health|clinic|")
+        host = re.sub(r"\W", "", self.locality().lower()) + self._among("health|clinic|")
         return (
             self._among("www.|https://|portal.|") + host + self._among(".org|.com|.nhs.uk|.org.au")
         )

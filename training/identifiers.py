@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -109,12 +109,16 @@ def as_negatives(documents: list[Document], gazetteer: WordClasses) -> list[Docu
     return corpus.annotated(corpus.spans_of(tokens, tokens + 1, tokens * 0, [UNKNOWN]))
 
 
+def _words_of(phrases: Iterable[str]) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{2,}", " ".join(phrases).lower()))
+
+
 def listed_names() -> dict[str, int]:
     """Each word of a name or place, in lower case, and its flags."""
     flags: dict[str, int] = defaultdict(int)
 
     def add(names: list[str], flag: int) -> None:
-        for each in re.findall(r"[^\W\d_]{2,}", " ".join(x for x in names if " " not in x).lower()):
+        for each in _words_of(x for x in names if " " not in x):
             flags[each] |= flag
             flags[unaccented(each)] |= flag
 
@@ -151,7 +155,7 @@ def harmless_words(data: Path, documents: list[Document]) -> tuple[dict[str, int
     for group in (*CONCEPTS, "heading", "finding", "instrument", "vocabulary"):
         names += lists("harmless")[group]
     names += [entry for entry, _ in grouped("abbreviations.txt")]
-    medical = set(re.findall(r"[^\W\d_]{2,}", " ".join(names).lower()))
+    medical = _words_of(names)
     medical.update(cases_among(corpus.covered(spans[~doubtful])))
     return cases_among(~corpus.covered(spans[doubtful])), medical
 
@@ -194,27 +198,34 @@ def train(data: Path) -> Model:
     written, names = letters_of("training") + queries, listed_names()
     medical = [each for each in medical_text(data) if not each.error]
     negatives = as_negatives(medical, gazetteer_of(names, {}, set()))
-    harmless = harmless_words(data, written + negatives)
+    usage, known = harmless_words(data, written + negatives)
 
     spans = ((s.label, each.text[s.start : s.end]) for each in written for s in each.spans)
-    distinct = sorted({(label, core(text)) for label, text in spans if label in CONCEPTS})
-    augmenter = Augmenter({x: [text for label, text in distinct if label == x] for x in CONCEPTS})
+    distinct = sorted({(label, core(text) if label in CONCEPTS else text) for label, text in spans})
+    phrases = {x: [text for label, text in distinct if label == x] for x in (*CONCEPTS, *LABELS)}
+    for label, flag in (("name", word.SURNAME), ("place", word.PLACE)):
+        for each in _words_of(phrases[label]) - usage.keys() - known - word.cues().keys():
+            names.setdefault(each, flag)
+    augmenter = Augmenter(phrases)
     documents = written + [augmenter.swapped(each) for each in written * COPIES]
-    documents += [*augmenter.frames(FRAMED), *negatives]
+    documents += [*augmenter.frames(FRAMED), *negatives * 2]  # twice, or genes read as names
 
     random = Random(0)
-    listed = (x for x in sorted(names) if random.random() > UNLISTED or x in harmless[0])
+    listed = (x for x in sorted(names) if random.random() > UNLISTED or x in usage)
     thinned = {name: names[name] for name in listed}
-    examples = _IdentifierExamples(documents, gazetteer_of(thinned, *harmless))
+    examples = _IdentifierExamples(documents, gazetteer_of(thinned, usage, known))
     scheme = Scheme("bio", LABELS)
     settings = Settings(rate=0.1, dropout=0.5, margin=0.0)
     learner = Learner("crf", 1, scheme, len(examples.keys), settings)
     everything = np.ones(len(examples.corpus.sentences) - 1, bool)
     for epochs in (2, 3):
         learner.learn(examples.encoded, examples.tags(scheme), everything, range(epochs))
-    model = compact(examples, [learner.chain()], (), negligible=0.13)
+    model = compact(examples, [learner.chain()], (), negligible=0.145)
     # The templates are in `privacy.evidence`, with the attributes that only it can work out.
-    model.features = Features((), Attributes(classes={GAZETTEER: gazetteer_of(names, *harmless)}))
+    # Training is over, so the words of a single mention may be known too.
+    once = _words_of(text for label in CONCEPTS for text in phrases[label]) - names.keys()
+    gazetteer = gazetteer_of(names, usage, known | once)
+    model.features = Features((), Attributes(classes={GAZETTEER: gazetteer}))
     model.summary = {
         "algorithm": "crf",
         "documents": len(documents),

@@ -52,6 +52,9 @@ def marked(text, deidentifier=None):
         "Frail {age 91}yo with falls, aged {age ninety-one}.",
         "{web x@example.com} {web y.z@example.net} ring {phone 020 7946 0321}, cheers",
         "Call {phone (415) 555-0132} or {phone +61 2 5550 4321}; see {web www.example.org/a?b}.",
+        "Born {date 5 / 11 / 61}, seen {date 14.ii.24}, and away {date 3 to 8 February}.",
+        "Her surname is spelt {name H-U-X-L-E-Y}.",
+        "No change is needed.\n\n{name NA/pt}\n",
         "MRN: {id Q7K2B9}. SSN {id 078-05-1120}. Her IP address is {web 203.0.113.9}.",
     ],
 )
@@ -63,6 +66,8 @@ def test_identifiers_are_hidden_and_nothing_else(case):
     "text",
     [
         "GGT 91. H. pylori negative. Tramadol 50 mg. VA 6/18, see in 4/12.",
+        "\tRight\tLeft\nVisual acuity\t6/9\t6/12\nIOP\t14\t16",
+        "Barthel 11, Braden 14. Her titre was 40 IU/ml\n",
         "Power 5/5 throughout. Pain 7/10. A 2/6 systolic murmur. BP 120/80.",
         "A Foley catheter was placed, and a Kocher clamp applied. Glasgow Coma Scale 15.",
         "Down syndrome, Bell's palsy, Lyme disease and Barrett's oesophagus.",
@@ -82,7 +87,7 @@ def test_medical_text_is_left_alone(text):
     [("names.txt", "Quince, Bevel\n"), ("names.csv", "surname;forename\r\nQUINCE;bevel\r\n")],
 )
 def test_known_names_are_hidden_wherever_they_read_as_names(tmp_path, name, content):
-    text = "An allergy to quince jelly. The Bevel paperwork is late."
+    text = "An allergy to quince jelly. Bevel paperwork is late."
     (tmp_path / name).write_text(content, "utf-16")
     knowing = pickle.loads(pickle.dumps(Deidentifier(tmp_path / name)))
     assert marked(text, knowing) == text.replace("Bevel", "{name Bevel}")

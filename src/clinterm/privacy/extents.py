@@ -54,7 +54,9 @@ def _binds(corpus: Corpus, words: Words, labels: Array, signs: Array, others: Ar
     binder &= corpus.ends[signs] - corpus.starts[signs] == 1
     binder &= corpus.gaps[signs + before] == TOUCHING
     letter = (case == CAPITALS) & (corpus.ends[others] - corpus.starts[others] == 1)
-    initial = letter & (corpus.gaps[others] >= SPACE) & (sign == ord(".")) & (labels == NAME)
+    spaced = corpus.gaps[others] >= SPACE
+    dotted = corpus.chars[corpus.starts[others] - 1] == ord(".")  # P.R.H.
+    initial = letter & (spaced | dotted) & (sign == ord(".")) & (labels == NAME)
     weekday = words.are("weekday")[types] & (sign == ord(",")) & (labels == DATE)
     return (binder & fitting) | (before & (initial | weekday))
 
@@ -70,6 +72,7 @@ def _beside(words: Words) -> Array:
     needed[:, PLACE, titled & ~words.are("title|role|weekday|id label|phone label")] = _BARELY
     needed[1, PLACE, titled & (words.cue == 0) & ~words.medical] = 0
     needed[1, PLACE, titled & words.are("facility|institutional|street|home|locality")] = 0
+    needed[1, PLACE, words.are("street")] = _BARELY
     needed[0, PLACE, (words.case == NUMERIC) | words.are("word the")] = _BARELY
     needed[0, ID, (words.case == CAPITALS) & (words.cue == 0)] = _BARELY
     needed[:, DATE, words.are("weekday")] = 0
@@ -86,6 +89,7 @@ def spans_from(corpus: Corpus, words: Words, labels: Array, opens: Array) -> Spa
     fresh |= opens[tokens] & ((label > PLACE) | (gaps == NEWLINE) | ~worded)
     clitic = corpus.per_type(_CLITICS.__contains__, bool, lower=True)[types]
     solid = (words.case[types] != SYMBOL) | (clitic & ~fresh & (label != NAME))  # St Luke's
+    solid &= ~(fresh & (label == AGE) & (words.lettered & ~words.are("ninety"))[types])  # Frail 91
     runs, tokens = np.cumsum(fresh)[solid], tokens[solid]
     firsts, lasts = tokens[np.diff(runs, prepend=0) > 0], tokens[np.diff(runs, append=-1) != 0]
     spans = corpus.spans_of(firsts, lasts + 1, labels[firsts], LABELS)

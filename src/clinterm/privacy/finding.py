@@ -16,8 +16,8 @@ from clinterm.privacy.words import CAPITALISED, CAPITALS, NUMERIC, Words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 
-_LEAST = 0.2
-_LEAST_IN_PAPERS = 0.6  # there, a name is far more often a gene's or an author's
+_LEAST, _WARY = 0.15, 0.25
+_LEAST_IN_PAPERS = 0.7  # there, a name is far more often a gene's or an author's
 
 
 class Deidentifier:
@@ -49,15 +49,14 @@ def _least_chances(corpus: Corpus, words: Words) -> Array:
     """
     proper, listed = (words.case == CAPITALISED) & ~words.grammatical, words.listed > 0
     kinds = {
-        0.015: (proper & listed & ~words.medical) | words.serial,
-        0.05: proper & ~words.medical & ~words.strange,
-        0.08: (proper & listed) | (words.case == NUMERIC),
+        0.02: (proper & ~words.medical & (listed | ~words.strange)) | words.serial,
+        0.08: words.case == NUMERIC,
         0.1: proper & words.strange,
-        0.3: (words.case == CAPITALS) & ~listed,
+        _WARY: proper | (words.case == CAPITALS),
     }
     least = np.select(list(kinds.values()), list(kinds), _LEAST).astype(np.float32)[corpus.types]
     openings = corpus.sentences[:-1]  # there, an ordinary word's capital says nothing
-    least[openings[(words.in_dictionary & ~listed)[corpus.types[openings]]]] = _LEAST
+    least[openings[(words.in_dictionary & ~listed)[corpus.types[openings]]]] = _WARY
     least[are_papers(corpus, words)[corpus.document_of]] = _LEAST_IN_PAPERS
     return least
 

@@ -13,7 +13,7 @@ import numpy as np
 from clinterm.base.kernels import Array
 from clinterm.privacy.excerpt import joined_numbers
 from clinterm.privacy.weighing import LABELS
-from clinterm.privacy.words import NUMERIC, Words
+from clinterm.privacy.words import CAPITALS, NUMERIC, Words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 from clinterm.text.tokens import TOUCHING
@@ -31,7 +31,9 @@ _MONTH = (
     r"(?:(?i:january|february|april|june|july|august|september|october|november|december)"
     r"|March|May|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b"
 )
+_ROMAN = r"(?:i{1,3}|i?[vx]|vi{1,3}|xii?)"
 _GREAT_AGE = r"(?:9\d|1[01]\d)"
+_UNITS = "(?:one|two|three|four|five|six|seven|eight|nine)"
 _YEARS_OLD = r"(?=[- ]{0,3}(?i:(?:years?|yrs?|y)[- ./]{0,3}(?:old|of[ ]age|o[mf]?\b)))"
 
 # Each group is named for its label, and a number. Only the group is hidden.
@@ -41,10 +43,11 @@ _AT_NUMBER = rf"""(?<!\d[/.:])(?:
   | (?i:dob|dos|on|dated?|from|since|born)?(?P<date1>
         (?:{_DAY}/{_MM}|{_MM}/{_DAY})/(?:{_YEAR}|\d\d)(?!/\d)
       | (?:{_DAY}(?P<mark>[-–.]){_MM}(?P=mark)|{_MM}[-–.]{_DAY}[-–.])(?:{_YEAR}|\d\d(?!-\d))
+      | {_DAY}\ /\ {_DAY}\ /\ (?:{_YEAR}|\d\d) | {_DAY}[./]{_ROMAN}[./](?:{_YEAR}|\d\d)
       | {_YEAR}[-–/.]{_MM}[-–/.]{_DAY}(?:T\d\d(?::\d\d){{1,2}}Z?)?
       | {_NTH}(?:[-/.]|\s)?{_ANY_MONTH}(?:[-/]|[.,]?\s)?{_YEAR}
       | {_DAY}[-/]?{_ANY_MONTH}[-/]?\d\d
-      | {_NTH}\s(?:of\s)?{_MONTH}(?!\ \d\d?,)
+      | {_NTH}(?:(?:\ ?[-–&]\ ?|\ (?:to|and)\ ){_NTH})?\s(?:(?:week\ )?of\s)?{_MONTH}(?!\ \d\d?,)
     ){_ENDS}{_NO_UNIT}
   | (?P<age1>{_GREAT_AGE}){_YEARS_OLD}
   | (?P<phone1>
@@ -68,8 +71,13 @@ _AT_CUE = rf"""
   | (?P<date1>{_MONTH}\.?\s(?:{_NTH}(?:,?\s{_YEAR})?|{_YEAR})){_ENDS}(?![/:]\d)
         {_NO_UNIT}
   | (?i:aged?)[ :\t]{{1,4}}(?:of\ )?(?P<age1>{_GREAT_AGE})(?!\d|\.\d|.?(?:%|[dwm](?:ay|ee|k|on)))
-  | (?P<age2>(?i:ninety(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?))
+  | (?P<age2>(?i:ninety(?:[- ]{_UNITS})?|hundred(?:[- ]and[- ]{_UNITS})?))
         {_YEARS_OLD}
+"""
+_AT_CAPITALS = r"""
+    (?<![-\w])(?P<name1>[A-Z](?:-[A-Z]){3,30})(?![-\w])  # spelt out
+  | (?:(?<=\n)|(?<=(?i:ref:\s)))  # an author and a typist
+        (?P<name2>[A-Z]{2,3}/(?!ml|dl|kg|hr|min|day)[a-z]{2,3})(?=\r?\n|\Z|/[A-Z]{0,3}\d)
 """
 _AT_LABEL = rf"""(?!(?i:ref))  # a reference range is no identifier
     [A-Za-z]+\b(?:[ .:\#\t]{{1,3}}(?i:no|num|number|id|is)\b){{0,2}}[ .:\#\t]{{0,4}}
@@ -108,9 +116,13 @@ def certain(corpus: Corpus, words: Words) -> Spans:
     """In no order, and they may overlap."""
     types = corpus.types
     numeric, plain = (words.case == NUMERIC)[types], words.plain_number[types]
-    dated = np.roll(words.are("month|word of")[types], -1) | np.roll(numeric, -1)
+    in_dates = words.are("month|word of|word to|word and")[types] | numeric
+    dated = np.roll(in_dates | (corpus.chars[corpus.starts] == ord("/")), -1)
     numbers = (numeric & (dated | ~plain)) | joined_numbers(corpus, words)
+    capitals = np.flatnonzero((words.case == CAPITALS)[types])
+    tied = capitals[np.isin(corpus.chars[corpus.ends[capitals]], [ord("-"), ord("/")])]
     matches = [
+        *_anchored(corpus, _AT_CAPITALS, tied),
         *_anchored(corpus, _AT_NUMBER, numbers),
         *_anchored(corpus, _AT_CUE, words.are("title|month|age|ninety")[types]),
         *_anchored(corpus, _AT_LABEL, words.are("id label")[types]),

@@ -20,7 +20,8 @@ def spare(corpus: Corpus, words: Words, chances: Array, labels: Array) -> None:
     if doubtful.any():
         tokens = np.flatnonzero(doubtful & (labels <= PLACE))
         uses = _abbreviations(corpus, words, labels)
-        spared = np.append(tokens[_in_medical_names(corpus, tokens, labels)], uses[doubtful[uses]])
+        medical = _in_medical_names(corpus, tokens, labels) | _end_units(corpus, words, tokens)
+        spared = np.append(tokens[medical], uses[doubtful[uses]])
         labels[spared], chances[spared] = NONE, 0
 
 
@@ -38,6 +39,12 @@ def _in_medical_names(corpus: Corpus, tokens: Array, labels: Array) -> Array:
     wider = (labels[first] == NONE) | ((labels[last] == NONE) & lettered)
     inside = (first <= tokens[which]) & (tokens[which] <= last)
     return np.bincount(which[wider & inside], minlength=len(tokens)) > 0
+
+
+def _end_units(corpus: Corpus, words: Words, tokens: Array) -> Array:
+    """Whether each token is as the ml of IU/ml, which has the form of a typist's initials."""
+    units, slashed = words.are("unit"), corpus.chars[corpus.starts[tokens] - 1] == ord("/")
+    return slashed & units[corpus.types[tokens]] & units[corpus.types[np.maximum(tokens - 2, 0)]]
 
 
 def _abbreviations(corpus: Corpus, words: Words, labels: Array) -> Array:

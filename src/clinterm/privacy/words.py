@@ -25,6 +25,7 @@ _NUMBER_IN_LETTERS = re.compile(r"([a-z]*)([\d.]+)([a-zµ]*)")
 _ENDINGS = {"s": "decade", "f": "sex", "m": "sex", "c": "degrees"}
 _ENDINGS |= dict.fromkeys(("st", "nd", "rd", "th"), "ordinal")
 _ENDINGS |= dict.fromkeys(("y", "yo", "yr", "yrs", "yof", "yom"), "years")
+_OPERATIONS = ("ectomy", "otomy", "ostomy", "plasty", "pexy", "desis")  # Austin bunionectomy
 _GRAMMATICAL = 5.7  # the Zipf frequency from which words are such as "she", "no" and "after"
 _LAST_LATIN = "\u036f"
 _PACKED = struct.Struct("<BB?II")
@@ -75,7 +76,8 @@ def _standing(lower: str) -> tuple[int, bool]:
 def _describe(word: str) -> bytes:
     """The first five fields of `Words`, packed so that a batch's words join into one array."""
     lower = word.lower()
-    cue, standing, grammatical = cues().get(lower, ""), _UNKNOWN, False
+    cue = cues().get(lower, "weak head" if lower.endswith(_OPERATIONS) else "")
+    standing, grammatical = _UNKNOWN, False
     if not word[0].isalnum():
         case, form = SYMBOL, lower.replace("’", "'")
     elif not word.isalpha() and any(map(str.isdigit, word)):
