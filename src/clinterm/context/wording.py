@@ -18,7 +18,7 @@ from clinterm.text.phrases import word_hashes
 from clinterm.text.tokens import NEWLINE, PARAGRAPH, TOUCHING
 
 
-@functools.lru_cache(1 << 17)
+@functools.lru_cache(1 << 16)
 def _kind(word: str) -> int:
     if word[0].isalpha():
         endings = [end for end in ("ed", "ing", "ly") if word.endswith(end) and len(word) > 4]

@@ -245,7 +245,7 @@ class _Forms(NamedTuple):
 
 @functools.cache
 def _remembering(normalisation: str) -> Callable[[str], str]:
-    return functools.lru_cache(1 << 17)(NORMALISATIONS[normalisation])
+    return functools.lru_cache(1 << 16)(NORMALISATIONS[normalisation])
 
 
 @per_corpus

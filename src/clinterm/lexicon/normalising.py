@@ -39,7 +39,7 @@ def _pieces(text: str) -> list[str]:
     return _PIECES.findall(text)
 
 
-@functools.lru_cache(1 << 18)
+@functools.lru_cache(1 << 16)
 def _exact(piece: str) -> str:
     if not piece:
         return ""
@@ -49,7 +49,7 @@ def _exact(piece: str) -> str:
     return f"{_ROMAN.get(word) or lemma(american(word))} "
 
 
-@functools.lru_cache(1 << 18)
+@functools.lru_cache(1 << 16)
 def _feature(piece: str) -> str:
     form = _exact(piece)
     return "9 " if form[:1].isdigit() else "G " if form[:-1] in _GREEK_WORDS else form

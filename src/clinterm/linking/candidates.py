@@ -27,7 +27,7 @@ _DISPUTED = 0.8  # the score of a name that is in doubt: below the default thres
 _MISFIT = 0.25  # a factor for a short form, or another reading, whose label does not suit
 _NEAREST = 8
 
-_form = functools.lru_cache(1 << 17)(exact)  # of a word: mentions differ more than their words do
+_form = functools.lru_cache(1 << 16)(exact)  # of a word: mentions differ more than their words do
 
 
 # A mention as written; with the abbreviations that its document defines spelt out; with the

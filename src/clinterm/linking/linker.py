@@ -23,7 +23,7 @@ _ALL_BUT_EXACT = 0.95
 _BY_INITIALS = 0.6  # the score of a guess at what an unknown abbreviation stands for
 _BY_SUBJECT = 0.3  # and of a guess that it stands for what the document is about
 _LONGEST = 300  # characters of a mention that are read
-_REMEMBERED = 1 << 18  # distinct mentions
+_REMEMBERED = 1 << 17  # distinct mentions
 _FACTS = ("term", "label", "type", "page")
 
 Columns = dict[str, list[Any]]

@@ -28,7 +28,7 @@ _SECONDED = 0.25  # of the joint score of the concept's near names
 _RESPELT = 0.93  # for a word matched by its root
 _SURPLUS = 0.78  # for a name with a word that the phrase lacks
 _OTHER_LABEL = 0.3
-_REMEMBERED = 1 << 17
+_REMEMBERED = 1 << 16
 
 
 class _Word(NamedTuple):

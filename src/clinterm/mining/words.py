@@ -37,7 +37,7 @@ def stop_words() -> frozenset[str]:
     return frozenset(word for line in listed("stop_words.txt") for word in line.split())
 
 
-@functools.lru_cache(1 << 17)
+@functools.lru_cache(1 << 16)
 def _described(spelling: str, lower: str) -> tuple[str, int]:
     """A token's letters with case, number and spelling folded, and what kind of token it is."""
     if mark := _MARKS.get(lower):

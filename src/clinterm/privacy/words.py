@@ -61,7 +61,7 @@ def _numeric_form(word: str) -> str:
     return f"code {word[0].isdigit()} {word.islower()} {min(sum(map(str.isdigit, word)), 6)}"
 
 
-@functools.lru_cache(1 << 17)
+@functools.lru_cache(1 << 16)
 def _standing(lower: str) -> tuple[int, bool]:
     """A word's standing in general English, and whether it is grammatical."""
     frequency = zipf(lower)
@@ -72,7 +72,7 @@ def _standing(lower: str) -> tuple[int, bool]:
     return _NAME_LIKE if frequency >= 2.2 else _UNKNOWN, False
 
 
-@functools.lru_cache(1 << 17)
+@functools.lru_cache(1 << 16)
 def _describe(word: str) -> bytes:
     """The first five fields of `Words`, packed so that a batch's words join into one array."""
     lower = word.lower()

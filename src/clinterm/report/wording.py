@@ -24,7 +24,7 @@ def _leading(linked: bool) -> re.Pattern[str]:
     return re.compile(rf"(?:(?=({either}),? )(?!(?:{whole})\b)\1,? )*")
 
 
-@lru_cache(1 << 17)
+@lru_cache(1 << 16)
 def core(mention: str, linked: bool = False) -> str:
     """The mention on one line, without the words that only say whose, which side or how bad.
 
@@ -45,12 +45,12 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_POSSESSIVE.sub(" ", text.lower()))
 
 
-@lru_cache(1 << 17)
+@lru_cache(1 << 16)
 def stem(word: str) -> str:
     """What "oedema" and "edema", or "naevi" and "nevus", have in common."""
     return exact(word).strip() or word
 
 
-@lru_cache(1 << 17)
+@lru_cache(1 << 16)
 def form(text: str) -> str:
     return " ".join(map(stem, words(text)))

@@ -72,7 +72,7 @@ def _number(word: str) -> int | None:
     return number
 
 
-@functools.lru_cache(1 << 17)
+@functools.lru_cache(1 << 16)
 def zipf(word: str) -> float:
     """log10 of a lower-case word's uses in a billion words: 7.7 for "the", 0 if it is unknown."""
     number = _number(word)

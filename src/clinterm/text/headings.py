@@ -53,7 +53,7 @@ _SHAPES = {
 }
 
 
-@functools.lru_cache(1 << 17)
+@functools.lru_cache(1 << 16)
 def _shape(word: str) -> int:
     if word in _SHAPES:
         return _SHAPES[word]

@@ -30,7 +30,7 @@ def _exceptions() -> dict[str, str]:
     return {word: word if base == "=" else base for base, words in rows for word in words.split()}
 
 
-@functools.lru_cache(1 << 17)
+@functools.lru_cache(1 << 16)
 def lemma(word: str) -> str:
     """The base form of a lower-case word."""
     if listed_form := _exceptions().get(word):

@@ -59,7 +59,7 @@ _LISTED = {
 }
 
 
-@functools.lru_cache(1 << 17)
+@functools.lru_cache(1 << 16)
 def word_flags(word: str) -> int:
     first = word[0]
     flags = _LISTED.get(word.lower(), 0)
