@@ -1,8 +1,7 @@
-"""More training letters from the same ones: other names in the same places, and other typing."""
+"""More training letters from the same ones."""
 
-import random
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 
 from clinterm.text.document import Document, Span
 
@@ -20,23 +19,6 @@ def rewritten(
         spans.append(Span(len(text), len(text) + len(phrase), span.label))
         text, done = text + phrase, span.end
     return Document(document.id, text + outside(document.text[done:]), spans)
-
-
-def swapped(
-    document: Document, names: Mapping[str, Sequence[str]], share: float, rng: random.Random
-) -> Document:
-    """Give a share of the mentions another name of their label, behind the same determiners."""
-
-    def swap(span: Span, phrase: str) -> str:
-        if rng.random() >= share:
-            return phrase
-        name = rng.choice(names[span.label])
-        swapped = phrase[: _LEADING.match(phrase).end()] + name
-        if phrase.isupper() and len(phrase) > 6:
-            return swapped.upper()
-        return swapped[0].upper() + swapped[1:] if phrase[:2].istitle() else swapped
-
-    return rewritten(document, swap)
 
 
 def core(phrase: str) -> str:
