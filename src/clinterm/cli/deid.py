@@ -22,7 +22,5 @@ def declare(commands: options.Commands) -> None:
     parser.add_argument(
         "--key", type=Path, metavar="FILE", help="write the table that maps new ids to the old"
     )
-    parser.add_argument(
-        "--names", type=Path, metavar="FILE", help="known names to hide, one a line"
-    )
+    options.add_names(parser)
     options.add_execution(parser)

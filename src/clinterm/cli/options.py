@@ -86,6 +86,10 @@ def add_execution(parser: Parser) -> None:
 def add_privacy(parser: Parser) -> None:
     group = parser.add_argument_group("privacy")
     group.add_argument("--keep-identifiers", action="store_true", help="hide nothing")
+    add_names(group)
+
+
+def add_names(group: Any) -> None:
     group.add_argument("--names", type=Path, metavar="FILE", help="known names to hide, one a line")
 
 

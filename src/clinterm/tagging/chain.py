@@ -35,6 +35,13 @@ def widened(matrix: Array, fill: float = 0) -> Array:
     return wide
 
 
+def from_levels(levels: Array, step: float) -> Array:
+    """The weights that `Chain.levels` stands for."""
+    weights = widened(levels)
+    weights *= np.float32(step)
+    return weights
+
+
 @dataclass(frozen=True, eq=False)
 class Chain:
     scheme: Scheme

@@ -12,7 +12,7 @@ from clinterm.base.files import DATA
 from clinterm.base.index import Index
 from clinterm.lexicon.matcher import Matcher
 from clinterm.tagging.attributes import Attributes
-from clinterm.tagging.chain import Chain, widened
+from clinterm.tagging.chain import Chain, from_levels
 from clinterm.tagging.classes import WordClasses
 from clinterm.tagging.features import Features
 from clinterm.tagging.model import Dictionary, Model, Tagger
@@ -103,6 +103,4 @@ def _chain(settings: Any, arrays: Arrays, features: int) -> Chain:
         or not (tagset.labels and 0 < step < 100 and np.abs(moves).max() < 80)
     ):
         raise ValueError("a chain's shapes or values")
-    weights = widened(levels)
-    weights *= np.float32(step)
-    return Chain(tagset, order, bool(local), weights, moves.astype(np.float32))
+    return Chain(tagset, order, bool(local), from_levels(levels, step), moves.astype(np.float32))

@@ -12,7 +12,7 @@ from clinterm.base.messages import progress
 from clinterm.lexicon.matcher import Matcher
 from clinterm.tagging.attributes import BUILTIN, Attributes
 from clinterm.tagging.baseline import learn_dictionary
-from clinterm.tagging.chain import Chain, widened
+from clinterm.tagging.chain import Chain, from_levels
 from clinterm.tagging.classes import WordClasses, builtin_classes
 from clinterm.tagging.examples import Annotated, Examples
 from clinterm.tagging.features import Features
@@ -138,5 +138,5 @@ def compact(
     rounded = []
     for chain in chains:
         levels, step = chain.levels()
-        rounded.append(replace(chain, weights=widened(levels[used]) * np.float32(step)))
+        rounded.append(replace(chain, weights=from_levels(levels[used], step)))
     return Model(examples.features, Index(examples.keys[used]), rounded, rules)
