@@ -19,7 +19,15 @@ IDENTIFIERS = {
     "E": "web",
     "I": "id",
 }
-MARK = re.compile(r"\{([ptr][aqhf]?|[NLDATEI]) (\S(?:[^{}]*?\S)?)\}")
+HABIT = "habit"
+STATUSES = {"c": "current", "p": "past", "d": "done", "n": "planned", "a": "allergy"}
+SIDES = {"R": "right", "L": "left", "B": "bilateral"}
+DETAILS = {"v": "value", "dose": "dose", "route": "route", "freq": "frequency", "dur": "duration"}
+WITH_FACTS = ("export-", "ward-", "report-")
+MARK = re.compile(
+    r"\{(?P<code>dose|route|freq|dur|v|[ptrs][aqhf]?|[NLDATEI])(?:\.(?P<status>[cpdna]))?"
+    r"(?:>(?P<side>[RLB]))?(?:#(?P<number>\d+))? (?P<phrase>\S(?:[^{}]*?\S)?)\}"
+)
 
 
 class Mark(NamedTuple):
@@ -29,10 +37,37 @@ class Mark(NamedTuple):
     assertion: str | None  # None for an identifier
 
 
+class Mention(NamedTuple):
+    """A concept or a habit, with its facts."""
+
+    start: int
+    end: int
+    label: str
+    assertion: str
+    status: str | None
+    side: str | None
+
+
+class Detail(NamedTuple):
+    """A value, dose, route, frequency or duration."""
+
+    start: int
+    end: int
+    kind: str
+    side: str | None
+    owner: int | None  # a position in the letter's mentions
+
+
 class Letter(NamedTuple):
     id: str
     text: str
-    marks: list[Mark]
+    marks: list[Mark]  # concepts and identifiers
+    mentions: list[Mention]
+    details: list[Detail]
+
+    @property
+    def has_facts(self) -> bool:
+        return self.id.startswith(WITH_FACTS)
 
     @property
     def split(self) -> str:
@@ -42,16 +77,29 @@ class Letter(NamedTuple):
 
 
 def parse(name: str, marked: str) -> Letter:
-    text, marks, done = "", [], 0
+    text, done = "", 0
+    marks, mentions, details = [], [], []
+    numbered, latest = {}, {}  # positions in `mentions`, by number and by kind of detail
     for found in MARK.finditer(marked):
-        code, phrase = found.groups()
+        code, status, side, number, phrase = found.groups()
         text += marked[done : found.start()]
-        label = IDENTIFIERS.get(code) or CONCEPTS[code[0]]
-        assertion = None if code in IDENTIFIERS else ASSERTIONS[code[1:]]
-        marks.append(Mark(len(text), len(text) + len(phrase), label, assertion))
+        edges, side = (len(text), len(text) + len(phrase)), SIDES.get(side)
         text += phrase
         done = found.end()
-    return Letter(name, text + marked[done:], marks)
+        if code in IDENTIFIERS:
+            marks.append(Mark(*edges, IDENTIFIERS[code], None))
+        elif code in DETAILS:
+            details.append((Detail(*edges, DETAILS[code], side, latest.get(code == "v")), number))
+        else:
+            label, assertion = CONCEPTS.get(code[0], HABIT), ASSERTIONS[code[1:]]
+            if label != HABIT:
+                marks.append(Mark(*edges, label, assertion))
+            if label != "problem":
+                latest[label != "treatment"] = len(mentions)
+            numbered[number] = len(mentions)
+            mentions.append(Mention(*edges, label, assertion, STATUSES.get(status), side))
+    owned = [x._replace(owner=numbered.get(number)) if number else x for x, number in details]
+    return Letter(name, text + marked[done:], marks, mentions, owned)
 
 
 def letters(paths: list[Path] | None = None) -> Iterator[Letter]:
@@ -64,7 +112,10 @@ def letters(paths: list[Path] | None = None) -> Iterator[Letter]:
 def faults(corpus: list[Letter]) -> Iterator[str]:
     ids = Counter(letter.id for letter in corpus)
     texts = Counter(letter.text for letter in corpus)
-    for name, text, marks in corpus:
+    for letter in corpus:
+        name, text, marks = letter.id, letter.text, letter.marks
+        if letter.has_facts:
+            yield from _faults_of_facts(letter)
         if not re.fullmatch(r"[a-z]+-\d+", name) or ids[name] > 1:
             yield f"{name}: the id is malformed or used twice"
         if texts[text] > 1:
@@ -76,6 +127,15 @@ def faults(corpus: list[Letter]) -> Iterator[str]:
                 yield f"{name}: {text[start:end]!r} runs over a paragraph's end"
             if assertion and re.match(r"(?i)(no|denies|possible|history of) ", text[start:end]):
                 yield f"{name}: {text[start:end]!r} starts with a word of assertion or history"
+
+
+def _faults_of_facts(letter: Letter) -> Iterator[str]:
+    for start, end, _, assertion, status, _ in letter.mentions:
+        if assertion == "present" and not status:
+            yield f"{letter.id}: {letter.text[start:end]!r} is present, so it needs a status"
+    for detail in letter.details:
+        if detail.owner is None:
+            yield f"{letter.id}: {letter.text[detail.start : detail.end]!r} belongs to no mention"
 
 
 def main() -> int:
