@@ -16,8 +16,8 @@ from clinterm.base.kernels import Array
 from clinterm.formats.inputs import Reading, read
 from clinterm.privacy import words as word
 from clinterm.privacy.evidence import GAZETTEER, excerpt_of, identifier_features
+from clinterm.privacy.marginals import LABELS
 from clinterm.privacy.patterns import certain
-from clinterm.privacy.weighing import LABELS
 from clinterm.tagging.attributes import Attributes
 from clinterm.tagging.classes import WordClasses
 from clinterm.tagging.examples import Annotated, Examples

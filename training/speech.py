@@ -13,9 +13,9 @@ from clinterm.tagging.examples import Examples
 from clinterm.tagging.features import Features
 from clinterm.tagging.learning import Learner
 from clinterm.tagging.model import Model
+from clinterm.tagging.pos import TAGS
 from clinterm.tagging.scheme import Scheme
 from clinterm.tagging.settings import Settings
-from clinterm.tagging.speech import TAGS
 from clinterm.tagging.training import compact
 from clinterm.text.corpus import Corpus
 from training import treebanks

@@ -5,7 +5,7 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from clinterm.tagging.speech import Tag
+from clinterm.tagging.pos import Tag
 from clinterm.text.document import UNKNOWN, Document, Span
 
 Sentence = list[tuple[str, str, bool]]

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from clinterm.api.options import Inputs, Options, execution, reading
 from clinterm.base.kernels import Array
 from clinterm.formats.inputs import Batch, batches
-from clinterm.privacy.finding import Deidentifier
+from clinterm.privacy.deidentifier import Deidentifier
 from clinterm.privacy.masking import masked
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import Document

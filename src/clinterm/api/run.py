@@ -24,9 +24,9 @@ from clinterm.mining.ranking import Order, Ranking
 from clinterm.privacy.guard import Guard, WordCounts, count_words
 from clinterm.report import letters, summary
 from clinterm.report.concepts import Censor, ConceptTally
+from clinterm.report.occurrences import Sightings, sightings
 from clinterm.report.page import write_page
 from clinterm.report.register import DUPLICATE, READ, UNREADABLE, Entry, Register, entries
-from clinterm.report.sightings import Sightings, sightings
 from clinterm.store.folder import Filling, Store
 from clinterm.store.letters import Packed, pack
 from clinterm.store.marks import Marks

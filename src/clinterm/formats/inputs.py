@@ -10,12 +10,12 @@ from typing import Any
 
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log, name_unreadable
-from clinterm.formats import finding, limits
+from clinterm.formats import discovery, limits
 from clinterm.formats.annotations.spans import Census
 from clinterm.formats.catalogue import BY_SUFFIX, LETTER, load
 from clinterm.formats.decoding import encodable
+from clinterm.formats.discovery import Listing
 from clinterm.formats.files import File, suffix_of
-from clinterm.formats.finding import Listing
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
 from clinterm.formats.recognition import is_zip, recognise
@@ -200,8 +200,8 @@ def _like_a_path(given: Any) -> bool:
 def _source(given: Any, number: int) -> Any:
     if isinstance(given, Path):
         if str(given) == "-" or not given.is_dir():
-            return finding.named_file(given)
-        listing = finding.folder_listing(given)
+            return discovery.named_file(given)
+        listing = discovery.folder_listing(given)
         if not listing.names:
             raise ClintermError(f"{given} holds no documents.")
         return listing
@@ -242,7 +242,7 @@ def _items_of(file: File, reading: Reading, depth: int) -> Iterator[Item]:
         if is_zip(file):
             if depth >= limits.ARCHIVE_NESTING:
                 raise Unreadable(f"zips are nested past the limit of {depth}; unpack it first")
-            with finding.zip_listing(file.in_memory() if depth else file) as listing:
+            with discovery.zip_listing(file.in_memory() if depth else file) as listing:
                 for member in listing:
                     yield from _items_of(member, reading, depth + 1)
         elif _is_letter(file, reading):

@@ -23,8 +23,8 @@ from clinterm.formats.catalogue import (
     load,
     named,
 )
+from clinterm.formats.discovery import named_file
 from clinterm.formats.files import suffix_of
-from clinterm.formats.finding import named_file
 from clinterm.formats.folders import write_folder
 from clinterm.formats.inputs import Inputs, paths_among
 from clinterm.formats.results import Results, holds_results

@@ -12,8 +12,8 @@ from clinterm.base.errors import ClintermError
 from clinterm.base.messages import log
 from clinterm.formats import rows as raw
 from clinterm.formats.catalogue import BY_SUFFIX, FORMATS
+from clinterm.formats.discovery import named_file
 from clinterm.formats.files import File
-from clinterm.formats.finding import named_file
 from clinterm.formats.limits import DAMAGED, Unreadable
 from clinterm.formats.records import Numbered, frame_records, json_lines, json_records
 from clinterm.formats.rows import Row, as_text, column_key

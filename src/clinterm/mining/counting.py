@@ -13,7 +13,7 @@ from clinterm.lexicon.lexicon import Lexicon
 from clinterm.mining.filters import matching
 from clinterm.mining.words import Prose, read_words
 from clinterm.tagging.model import Model
-from clinterm.tagging.speech import Tag, parts_of_speech
+from clinterm.tagging.pos import Tag, parts_of_speech
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
 from clinterm.text.headings import SECTIONS, in_heading, sections

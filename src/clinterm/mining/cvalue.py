@@ -9,7 +9,7 @@ from clinterm.base.kernels import Array
 from clinterm.mining.census import Occurrences
 from clinterm.mining.columns import distinct_pairs
 from clinterm.mining.words import Words
-from clinterm.tagging.speech import Tag
+from clinterm.tagging.pos import Tag
 
 CONTEXT_WEIGHT = 0.2
 _TOP_SHARE = 0.1  # of the C-value list, from which the context words are taken

@@ -8,7 +8,7 @@ import numpy as np
 from clinterm.base.errors import UsageError
 from clinterm.base.kernels import Array
 from clinterm.mining.words import Words
-from clinterm.tagging.speech import TAGS
+from clinterm.tagging.pos import TAGS
 
 _MODIFIER = "<NOUN|ADJ|PARTICIPLE>"
 FILTERS = {

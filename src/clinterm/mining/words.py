@@ -14,7 +14,7 @@ from clinterm.base.files import listed
 from clinterm.base.index import Index, find_slot
 from clinterm.base.kernels import Array, inline, kernel, mix, pack_strings
 from clinterm.mining.columns import first_seen
-from clinterm.tagging.speech import Tag
+from clinterm.tagging.pos import Tag
 from clinterm.text.corpus import Corpus
 from clinterm.text.english import american
 from clinterm.text.lemmas import lemma

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.privacy.weighing import AGE, DATE, ID, LABELS, NAME, NONE, PHONE, PLACE, Weighed
+from clinterm.privacy.marginals import AGE, DATE, ID, LABELS, NAME, NONE, PHONE, PLACE, Weighed
 from clinterm.privacy.words import CAPITALISED, CAPITALS, LOWER, NUMERIC, SYMBOL, Words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans

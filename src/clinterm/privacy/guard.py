@@ -13,9 +13,9 @@ import numpy as np
 
 from clinterm.base.kernels import Array, kernel
 from clinterm.lexicon.builtin import builtin
-from clinterm.privacy.carrying import eponyms
+from clinterm.privacy.marginals import identifier_model
 from clinterm.privacy.masking import mask
-from clinterm.privacy.weighing import identifier_model
+from clinterm.privacy.propagation import eponyms
 from clinterm.privacy.words import CAPITALISED, CAPITALS, LOWER
 from clinterm.text.corpus import Corpus
 from clinterm.text.english import is_ordinary

@@ -12,7 +12,7 @@ import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.privacy.excerpt import joined_numbers
-from clinterm.privacy.weighing import LABELS
+from clinterm.privacy.marginals import LABELS
 from clinterm.privacy.words import CAPITALS, NUMERIC, Words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans

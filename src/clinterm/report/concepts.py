@@ -10,8 +10,8 @@ import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.mining.columns import Column
+from clinterm.report.occurrences import EXAMPLES, KINDS, Sightings, Wording, places_in_groups
 from clinterm.report.register import Register
-from clinterm.report.sightings import EXAMPLES, KINDS, Sightings, Wording, places_in_groups
 from clinterm.report.totals import Counting, searches
 from clinterm.report.wording import form
 from clinterm.text.document import UNKNOWN

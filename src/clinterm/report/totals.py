@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array, hash_ranges, hash_strings, pack_strings
+from clinterm.report.occurrences import KINDS
 from clinterm.report.register import Register
-from clinterm.report.sightings import KINDS
 from clinterm.report.wording import form
 
 _LONGEST = 6  # words of a phrase inside a name

@@ -15,11 +15,11 @@ from clinterm.base.kernels import Array
 from clinterm.base.messages import log
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.tagging.examples import Examples
+from clinterm.tagging.pos import Tag, parts_of_speech
 from clinterm.tagging.repeats import repeats
 from clinterm.tagging.rules import corrected
 from clinterm.tagging.scoring import touching
 from clinterm.tagging.settings import Settings
-from clinterm.tagging.speech import Tag, parts_of_speech
 from clinterm.tagging.training import choose_features, fit
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus

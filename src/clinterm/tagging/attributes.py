@@ -54,7 +54,7 @@ class Attributes:
             case "frequency":
                 found = _frequency(corpus)
             case "speech":
-                from clinterm.tagging.speech import parts_of_speech  # itself a model
+                from clinterm.tagging.pos import parts_of_speech  # itself a model
 
                 found = parts_of_speech(corpus) + 1
             case "section":

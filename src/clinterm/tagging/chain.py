@@ -10,8 +10,8 @@ import numpy as np
 from clinterm.base.kernels import Array, kernel
 from clinterm.tagging import lattice
 from clinterm.tagging.features import Encoded
-from clinterm.tagging.lanes import LANES, load, padded, plus, spread, store, times
 from clinterm.tagging.scheme import Scheme, States
+from clinterm.tagging.simd import LANES, load, padded, plus, spread, store, times
 
 _CELLS = 1 << 17  # scores in the lattice at a time, to stay in the processor's cache
 

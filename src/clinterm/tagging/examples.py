@@ -12,7 +12,7 @@ from clinterm.base.messages import log
 from clinterm.tagging.chain import Chain
 from clinterm.tagging.features import Features
 from clinterm.tagging.scheme import UNTAGGED, Scheme
-from clinterm.tagging.voting import Jury
+from clinterm.tagging.voting import Ensemble
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import UNKNOWN, Document
 from clinterm.text.spans import Spans
@@ -89,6 +89,6 @@ class Examples(Annotated):
             encoded, type_rows=rows[encoded.type_rows], token_rows=rows[encoded.token_rows]
         )
 
-    def jury(self, chains: Sequence[Chain], documents: Array) -> Jury:
+    def jury(self, chains: Sequence[Chain], documents: Array) -> Ensemble:
         """Chains that were fitted on these examples, before a mask of the documents."""
-        return Jury(self.corpus, self.encoded.take(self.sentences_of(documents)), chains)
+        return Ensemble(self.corpus, self.encoded.take(self.sentences_of(documents)), chains)

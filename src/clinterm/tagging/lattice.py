@@ -8,7 +8,7 @@ exponentials. Forward-backward rescales at each token, and so takes no logarithm
 import numpy as np
 
 from clinterm.base.kernels import Array, inline, kernel
-from clinterm.tagging.lanes import LANES, larger, load, minus, plus, smaller, spread, store, times
+from clinterm.tagging.simd import LANES, larger, load, minus, plus, smaller, spread, store, times
 
 _FLOOR = -20.0  # no state falls further behind a token's best, so no path's odds underflow
 

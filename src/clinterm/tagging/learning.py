@@ -8,10 +8,10 @@ from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array
 from clinterm.tagging.chain import Chain, widened
 from clinterm.tagging.features import Encoded
-from clinterm.tagging.lanes import padded
 from clinterm.tagging.optimiser import run_epoch
 from clinterm.tagging.scheme import Scheme
 from clinterm.tagging.settings import Settings
+from clinterm.tagging.simd import padded
 
 MOST_STATES = 1200  # about 300 labels at first order, 17 at second
 _CAUTION = 0.1  # AdaGrad's first sum of squares, which keeps early steps short

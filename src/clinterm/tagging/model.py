@@ -12,7 +12,7 @@ from clinterm.lexicon.matcher import Matcher
 from clinterm.tagging.chain import Chain
 from clinterm.tagging.features import Encoded, Features
 from clinterm.tagging.rules import corrected
-from clinterm.tagging.voting import Jury
+from clinterm.tagging.voting import Ensemble
 from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.spans import Spans
 
@@ -65,7 +65,7 @@ class Model(Tagger):
 
 @per_corpus
 def _tagged(corpus: Corpus, model: Model) -> Spans:
-    jury = Jury(corpus, model.encode(corpus), model.chains)
+    jury = Ensemble(corpus, model.encode(corpus), model.chains)
     return corrected(jury, jury.spans(), model.rules)
 
 

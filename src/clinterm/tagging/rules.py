@@ -6,9 +6,9 @@ import numpy as np
 
 from clinterm.base.files import listed
 from clinterm.base.kernels import Array
+from clinterm.tagging.pos import Tag, parts_of_speech
 from clinterm.tagging.repeats import repeats
-from clinterm.tagging.speech import Tag, parts_of_speech
-from clinterm.tagging.voting import Jury
+from clinterm.tagging.voting import Ensemble
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
@@ -34,11 +34,11 @@ def _resized(corpus: Corpus, spans: Spans, firsts: Array, stops: Array) -> Spans
     return resized.without_overlaps(resized.confidences)
 
 
-def _plausible(jury: Jury, spans: Spans) -> Spans:
+def _plausible(jury: Ensemble, spans: Spans) -> Spans:
     return spans[jury.probabilities(spans) >= _PLAUSIBLE]
 
 
-def boundaries(jury: Jury, spans: Spans) -> Spans:
+def boundaries(jury: Ensemble, spans: Spans) -> Spans:
     """Close a bracket that a span leaves open, or else drop the span."""
     corpus = jury.corpus
     firsts, stops = corpus.token_ranges(spans)
@@ -52,7 +52,7 @@ def boundaries(jury: Jury, spans: Spans) -> Spans:
     return _resized(corpus, spans[kept], (firsts - earlier)[kept], (stops + longer)[kept])
 
 
-def coordination(jury: Jury, spans: Spans) -> Spans:
+def coordination(jury: Ensemble, spans: Spans) -> Spans:
     """Take in a conjunct that shares the head: `renal and [hepatic failure]`, `[type 1] or 2`."""
     corpus = jury.corpus
     firsts, stops = corpus.token_ranges(spans)
@@ -68,7 +68,7 @@ def coordination(jury: Jury, spans: Spans) -> Spans:
     return _resized(corpus, spans, firsts - 2 * left, stops + 2 * right)
 
 
-def abbreviations(jury: Jury, spans: Spans) -> Spans:
+def abbreviations(jury: Ensemble, spans: Spans) -> Spans:
     """Throughout its document, a short form is whatever its long form was found to be."""
     corpus = jury.corpus
     short, long = definitions(corpus)
@@ -91,7 +91,7 @@ def _places(spans: Spans) -> Array:
     return spans.starts.astype(np.int64) << 32 | spans.ends
 
 
-def consistency(jury: Jury, spans: Spans) -> Spans:
+def consistency(jury: Ensemble, spans: Spans) -> Spans:
     """A phrase found with confidence is a mention wherever else its document leaves it untagged."""
     corpus = jury.corpus
     sure = spans[(spans.confidences >= _SURE) & (spans.ends - spans.starts > 1)]
@@ -106,20 +106,20 @@ def consistency(jury: Jury, spans: Spans) -> Spans:
     return Spans.concatenate([spans, _plausible(jury, more)]).without_overlaps()
 
 
-def vagueness(jury: Jury, spans: Spans) -> Spans:
+def vagueness(jury: Ensemble, spans: Spans) -> Spans:
     """Drop a span that names nothing: "her symptoms", "the procedure"."""
     telling = np.append(0, np.cumsum(~_among(jury.corpus, *_VAGUE)))
     firsts, stops = jury.corpus.token_ranges(spans)
     return spans[telling[firsts] < telling[stops]]
 
 
-_RULES: dict[str, Callable[[Jury, Spans], Spans]] = {
+_RULES: dict[str, Callable[[Ensemble, Spans], Spans]] = {
     rule.__name__: rule
     for rule in (boundaries, coordination, abbreviations, consistency, vagueness)
 }
 
 
-def corrected(jury: Jury, spans: Spans, rules: Iterable[str]) -> Spans:
+def corrected(jury: Ensemble, spans: Spans, rules: Iterable[str]) -> Spans:
     for name in rules:
         spans = _RULES[name](jury, spans)
     return spans

@@ -13,7 +13,7 @@ from clinterm.text.spans import Spans
 
 
 @dataclass(frozen=True)
-class Jury:
+class Ensemble:
     """Chains before a corpus, of which `encoded` may be a part."""
 
     corpus: Corpus

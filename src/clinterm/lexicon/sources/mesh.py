@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from clinterm.base.errors import ClintermError
-from clinterm.formats.finding import named_file
+from clinterm.formats.discovery import named_file
 from clinterm.formats.tables import Rows
 from clinterm.lexicon.entries import PREFERRED, SYNONYM, Entry, label_of, mesh_type, natural_order
 from clinterm.lexicon.sources.rows import malformed

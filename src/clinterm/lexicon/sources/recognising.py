@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from clinterm.base.errors import ClintermError
 from clinterm.formats.catalogue import ANNOTATED, LETTER
+from clinterm.formats.discovery import named_file
 from clinterm.formats.files import File
-from clinterm.formats.finding import named_file
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
 from clinterm.formats.recognition import is_zip, recognise

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clinterm.base.errors import ClintermError
-from clinterm.formats.finding import named_file
+from clinterm.formats.discovery import named_file
 from clinterm.formats.limits import Unreadable
 
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array
-from clinterm.privacy.carrying import carry
 from clinterm.privacy.evidence import are_papers
 from clinterm.privacy.extents import spans_from, widen
+from clinterm.privacy.false_positives import spare
+from clinterm.privacy.marginals import ID, LABELS, NONE, PHONE, WEB, Weighed, identifier_model
 from clinterm.privacy.patterns import certain
-from clinterm.privacy.sparing import spare
-from clinterm.privacy.weighing import ID, LABELS, NONE, PHONE, WEB, Weighed, identifier_model
+from clinterm.privacy.propagation import carry
 from clinterm.privacy.words import CAPITALISED, CAPITALS, NUMERIC, Words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans

@@ -8,7 +8,7 @@ import numpy as np
 
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array
-from clinterm.privacy.weighing import ID, NAME, NONE, PLACE
+from clinterm.privacy.marginals import ID, NAME, NONE, PLACE
 from clinterm.privacy.words import CAPITALISED, GIVEN, NUMERIC, Words
 from clinterm.tagging.spelling import spelling
 from clinterm.text.corpus import Corpus

@@ -4,7 +4,7 @@ import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.lexicon.builtin import builtin
-from clinterm.privacy.weighing import NONE, PLACE
+from clinterm.privacy.marginals import NONE, PLACE
 from clinterm.privacy.words import CAPITALS, LOWER, Words
 from clinterm.tagging.repeats import repeats
 from clinterm.text.abbreviations import definitions

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from clinterm import ClintermError
+from clinterm.privacy.deidentifier import Deidentifier
 from clinterm.privacy.evidence import excerpt_of
-from clinterm.privacy.finding import Deidentifier
+from clinterm.privacy.marginals import identifier_model
 from clinterm.privacy.masking import mask, masked
-from clinterm.privacy.weighing import identifier_model
 from clinterm.text.corpus import Corpus
 from training.corpus.check import letters
 
