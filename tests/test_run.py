@@ -6,11 +6,12 @@ import pytest
 
 import clinterm
 from clinterm.api import run as running
-from clinterm.api.run import FILES, rewrite
 from clinterm.cli import main
 from clinterm.formats import inputs
+from clinterm.formats.results import FILES
 from clinterm.mining.votes import Vote
 from clinterm.report.summary import summary_in
+from clinterm.review.refreshing import refresh
 from clinterm.store.folder import Store
 
 
@@ -210,14 +211,14 @@ def test_a_marked_identifier_leaves_every_file_and_stays_out(letters, out):
     store = Store(out)
     store.work().mark([store.work().marks().mark(["metformin"])])
     store.sweep()
-    assert rewrite(out) == []
+    assert refresh(out) == []
     assert not holding()
     assert "DB00331" not in (out / "report.html").read_text("utf-8")
     assert "gliclazide" in (out / "terms.csv").read_text("utf-8")
     assert run(letters, "-o", out) == 0
     assert not holding()
     (out / "terms.csv").write_text("mine")
-    assert rewrite(out) == [out / "terms.csv"]
+    assert refresh(out) == [out / "terms.csv"]
     assert (out / "terms.csv").read_text() == "mine"
 
 

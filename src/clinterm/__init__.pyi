@@ -7,7 +7,6 @@ from .api.lexicon import crawl_lexicon as crawl_lexicon
 from .api.lexicon import download_lexicon as download_lexicon
 from .api.lexicon import lookup as lookup
 from .api.mine import mine as mine
-from .api.models import load_model as load_model
 from .api.patterns import patterns as patterns
 from .api.read import read as read
 from .api.run import Run as Run
@@ -25,10 +24,16 @@ from .api.tune import tune as tune
 from .base.errors import ClintermError as ClintermError
 from .base.errors import UsageError as UsageError
 from .base.table import Table as Table
+from .pipeline.models import load_model as load_model
+from .pipeline.tagging import Pipeline as Pipeline
 from .review.server import serve_review as serve_review
 from .tagging.evaluation import Evaluation as Evaluation
 from .tagging.model import Tagger as Tagger
+from .text.document import Column as Column
 from .text.document import Document as Document
 from .text.document import Span as Span
+from .text.stage import Batch as Batch
+from .text.stage import Stage as Stage
+from .text.stage import TextTagger as TextTagger
 
 __version__: str

@@ -7,12 +7,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans, minibatch
 
-from clinterm.api.annotator import Annotator
-from clinterm.api.options import TagOptions
-from clinterm.api.pipeline import prepare
-from clinterm.text.document import Document
-
-EXTENSIONS = ("assertion", "section", "name", "confidence", "laterality", "historical")
+from clinterm.pipeline.options import TagOptions
+from clinterm.pipeline.tagging import Pipeline
+from clinterm.text.document import BUILT_IN, Document
 
 
 class Component:
@@ -22,15 +19,25 @@ class Component:
     """
 
     def __init__(self, name: str, options: TagOptions) -> None:
-        self.name, self._annotator = name, Annotator(options)
+        kept: TagOptions = {**options, "keep_identifiers": True}
+        self.name, self._pipeline = name, Pipeline(**kept)
+        self._register()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._register()  # a new process has no extensions yet
+
+    def _register(self) -> None:
+        for name in BUILT_IN | dict(self._pipeline.columns):
+            if not Span.has_extension(name):
+                Span.set_extension(name, default=None)
 
     def __call__(self, doc: Doc) -> Doc:
-        return next(self.pipe([doc]))
+        return self._filled(doc, self._pipeline(doc.text))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            tagged = self._annotator(prepare([Document("", doc.text) for doc in batch], None))
-            yield from map(self._filled, batch, tagged.to_documents())
+            yield from map(self._filled, batch, self._pipeline.pipe(doc.text for doc in batch))
 
     def _filled(self, doc: Doc, document: Document) -> Doc:
         spans = []
@@ -38,8 +45,8 @@ class Component:
             edges, code = (mention.start, mention.end), mention.code or ""
             span = doc.char_span(*edges, mention.label, code, alignment_mode="expand")
             assert span is not None
-            for name in EXTENSIONS:
-                span._.set(name, getattr(mention, name))
+            for name, value in mention.filled().items():
+                span._.set(name, value)
             spans.append(span)
         doc.spans[self.name] = spans
         ours = filter_spans(spans)
@@ -50,12 +57,10 @@ class Component:
         return doc
 
 
-for _name in EXTENSIONS:
-    if not Span.has_extension(_name):
-        Span.set_extension(_name, default=None)
-
-
 @Language.factory("clinterm", default_config={"options": {}}, assigns=["doc.ents", "doc.spans"])
 def make_component(nlp: Language, name: str, options: Any) -> Component:
-    """`options` are those of `clinterm.tag`."""
+    """`options` are those of `clinterm.Pipeline`.
+
+    spaCy's configuration holds only JSON, so each of `stages` is a function of `registry.misc`.
+    """
     return Component(name, options)

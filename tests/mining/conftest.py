@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from clinterm.api.mine import Mining
-from clinterm.api.pipeline import process
 from clinterm.mining.votes import Vote
+from clinterm.pipeline.mining import Mining
+from clinterm.pipeline.process import process
 
 
 @pytest.fixture(scope="session")

@@ -10,13 +10,13 @@ import pytest
 import clinterm
 from benchmarks.harness import Bench
 from benchmarks.mining import acter, expanded, f1
-from clinterm.api.mine import Mining
-from clinterm.api.pipeline import prepare
 from clinterm.cli import main
 from clinterm.lexicon.builtin import builtin
 from clinterm.mining.methods import METHODS
 from clinterm.mining.miner import Miner
 from clinterm.mining.words import phrase_keys
+from clinterm.pipeline.mining import Mining
+from clinterm.pipeline.process import prepare
 from clinterm.text.corpus import Corpus
 
 

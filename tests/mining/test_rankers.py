@@ -9,12 +9,12 @@ import pytest
 from scipy.stats import chi2_contingency
 
 import clinterm
-from clinterm.api.mine import Mining
-from clinterm.api.pipeline import process
 from clinterm.base.kernels import bounds_of
 from clinterm.mining import association
 from clinterm.mining.ranking import normalised_ranks
 from clinterm.mining.textrank import textrank
+from clinterm.pipeline.mining import Mining
+from clinterm.pipeline.process import process
 
 
 def scores(texts, method, **options):

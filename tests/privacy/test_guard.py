@@ -10,13 +10,13 @@ from clinterm.text.document import Document
 
 def guard_of(*batches, hidden=(), patient_column=None):
     """As if the finder had hidden only the first use of these words in each batch."""
-    guard = Guard(builtin().knows_word)
+    guard = Guard(builtin())
     for batch in batches:
         corpus = Corpus(batch)
         mask = np.zeros(len(corpus), bool)
         for word in set(hidden) & set(corpus.words):
             mask[np.argmax(corpus.types == corpus.words.index(word))] = True
-        guard.add(pickle.loads(pickle.dumps(count_words(corpus, mask, patient_column))))
+        guard.add(pickle.loads(pickle.dumps(count_words(corpus, mask, builtin(), patient_column))))
     return guard
 
 

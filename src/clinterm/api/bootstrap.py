@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clinterm.api.options import Inputs, Options, Pathlike, reading, several
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log
 from clinterm.formats.inputs import read
 from clinterm.lexicon.loading import load as load_lexicon
+from clinterm.pipeline.options import Inputs, JobOptions, Pathlike, reading, several
 from clinterm.study.bootstrap import SETTINGS, labelled
 from clinterm.study.sources import sample
 from clinterm.tagging.settings import Settings
@@ -18,10 +18,10 @@ MOST_WORDS = 1_000_000  # more would teach little else, and all of it must fit i
 
 def bootstrapped(
     documents: list[Document],
-    unlabelled: Inputs,
+    unlabelled: Inputs | None,
     lexicons: Sequence[Pathlike],
     settings: Settings,
-    options: Options,
+    options: JobOptions,
 ) -> tuple[list[Document], Settings]:
     """The documents with spans to train on, and the settings that suit such spans."""
     if unlabelled is not None:
@@ -32,7 +32,7 @@ def bootstrapped(
     if not lexicons:
         raise ClintermError(
             "The documents have no annotated spans to learn from. "
-            "To train without annotation, give a --lexicon of the terms to find."
+            "To train without annotation, give `lexicons=` of the terms to find."
         )
     chosen = sample(documents, MOST_WORDS, settings.seed)
     log.warning(

@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from clinterm.api.options import Inputs, Options, Pathlike, files_read, several
-from clinterm.api.pipeline import Prepared, process
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
 from clinterm.base.table import Table
@@ -20,6 +18,8 @@ from clinterm.formats.inputs import paths_among
 from clinterm.formats.letters.plain import neutral_name
 from clinterm.formats.outputs import Output, refuse_overwriting, table_format, write_table
 from clinterm.formats.tagged import Tagged
+from clinterm.pipeline.options import Inputs, Options, Pathlike, files_read, several, verb
+from clinterm.pipeline.process import Prepared, process
 from clinterm.privacy.rewriting import Rewriter
 from clinterm.text.document import Document
 
@@ -27,6 +27,7 @@ _FILE_A_DOCUMENT = ("text", "brat", "i2b2")
 _KEY_COLUMNS = ("id", "source", "patient", "source_patient", "days_shifted")
 
 
+@verb
 def deidentify(
     inputs: Inputs, *, style: str = "label", key: Pathlike | None = None, **options: Unpack[Options]
 ) -> Table:
@@ -35,6 +36,11 @@ def deidentify(
     Gives a table of `id`, `text` and the kept columns.
     File names and patient ids give way to neutral ones, which the table written to `key` maps back.
     Surrogates differ in each run, unless `seed` is a secret number other than 0.
+
+    Args:
+        inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
+        style: "label", "mask" or "surrogate".
+        key: A table to write, which maps the new ids back to the old.
     """
     _check(inputs, None, key, options)
     batches = _batches(inputs, _rewriter(style, options), _names_files(inputs), key, options)
@@ -42,6 +48,7 @@ def deidentify(
     return Table.concatenate(parts or [Table({"id": [], "text": []})])
 
 
+@verb
 def deidentify_to_file(
     inputs: Inputs,
     output: Pathlike,
@@ -51,7 +58,15 @@ def deidentify_to_file(
     key: Pathlike | None = None,
     **options: Unpack[Options],
 ) -> None:
-    """As `deidentify`, streaming to a file or a folder in flat memory."""
+    """As `deidentify`, streaming to a file or a folder in flat memory.
+
+    Args:
+        inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
+        output: A file or a folder.
+        style: "label", "mask" or "surrogate".
+        format: The output's format, if its extension does not tell it.
+        key: A table to write, which maps the new ids back to the old.
+    """
     _check(inputs, output, key, options)
     target = Output(output, format, private=True, documents=True)
     files = _names_files(inputs) or target.format.name in _FILE_A_DOCUMENT

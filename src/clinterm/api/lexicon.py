@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from clinterm.api.options import Pathlike, several
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
 from clinterm.base.table import Table
@@ -15,6 +14,7 @@ from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.loading import Given, compile_sources, load
 from clinterm.lexicon.sources.choice import Choice
 from clinterm.linking.linker import Linker
+from clinterm.pipeline.options import Pathlike, several
 
 
 def build_lexicon(
@@ -28,8 +28,13 @@ def build_lexicon(
 ) -> Lexicon:
     """Compile sources of any kind into one lexicon, and save it if there is an `output`.
 
-    `languages` and `vocabularies` choose among the rows of the UMLS, SNOMED CT and OMOP. `types`
-    keeps only these semantic types or labels. `labels` renames them, as "OLD=NEW".
+    Args:
+        sources: Vocabulary files, tables, annotated documents or built lexicons.
+        output: The file for the lexicon.
+        languages: The languages to read from the UMLS or SNOMED CT.
+        vocabularies: The source vocabularies to read from the UMLS or OMOP.
+        types: Keep only these semantic types or labels.
+        labels: Labels to rename, as "OLD=NEW".
     """
     given = several(sources)
     refuse_overwriting(output, [Path(each) for each in given if isinstance(each, str | Path)])
@@ -45,13 +50,20 @@ def crawl_lexicon(
     max_pages: int = 500,
     delay: float = 1.0,
 ) -> Lexicon:
-    """Gather the terms of web glossaries, with `delay` seconds between requests to a site."""
+    """Gather the terms of web glossaries, with `delay` seconds between requests to a site.
+
+    Args:
+        urls: The pages at which to start.
+        output: The file for the lexicon.
+        max_pages: The most pages to fetch from each site.
+        delay: Seconds between requests to a site.
+    """
     from clinterm.lexicon.building import build
     from clinterm.lexicon.web.crawl import crawl
     from clinterm.lexicon.web.site import checked
 
     if not 0 <= delay <= 3600:
-        raise UsageError("--delay is a number of seconds, from 0 to 3600.")
+        raise UsageError("`delay=` is a number of seconds, from 0 to 3600.")
     starts = list(map(checked, several(urls)))
     return _saved(build(crawl(start, max_pages, delay) for start in starts), output)
 
@@ -59,7 +71,13 @@ def crawl_lexicon(
 def download_lexicon(
     name: str, output: Pathlike | None = None, *, url: str | None = None
 ) -> Lexicon:
-    """Fetch and compile mesh, mondo, hpo or doid, from its publisher or from a copy at `url`."""
+    """Fetch and compile mesh, mondo, hpo or doid, from its publisher or from a copy at `url`.
+
+    Args:
+        name: The vocabulary's name.
+        output: The file for the lexicon.
+        url: The address of a copy, in place of the publisher's.
+    """
     from clinterm.lexicon.web.download import download
 
     with tempfile.TemporaryDirectory() as folder:
@@ -67,7 +85,13 @@ def download_lexicon(
 
 
 def lookup(text: str, *, lexicons: Given | Sequence[Given] = (), count: int = 10) -> Table:
-    """The concepts nearest to a text, the best first."""
+    """The concepts nearest to a text, the best first.
+
+    Args:
+        text: A word or a phrase.
+        lexicons: Lexicons to search, in place of the built-in one.
+        count: The most concepts to give.
+    """
     return Linker(load(lexicons)).candidates(text, count)
 
 

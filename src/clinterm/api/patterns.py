@@ -4,11 +4,11 @@ from typing import Unpack
 
 import numpy as np
 
-from clinterm.api.options import Inputs, Options
-from clinterm.api.pipeline import Prepared, process
 from clinterm.base.kernels import bounds_of, hash_strings
 from clinterm.base.table import Table
 from clinterm.mining.prefixspan import MIN_SUPPORT, Database, least_support
+from clinterm.pipeline.options import Inputs, Options, verb
+from clinterm.pipeline.process import Prepared, process
 
 
 def _sentences(prepared: Prepared) -> dict[int, list[list[str]]]:
@@ -24,6 +24,7 @@ def _sentences(prepared: Prepared) -> dict[int, list[list[str]]]:
     return {key: found for key, found in zip(hashes, sentences, strict=True) if found}
 
 
+@verb
 def patterns(
     inputs: Inputs,
     *,
@@ -32,7 +33,14 @@ def patterns(
     limit: int = 1_000,
     **options: Unpack[Options],
 ) -> Table:
-    """The `limit` patterns of up to `longest` words that most documents hold, by PrefixSpan."""
+    """The `limit` patterns of up to `longest` words that most documents hold, by PrefixSpan.
+
+    Args:
+        inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
+        min_support: The least share, or count, of documents that hold a pattern.
+        longest: The most words in a pattern.
+        limit: The most patterns to give.
+    """
     least_support(min_support, 1)
     documents: dict[int, list[list[str]]] = {}
     for found in process(inputs, _sentences, "Reading", options):

@@ -1,41 +1,47 @@
 """`select`: the documents most worth annotating next, with the model's mentions to correct."""
 
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from clinterm.api.annotator import Annotator
-from clinterm.api.options import Inputs, Pathlike, TagOptions, files_read, several
-from clinterm.api.pipeline import Prepared, process
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
 from clinterm.formats.outputs import Output, refuse_overwriting
 from clinterm.formats.tagged import Tagged
+from clinterm.pipeline.options import Inputs, Pathlike, TagOptions, files_read, several, verb
+from clinterm.pipeline.process import Prepared, process
+from clinterm.pipeline.tagging import Pipeline
 from clinterm.study.selection import Pool, Survey, survey
 from clinterm.study.strategies import STRATEGIES, check_strategy
 from clinterm.text.document import Document
 
 
-@dataclass(frozen=True)
-class _Surveying:
-    annotator: Annotator
-
-    def __call__(self, prepared: Prepared) -> tuple[Tagged, Survey]:
-        tagged = self.annotator(prepared)
-        return tagged, survey(tagged)
+def _survey(pipeline: Pipeline, prepared: Prepared) -> tuple[Tagged, Survey]:
+    tagged = pipeline.annotate(prepared)
+    return tagged, survey(tagged)
 
 
+@verb
 def select(
     inputs: Inputs,
     output: Pathlike | None = None,
     *,
     n: int,
     by: str = STRATEGIES[0],
-    annotated: Inputs = None,
+    annotated: Inputs | None = None,
     format: str | None = None,
     **options: Unpack[TagOptions],
 ) -> list[Document]:
-    """Up to `n` documents, best first, that add most to those `annotated` already."""
+    """Up to `n` documents, best first, that add most to those `annotated` already.
+
+    Args:
+        inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
+        output: A file or a folder to write them to.
+        n: How many documents to choose.
+        by: The strategy by which they are chosen.
+        annotated: Documents that are annotated already.
+        format: The output's format, if its extension does not tell it.
+    """
     check_strategy(by)
     if n < 1:
         raise UsageError("The number of documents to select must be 1 or more.")
@@ -44,7 +50,7 @@ def select(
         output, files_read(inputs, *options.values()) + files_read(several(annotated))
     )
     options.setdefault("link", False)
-    job = _Surveying(Annotator(options))
+    job = partial(_survey, Pipeline(**options))
     earlier = []
     if annotated is not None:
         as_recognised = options.copy()

@@ -6,8 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-from clinterm.api.options import Inputs, Options, Pathlike, execution, files_read, reading, several
-from clinterm.api.pipeline import Prepared, deidentifier_for, prepare
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
 from clinterm.base.table import Table
@@ -15,8 +13,18 @@ from clinterm.formats.inputs import read
 from clinterm.formats.outputs import refuse_overwriting, write_table
 from clinterm.formats.results import Results
 from clinterm.lexicon.builtin import builtin
-from clinterm.mining.medical import is_jargon
-from clinterm.privacy.guard import Guard, count_words
+from clinterm.pipeline.options import (
+    Inputs,
+    JobOptions,
+    Options,
+    Pathlike,
+    execution,
+    files_read,
+    reading,
+    several,
+    verb,
+)
+from clinterm.pipeline.process import Prepared, policy_of, prepare
 from clinterm.report import studies as pages
 from clinterm.study import findings
 from clinterm.study.curve import curve
@@ -36,6 +44,7 @@ class Study:
     findings: list[str]
 
 
+@verb
 def study_portability(
     sources: Named,
     output: Pathlike | None = None,
@@ -43,9 +52,17 @@ def study_portability(
     equal_sizes: bool = False,
     most_words: int | None = None,
     epochs: int = EPOCHS,
-    **options: Unpack[Options],
+    **options: Unpack[JobOptions],
 ) -> Study:
-    """Train on each combination of the sources, and test on each source."""
+    """Train on each combination of the sources, and test on each source.
+
+    Args:
+        sources: Annotated paths, each of which may be "NAME=PATH", or a dict from names to inputs.
+        output: The folder for the tables and the report.
+        equal_sizes: Cut the training sets to one size.
+        most_words: Use at most this many words of each source.
+        epochs: Passes over the data in each training run.
+    """
     folder = _Folder(output, "portability", ["portability"], sources)
     runner = Runner(execution(options), folder.journal, epochs)
     table = portability(_read(sources, most_words, options), runner, equal_sizes)
@@ -53,15 +70,23 @@ def study_portability(
     return folder.save(study, lambda: pages.portability_report(table, study.findings, equal_sizes))
 
 
+@verb
 def study_curve(
     sources: Named,
     output: Pathlike | None = None,
     *,
     most_words: int | None = None,
     epochs: int = EPOCHS,
-    **options: Unpack[Options],
+    **options: Unpack[JobOptions],
 ) -> Study:
-    """Train on growing shares of all the sources, and test on the rest of each."""
+    """Train on growing shares of all the sources, and test on the rest of each.
+
+    Args:
+        sources: Annotated paths, each of which may be "NAME=PATH", or a dict from names to inputs.
+        output: The folder for the tables and the report.
+        most_words: Use at most this many words of each source.
+        epochs: Passes over the data in each training run.
+    """
     folder = _Folder(output, "curve", ["curve"], sources)
     runner = Runner(execution(options), folder.journal, epochs)
     table = curve(_read(sources, most_words, options), runner)
@@ -69,6 +94,7 @@ def study_curve(
     return folder.save(study, lambda: pages.curve_report(table, study.findings))
 
 
+@verb
 def study_corpus(
     sources: Named,
     output: Pathlike | None = None,
@@ -76,11 +102,17 @@ def study_corpus(
     most_words: int | None = None,
     **options: Unpack[Options],
 ) -> Study:
-    """The sources' sizes, phrases, overlap and context clues."""
+    """The sources' sizes, phrases, overlap and context clues.
+
+    Args:
+        sources: Annotated paths, each of which may be "NAME=PATH", or a dict from names to inputs.
+        output: The folder for the tables and the report.
+        most_words: Use at most this many words of each source.
+    """
     folder = _Folder(output, "corpus", _CORPUS_TABLES, sources)
     read_sources = _read(sources, most_words, options)
-    prepared = prepare(read_sources.documents, deidentifier_for(options))
-    it = Profile(read_sources, prepared.corpus, prepared.text, _censor(prepared, options))
+    prepared = prepare(read_sources.documents, policy_of(options))
+    it = Profile(read_sources, prepared.corpus, prepared.text, _censor(prepared))
     made = it.sizes(), it.labels(), it.phrases(), it.overlap(), it.clues()
     tables = dict(zip(_CORPUS_TABLES, made, strict=True))
     study = Study(tables, findings.of_corpus(tables["labels"], tables["overlap"]))
@@ -88,15 +120,13 @@ def study_corpus(
     return folder.save(study, lambda: pages.corpus_report(tables, study.findings), private)
 
 
-def _censor(prepared: Prepared, options: Options) -> Callable[[str], str]:
-    if options.get("keep_identifiers"):
-        return str
-    guard = Guard(lambda word: is_jargon(word, builtin()))
-    guard.add(count_words(prepared.corpus, prepared.hidden, options.get("patient_column")))
+def _censor(prepared: Prepared) -> Callable[[str], str]:
+    guard = prepared.policy.guard(builtin())
+    guard.add(prepared.policy.count_words(prepared.corpus, prepared.hidden, builtin()))
     return guard.censor
 
 
-def _read(sources: Named, most_words: int | None, options: Options) -> Sources:
+def _read(sources: Named, most_words: int | None, options: JobOptions) -> Sources:
     named = {name: read(inputs, reading(options)) for name, inputs in _named(sources).items()}
     return Sources(named, options.get("seed", 0), most_words, options.get("patient_column"))
 

@@ -1,15 +1,14 @@
 """`tag`: mentions, with their assertion, section and code."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Unpack
 
-from clinterm.api.annotator import Annotator
-from clinterm.api.options import Inputs, Pathlike, TagOptions, files_read
-from clinterm.api.pipeline import Prepared, process
 from clinterm.base.table import Table
 from clinterm.formats.outputs import Output, Piece, refuse_overwriting
 from clinterm.formats.tagged import Tagged
+from clinterm.pipeline.options import Inputs, Pathlike, TagOptions, files_read, verb
+from clinterm.pipeline.process import Prepared, process
+from clinterm.pipeline.tagging import Pipeline
 from clinterm.text.document import Document
 
 
@@ -18,7 +17,8 @@ class Mentions(Table):
 
     def __init__(self, batches: list[Tagged]) -> None:
         self._batches = batches or [Tagged.from_documents([])]
-        super().__init__(Table.concatenate(batch.table() for batch in self._batches).columns)
+        whole = Table.concatenate(batch.table() for batch in self._batches)
+        super().__init__(whole.columns, whole.types)
 
     @cached_property
     def documents(self) -> list[Document]:
@@ -26,24 +26,31 @@ class Mentions(Table):
         return [document for batch in self._batches for document in batch.to_documents()]
 
     def save(self, path: Pathlike, format: str | None = None) -> None:
+        """Write the mentions to a file.
+
+        Args:
+            path: The file, or for brat and i2b2 the folder.
+            format: Its format, if the extension does not tell it.
+        """
         output = Output(path, format, private=True)
         output.write(map(output.encode, self._batches))
 
 
+@verb
 def tag(inputs: Inputs, **options: Unpack[TagOptions]) -> Mentions:
-    """Find the mentions in the inputs."""
-    return Mentions(list(process(inputs, Annotator(options), "Tagging", options)))
+    """Find the mentions in the inputs.
+
+    Args:
+        inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
+    """
+    return Mentions(list(process(inputs, Pipeline(**options).annotate, "Tagging", options)))
 
 
-@dataclass(frozen=True)
-class _Encoding:
-    annotator: Annotator
-    output: Output
-
-    def __call__(self, prepared: Prepared) -> Piece:
-        return self.output.encode(self.annotator(prepared))
+def _encode(pipeline: Pipeline, output: Output, prepared: Prepared) -> Piece:
+    return output.encode(pipeline.annotate(prepared))
 
 
+@verb
 def tag_to_file(
     inputs: Inputs,
     output: Pathlike,
@@ -52,7 +59,14 @@ def tag_to_file(
     concepts: Pathlike | None = None,
     **options: Unpack[TagOptions],
 ) -> None:
-    """As `tag`, streaming to a file in flat memory. `concepts` is OMOP's CONCEPT.csv."""
+    """As `tag`, streaming to a file in flat memory.
+
+    Args:
+        inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
+        output: A file or a folder.
+        format: The output's format, if its extension does not tell it.
+        concepts: OMOP's CONCEPT.csv, which gives an OMOP export its concept ids.
+    """
     target = Output(output, format, private=True, concepts=concepts)
     refuse_overwriting(output, files_read(inputs, concepts, *options.values()))
-    target.write(process(inputs, _Encoding(Annotator(options), target), "Tagging", options))
+    target.write(process(inputs, partial(_encode, Pipeline(**options), target), "Tagging", options))

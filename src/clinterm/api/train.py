@@ -5,13 +5,21 @@ from dataclasses import replace
 from typing import Unpack
 
 from clinterm.api.bootstrap import bootstrapped
-from clinterm.api.models import load_model
-from clinterm.api.options import Inputs, Options, Pathlike, files_read, reading, several
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
 from clinterm.formats.inputs import batches, read
 from clinterm.formats.outputs import refuse_overwriting
 from clinterm.lexicon.loading import load as load_lexicon
+from clinterm.pipeline.models import load_model
+from clinterm.pipeline.options import (
+    Inputs,
+    JobOptions,
+    Pathlike,
+    files_read,
+    reading,
+    several,
+    verb,
+)
 from clinterm.tagging import training
 from clinterm.tagging.attributes import BUILTIN
 from clinterm.tagging.classes import learn_classes
@@ -22,13 +30,14 @@ from clinterm.text.corpus import Corpus
 from clinterm.text.document import UNKNOWN
 
 
+@verb
 def train(
     inputs: Inputs = (),
     output: Pathlike | None = None,
     *,
     algorithm: str = Settings.algorithm,
     lexicons: Sequence[Pathlike] = (),
-    unlabelled: Inputs = None,
+    unlabelled: Inputs | None = None,
     start: Pathlike | Tagger | None = None,
     scheme: str = Settings.scheme,
     per_label: bool = False,
@@ -36,11 +45,25 @@ def train(
     without: Sequence[str] = (),
     rules: Sequence[str] | None = None,
     epochs: int | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[JobOptions],
 ) -> Tagger:
     """Train a tagger, or adapt the model `start`, and store it in `output` if that is given.
 
     If the inputs have no spans, `lexicons` label them and the `unlabelled` text.
+
+    Args:
+        inputs: Annotated documents.
+        output: The file for the model.
+        algorithm: crf, crf2, memm, memm2, hmm, dictionary or vote.
+        lexicons: Lexicons whose matches are features.
+        unlabelled: Plain documents, from which word classes are learnt.
+        start: A model to adapt, in place of starting afresh.
+        scheme: How spans are written as tags, such as "bio".
+        per_label: Train a chain for each label, so that labels may overlap.
+        window: How many words before and after a token are features.
+        without: Groups of features to leave out.
+        rules: The rules to apply to spans. By default, those that help on held-out text.
+        epochs: Passes over the data.
     """
     settings = Settings(
         algorithm,
@@ -67,8 +90,8 @@ def train(
         kept = Settings(rules=settings.rules, epochs=epochs, seed=settings.seed)
         if not isinstance(base, Model) or lexicons or unlabelled is not None or settings != kept:
             raise UsageError(
-                "--start keeps the features and algorithm of its model, which cannot be a "
-                "dictionary. Give it only --rules, --epochs and --seed."
+                "`start=` keeps the features and algorithm of its model, which cannot be a "
+                "dictionary. Give it only `rules=`, `epochs=` and `seed=`."
             )
         tagger = training.train(documents, settings, start=base)
     if output is not None:
@@ -83,7 +106,7 @@ def train(
 
 
 def _features(
-    settings: Settings, lexicons: list[Pathlike], unlabelled: Inputs, options: Options
+    settings: Settings, lexicons: list[Pathlike], unlabelled: Inputs | None, options: JobOptions
 ) -> Features:
     # Each lexicon has features of its own, so that the model can trust one more than another.
     given = [each for each in lexicons if str(each) != BUILTIN]

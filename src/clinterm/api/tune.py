@@ -3,17 +3,18 @@
 from pathlib import Path
 from typing import Unpack
 
-from clinterm.api.mine import Mining
-from clinterm.api.options import Inputs, MineOptions, Pathlike, files_read
-from clinterm.api.pipeline import process
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log
 from clinterm.formats.outputs import refuse_overwriting
 from clinterm.mining import tuning
 from clinterm.mining.genetic import RUNS
 from clinterm.mining.methods import ENSEMBLES
+from clinterm.pipeline.mining import Mining
+from clinterm.pipeline.options import Inputs, MineOptions, Pathlike, files_read, verb
+from clinterm.pipeline.process import process
 
 
+@verb
 def tune(
     inputs: Inputs,
     output: Pathlike | None = None,
@@ -23,7 +24,15 @@ def tune(
     runs: int = RUNS,
     **options: Unpack[MineOptions],
 ) -> tuning.Tuning:
-    """Learn weights from `votes`. Write them to `output`, and the paper's tables to `report`."""
+    """Learn weights from `votes`. Write them to `output`, and the paper's tables to `report`.
+
+    Args:
+        inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
+        output: The JSON file for the weights.
+        report: An HTML file for the report.
+        unigrams: Whether terms of one word count.
+        runs: How many times the genetic algorithm runs.
+    """
     seed = options.get("seed", 0)
     if options.get("method", ENSEMBLES[0]) not in ENSEMBLES or runs < 1 or seed < 0:
         raise UsageError(
@@ -59,5 +68,5 @@ def tune(
         "F on held-out votes: %.3f before, %.3f with these weights.", learnt.before, learnt.after
     )
     if learnt.after < learnt.before:
-        log.warning("These weights do no better than the built-in ones. Try `mine --votes`.")
+        log.warning("These weights do no better than the built-in ones. Try mining with `votes=`.")
     return learnt

@@ -1,4 +1,8 @@
-"""The errors that users see. Each gives the reason and what to do; none quotes a document."""
+"""The errors that users see. Each gives the reason and what to do; none quotes a document.
+
+A message names an option as the API does, in backticks: `text_column=`, `link=False`. The command
+rewrites these as its flags.
+"""
 
 
 class ClintermError(Exception):
@@ -7,3 +11,7 @@ class ClintermError(Exception):
 
 class UsageError(ClintermError, ValueError):
     """The options or arguments are wrong. The command exits with status 2."""
+
+
+class UnknownOption(UsageError, TypeError):
+    """A keyword that the verb does not take."""

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import logging
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from clinterm.base.process import dedicate
 
 FAILED, WRONG_USAGE, SOME_UNREADABLE, INTERRUPTED = 1, 2, 3, 130
 COMMANDS = "run mine tune review train tag evaluate study select lexicon deid convert".split()
+_KEYWORD = re.compile(r"`(\w+)=\w*`")  # an option, as the API's messages name it
 
 
 class _Stderr(logging.Handler):
@@ -22,9 +24,16 @@ class _Stderr(logging.Handler):
 
     unreadable = False
 
+    def __init__(self, flags: dict[str, str]) -> None:
+        super().__init__()
+        self._flags = flags
+
     def emit(self, record: logging.LogRecord) -> None:
         self.unreadable |= hasattr(record, "unreadable")
-        print(record.getMessage(), file=sys.stderr)
+        print(
+            _KEYWORD.sub(lambda x: self._flags.get(x[1], x[0]), record.getMessage()),
+            file=sys.stderr,
+        )
 
 
 def parser() -> argparse.ArgumentParser:
@@ -42,7 +51,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(parser().parse_args(arguments))
-    messages = _Stderr()
+    command = options.pop("parser")
+    messages = _Stderr({x.dest: x.option_strings[-1] for x in command._actions if x.option_strings})
     log.addHandler(messages)
     log.setLevel(logging.WARNING if options.pop("quiet", False) else logging.INFO)
     try:

@@ -17,7 +17,7 @@ def command(commands: Commands, name: str, summary: str, call: Callable[..., Any
     parser: Parser = commands.add_parser(
         name, help=summary, description=summary, argument_default=argparse.SUPPRESS
     )
-    parser.set_defaults(command=call)
+    parser.set_defaults(command=call, parser=parser)
     parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
     return parser
 

@@ -13,7 +13,7 @@ from clinterm.execution.job import Job
 try:
     import distributed
 except ImportError as error:
-    raise ClintermError("--scheduler needs Dask: pip install 'clinterm[dask]'") from error
+    raise ClintermError("`scheduler=` needs Dask: pip install 'clinterm[dask]'") from error
 
 CONNECT_SECONDS = 15
 

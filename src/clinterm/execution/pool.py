@@ -17,7 +17,7 @@ from clinterm.base.errors import ClintermError
 from clinterm.base.process import ONE_THREAD, dedicate
 from clinterm.execution.job import Job
 
-_DIED = "A worker process was stopped, perhaps for want of memory. Try fewer --workers."
+_DIED = "A worker process was stopped, perhaps for want of memory. Try fewer `workers=`."
 
 _job: Job  # in a worker
 

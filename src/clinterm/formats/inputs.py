@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log, name_unreadable
 from clinterm.formats import discovery, limits
-from clinterm.formats.annotations.spans import Census
+from clinterm.formats.annotations.spans import SpanCounts
 from clinterm.formats.catalogue import BY_SUFFIX, LETTER, load
 from clinterm.formats.decoding import encodable
 from clinterm.formats.discovery import Listing
@@ -23,17 +23,28 @@ from clinterm.formats.rows import as_text
 from clinterm.text.document import Document
 
 __all__ = [
-    "Batch",
     "Batches",
+    "InputBatch",
     "Inputs",
     "Reading",
     "as_collection",
     "batches",
     "paths_among",
     "read",
+    "text_batches",
 ]
 
-Inputs = Any  # a path, a text, a Document or a data frame; or any number of them
+
+class Frame(Protocol):
+    """A pandas, Polars or Arrow table, or a `Table`."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+# A string is a path if it names a file, and otherwise a text. A mapping is a row of a table.
+Input = str | os.PathLike[str] | Document | Frame
+Inputs = Input | Iterable[Input | Mapping[str, Any]]
 Item = Document | File  # a File is a letter, left for the worker to read
 
 BATCH_CHARACTERS = 2_000_000
@@ -43,7 +54,7 @@ _LARGE_TEXT = 1 << 16  # a larger .txt may be a whole corpus, which is cut into 
 
 
 @dataclass
-class Batch:
+class InputBatch:
     items: list[Item]
     reading: Reading
 
@@ -90,17 +101,17 @@ class Batches:
     def __length_hint__(self) -> int:
         return self.characters // BATCH_CHARACTERS + 1
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[InputBatch]:
         items: list[Item] = []
         size, item = 0, None
         for item in self._items() if self.reading.lossless else self._with_unique_ids():
             items.append(item)
             size += _estimate(item)
             if size >= BATCH_CHARACTERS:
-                yield Batch(items, self.reading)
+                yield InputBatch(items, self.reading)
                 items, size = [], 0
         if items:
-            yield Batch(items, self.reading)
+            yield InputBatch(items, self.reading)
         if item is None and self._sources:
             log.warning("The input holds no documents.")
 
@@ -146,10 +157,26 @@ def batches(inputs: Inputs, reading: Reading | None = None) -> Batches:
     return Batches(inputs, reading or Reading())
 
 
+def text_batches(texts: Iterable[str | Document], reading: Reading) -> Iterator[InputBatch]:
+    """Batches of texts, of which none is a path. They start small, so that results start soon."""
+    items: list[Item] = []
+    size, limit = 0, 1
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str | Document):
+            raise UsageError(f"Give a string or a Document, not {type(text).__name__}.")
+        items.append(_source(text, number))
+        size += _estimate(items[-1])
+        if size >= limit:
+            yield InputBatch(items, reading)
+            items, size, limit = [], 0, min(4 * size, BATCH_CHARACTERS)
+    if items:
+        yield InputBatch(items, reading)
+
+
 def read(inputs: Inputs, reading: Reading | None = None) -> list[Document]:
     """All the documents at once. Tells how many of their spans overlap or are otherwise odd."""
     documents = [document for batch in batches(inputs, reading) for document in batch.read()]
-    Census.of(documents).report()
+    SpanCounts.of(documents).report()
     return documents
 
 
@@ -164,7 +191,7 @@ def as_collection(inputs: Inputs) -> Inputs:
     return Path(inputs) if isinstance(inputs, str) and len(inputs.split()) == 1 else inputs
 
 
-def _listed(inputs: Inputs) -> list[Any]:
+def _listed(inputs: Any) -> list[Any]:
     """The inputs one by one, each path as a Path."""
     if hasattr(inputs, "columns"):
         return [inputs]

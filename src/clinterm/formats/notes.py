@@ -12,7 +12,7 @@ from clinterm.formats.annotations import jsonl
 from clinterm.formats.files import File
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
-from clinterm.formats.records import Numbered, Record, frame_records, json_lines, json_records
+from clinterm.formats.records import Numbered, Record, frame_records
 from clinterm.formats.rows import as_text, column_key
 from clinterm.text.document import Document
 
@@ -42,7 +42,7 @@ def read_rows(file: File, reading: Reading) -> Iterator[Document]:
         map(_is_data, header)
     ):
         raise UsageError(
-            f"{file.path} seems to have no header row. Add one, or give --text-column if it has."
+            f"{file.path} seems to have no header row. Add one, or give `text_column=` if it has."
         )
     # Of two columns with one name, neither may hide the other.
     header = [
@@ -52,7 +52,7 @@ def read_rows(file: File, reading: Reading) -> Iterator[Document]:
         (line, dict(zip(header, cells, strict=False)) if len(cells) <= len(header) else None)
         for line, cells in table.cells
     )
-    return _documents(file, rows, reading, too_wide)
+    return documents_of(file, rows, reading, too_wide)
 
 
 def _is_data(name: str) -> bool:
@@ -64,34 +64,12 @@ def _is_data(name: str) -> bool:
     )
 
 
-def read_jsonl(file: File, reading: Reading) -> Iterator[Document]:
-    return _json_documents(file, json_lines(file), reading)
-
-
-def read_json(file: File, reading: Reading) -> Iterator[Document]:
-    records = json_records(file)
-    top = list(islice(records, 2))
-    return _json_documents(file, chain(top, records), reading, single=len(top) == 1)
-
-
 def read_frame(frame: Any, file: File, reading: Reading) -> Iterator[Document]:
     """`file` only names the frame."""
-    return _documents(file, frame_records(frame), reading, str)
+    return documents_of(file, frame_records(frame), reading, str)
 
 
-def _json_documents(
-    file: File, records: Iterator[Numbered], reading: Reading, single: bool = False
-) -> Iterator[Document]:
-    top = list(islice(records, 1))
-    records = chain(top, records)
-    if top and top[0][1] and ("passages" in top[0][1] or "documents" in top[0][1]):
-        from clinterm.formats.annotations import bioc
-
-        return bioc.read_records(file, records, reading)
-    return _documents(file, records, reading, "line {} is not a JSON object".format, single)
-
-
-def _documents(
+def documents_of(
     file: File,
     rows: Iterator[Numbered],
     reading: Reading,
@@ -170,7 +148,7 @@ def _text_column(file: File, sample: list[Record], names: list[str]) -> str:
     if len(likely) != 1:
         raise UsageError(
             f"{file.path}: which column holds the notes? "
-            f"Give --text-column, with one of: {_shown(names)}."
+            f"Give `text_column=`, with one of: {_shown(names)}."
         )
     if not file.found:
         log.info("%s: reading the notes in column %r.", file.name, likely[0])

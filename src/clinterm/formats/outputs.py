@@ -58,7 +58,7 @@ class Output:
             raise UsageError(f"{self.format.name} holds terms: it is for `clinterm mine`.")
         if self.format.name == "text" and not documents:
             raise UsageError(
-                "Plain text holds no mentions. Write .csv or .jsonl, or give --format."
+                "Plain text holds no mentions. Write .csv or .jsonl, or give `format=`."
             )
 
     def _writer(self) -> Writer:
@@ -72,6 +72,9 @@ class Output:
         if writer.documents:
             return writer.documents(tagged, lost), lost
         assert writer.table
+        columns = tagged.mentions.columns
+        lost["gaps in discontinuous spans"] += sum(map(bool, columns.get("fragments", ())))
+        lost.update(f"{x} fields" for each in columns.get("extra", ()) for x in each or ())
         return writer.table(tagged.documents_table() if self.documents else tagged.table()), lost
 
     def write(self, pieces: Iterable[Piece]) -> None:
@@ -93,7 +96,9 @@ class Output:
         elif writer.files and not _is_stream(self.path):
             write_folder(self.path, writer.files(encoded()), self.private)
         else:
-            raise UsageError(f"{self.format.name} is a folder of files: give -o a folder.")
+            raise UsageError(
+                f"{self.format.name} is a folder of files: give a folder as `output=`."
+            )
         if +lost:
             listed = ", ".join(f"{what} ({count:,})" for what, count in sorted((+lost).items()))
             log.warning(
@@ -114,7 +119,7 @@ def format_of(path: Pathlike, format: str | None, default: str | None = None) ->
         return FORMATS[default]
     raise UsageError(
         f"{path}: end its name in .csv, .jsonl, .parquet or .xlsx, "
-        f"or give --format, one of: {', '.join(WRITTEN)}."
+        f"or give `format=`, one of: {', '.join(WRITTEN)}."
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from clinterm.base.errors import UsageError
 from clinterm.formats.catalogue import READ, Format, named
@@ -29,7 +30,7 @@ class Reading:
 
     @cached_property
     def kept(self) -> tuple[str, ...]:
-        names = [*_listed(self.keep_columns), self.patient_column]
+        names = [*several(self.keep_columns), self.patient_column]
         return tuple(dict.fromkeys(filter(None, names)))
 
     @cached_property
@@ -38,12 +39,12 @@ class Reading:
         if isinstance(self.labels, Mapping):
             rules = [f"{old}={new or ''}" for old, new in self.labels.items()]
         else:
-            rules = _listed(self.labels)
+            rules = several(self.labels)
         renaming: dict[str, str] = {}
         for rule in rules:
             olds, equals, new = rule.partition("=")
             if not (olds and equals):
-                raise UsageError(f"--label {rule}: give OLD=NEW, OLD= to drop, or OLD=? to mask.")
+                raise UsageError(f"`labels=` {rule}: give OLD=NEW, OLD= to drop, or OLD=? to mask.")
             renaming |= {old.strip(): new.strip() for old in olds.split(",")}
         return renaming
 
@@ -59,5 +60,8 @@ class Reading:
         return next((self.renaming[old] for old in olds), label)
 
 
-def _listed(names: Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
+def several(given: Any) -> list[Any]:
+    """An option that may be repeated, given as one value or as many."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple | set) else [given]

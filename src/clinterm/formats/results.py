@@ -10,6 +10,10 @@ from pathlib import Path
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.files import atomic
 
+TERMS, REPORT = "terms.csv", "report.html"  # made for sharing
+MENTIONS, DOCUMENTS, LETTERS = "mentions.csv", "documents.csv", "letters.html"
+FILES = (TERMS, REPORT, MENTIONS, DOCUMENTS, LETTERS)  # those of `run`
+
 _RECORD = ".clinterm.json"
 
 
@@ -22,7 +26,7 @@ class Results:
 
     def __init__(self, folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
-            raise UsageError(f"{folder} is a file: give -o a folder.")
+            raise UsageError(f"{folder} is a file: give a folder as `output=`.")
         self.folder = folder
 
     @classmethod
@@ -48,7 +52,7 @@ class Results:
             )
             raise ClintermError(
                 f"{'; '.join(causes)}. Nothing is overwritten: rename or delete "
-                f"{'it' if len(foreign) == 1 else 'them'}, or give -o another folder."
+                f"{'it' if len(foreign) == 1 else 'them'}, or give another folder as `output=`."
             )
 
     @contextmanager

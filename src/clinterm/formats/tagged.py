@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
-from itertools import pairwise
-from typing import Any
+from itertools import chain, pairwise
+from typing import Any, get_origin
 
 import numpy as np
 
 from clinterm.base.table import Table
-from clinterm.formats.annotations.spans import ATTRIBUTES
-from clinterm.text.document import Document, Span
+from clinterm.text.document import BUILT_IN, Document, Span
 
-MENTION_COLUMNS = ("document", "start", "end", "text", "label", *ATTRIBUTES)
-_SPAN_FIELDS = [field.name for field in fields(Span)]
+# The columns with which mentions.csv opens, whichever stages ran.
+MENTION_COLUMNS = (
+    *("document", "start", "end", "text", "label", "assertion", "section", "code", "name"),
+    *("confidence", "laterality", "historical"),
+)
+_SPAN_FIELDS = [field.name for field in fields(Span) if field.name != "custom"]
+NOT_IN_TABLES = ("fragments", "extra")
 
 
 class Tagged:
@@ -34,6 +38,9 @@ class Tagged:
         spans = [span for document in listed for span in document.spans]
         owners = [at for at, document in enumerate(listed) for _ in document.spans]
         columns = {name: [getattr(span, name) for span in spans] for name in _SPAN_FIELDS}
+        customs = [span.custom or {} for span in spans]
+        for name in dict.fromkeys(chain.from_iterable(customs)):
+            columns[name] = [each.get(name) for each in customs]
         return cls(listed, Table({"document": owners, **columns}))
 
     def by_document(self) -> Iterator[tuple[Document, slice]]:
@@ -59,10 +66,15 @@ class Tagged:
         given["document"] = self._for_each_mention([document.id for document in self.documents])
         missing = [None] * len(self.mentions)
         columns = dict.fromkeys(MENTION_COLUMNS, missing) | given
-        columns = {name: x for name, x in columns.items() if name not in ("fragments", "extra")}
+        columns = {name: _joined(x) for name, x in columns.items() if name not in NOT_IN_TABLES}
+        declared = {"start": int, "end": int} | BUILT_IN | self.mentions.types
+        types = {name: str if get_origin(x) is list else x for name, x in declared.items()}
         for name, values in kept_columns(self.documents, columns).items():
             columns[name] = self._for_each_mention(values)
-        return Table(columns)
+        return Table(
+            columns,
+            {name: types[name] for name in types if name in given or name in MENTION_COLUMNS},
+        )
 
     def documents_table(self) -> Table:
         """A row for each document that was read: its id, text and kept columns."""
@@ -75,6 +87,9 @@ class Tagged:
         columns = self.columns()
         missing = [None] * len(self.mentions)
         spans = list(map(Span, *(columns.get(name, missing) for name in _SPAN_FIELDS)))
+        custom = [name for name in columns if name not in (*_SPAN_FIELDS, "text")]
+        for row, span in enumerate(spans if custom else ()):
+            span.custom = {name: columns[name][row] for name in custom}
         return [
             replace(document, spans=spans[rows])
             for document, rows in self.by_document()
@@ -83,6 +98,13 @@ class Tagged:
 
     def _for_each_mention(self, values: list[str]) -> list[Any]:
         return np.repeat(np.array(values, object), np.diff(self._bounds)).tolist()
+
+
+def _joined(column: list[Any]) -> list[Any]:
+    """In a table, a list is joined by bars."""
+    if list not in set(map(type, column)):
+        return column
+    return ["|".join(each) if each else None for each in column]
 
 
 def kept_columns(documents: list[Document], taken: dict[str, Any]) -> dict[str, list[str]]:

@@ -1,25 +1,17 @@
 """What counts as medical, word by word: no open vocabulary lists most terms whole."""
 
-import re
-
 import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.mining.words import stop_words
 from clinterm.text.corpus import Corpus
-from clinterm.text.english import dictionary_form, zipf
+from clinterm.text.english import zipf
 from clinterm.text.lemmas import lemmas
 
 _LINKS = frozenset({"of", "the", "'s"})  # as in "shortness of breath"
 _SIDES = frozenset({"left", "right"})  # medical only within a name, such as "left ventricle"
 _EVERYDAY = 3.8  # a Zipf frequency: "acuity" is below it, and "outcome" above
-_PREFIXED = re.compile(
-    "(?:anti|bi|de|dys|extra|hyper|hypo|inter|intra|micro|multi|non|over|peri|post|pre|pro|re|sub"
-    "|supra|trans|under|un|up)([a-z]{7,40})"
-)
-# Endings that surnames lack, so that "cartwright" and "chamberlain" are not taken for jargon.
-_LEARNED = re.compile("[a-z]{6,}(?:tion|sion|ism|ity|ular|ical|[tmn]ic|sis|ous|ive|ase|ogy|ized)s?")
 
 
 def are_medical(terms: list[str], lexicon: Lexicon) -> Array:
@@ -39,15 +31,3 @@ def are_medical(terms: list[str], lexicon: Lexicon) -> Array:
     )
     named = (lexicon.exact.find(terms) >= 0) & (has_known | (np.diff(corpus.document_tokens) > 1))
     return named | (has_specific & ~has_unknown)
-
-
-def is_jargon(word: str, lexicon: Lexicon) -> bool:
-    return lexicon.knows_word(word) or is_derived(word, lexicon)
-
-
-def is_derived(word: str, lexicon: Lexicon) -> bool:
-    """Whether a lower-case word is a learned one, or is jargon with a prefix."""
-    if _LEARNED.fullmatch(word) and dictionary_form(word):
-        return True
-    found = _PREFIXED.fullmatch(word)
-    return found is not None and is_jargon(found[1], lexicon)

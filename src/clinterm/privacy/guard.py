@@ -6,13 +6,16 @@ that the letters do not use as a name, or found in three or more documents outsi
 
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from clinterm.base.kernels import Array, kernel
 from clinterm.lexicon.builtin import builtin
+from clinterm.lexicon.jargon import is_jargon
+from clinterm.lexicon.lexicon import Lexicon
 from clinterm.privacy.marginals import identifier_model
 from clinterm.privacy.masking import mask
 from clinterm.privacy.propagation import eponyms
@@ -38,6 +41,7 @@ class WordCounts:
     words: list[str]
     sources: Array  # [word, ENOUGH]: hashes of documents or patients that use it openly, or 0
     uses: Array  # [word, kind of use]
+    medical: list[str]  # those that the lexicon knows, which a batch looks up all at once
 
 
 @kernel
@@ -50,7 +54,9 @@ def _note(rows: Array, sources: Array, held: Array) -> None:
                 break
 
 
-def count_words(corpus: Corpus, hidden: Array, patient_column: str | None = None) -> WordCounts:
+def count_words(
+    corpus: Corpus, hidden: Array, lexicon: Lexicon, patient_column: str | None = None
+) -> WordCounts:
     """`hidden` is a mask of the tokens. Copies of a text, and one patient's letters, count once."""
     types, size = corpus.types, len(corpus.words)
     sources = np.zeros((size, ENOUGH), np.uint32)
@@ -76,7 +82,8 @@ def count_words(corpus: Corpus, hidden: Array, patient_column: str | None = None
         medical & ~hidden,
     )
     uses = np.stack([np.bincount(types[each], minlength=size) for each in kinds], axis=1)
-    return WordCounts(corpus.lower, sources, uses)
+    known = list(compress(corpus.lower, lexicon.knows(corpus).tolist()))
+    return WordCounts(corpus.lower, sources, uses, known)
 
 
 def _owners(corpus: Corpus, hidden: Array, patient_column: str | None) -> Array:
@@ -95,15 +102,20 @@ def _checksum(text: str) -> int:
 
 
 class Guard:
-    """Add every batch's counts, then ask. `is_medical` takes a word in lower case."""
+    """Add every batch's counts, then ask. A guard that is not on shows everything."""
 
-    def __init__(self, is_medical: Callable[[str], bool]) -> None:
-        self._is_medical = is_medical
+    def __init__(self, lexicon: Lexicon, is_on: bool = True) -> None:
+        self._lexicon, self.is_on = lexicon, is_on
+        self._medical: set[str] = set()
+        self._censored: dict[str, str] = {}  # each run of non-blank characters that was asked about
         self._rows = {"": 0}  # the row of every word that the letters do not use
         self._sources = np.zeros((1, ENOUGH), np.uint32)
         self._uses = np.zeros((1, _KINDS_OF_USE), np.int64)
 
-    def add(self, counts: WordCounts) -> None:
+    def add(self, counts: WordCounts | None) -> None:
+        if counts is None:
+            return
+        self.add_medical(counts.medical)
         known = self._rows
         rows = np.array([known.setdefault(word, len(known)) for word in counts.words], np.int32)
         if len(known) > len(self._uses):
@@ -112,13 +124,28 @@ class Guard:
         _note(np.repeat(rows, ENOUGH), counts.sources.ravel(), self._sources)
         np.add.at(self._uses, rows, counts.uses)
 
+    def add_medical(self, words: Iterable[str]) -> None:
+        """Words, in lower case, that the documents show to be medical."""
+        self._medical.update(words)
+        self._censored.clear()
+
     def shows(self, text: str) -> bool:
         """Whether a word, or every word of a phrase, may be shown."""
-        return all(self._shows(word) for word in _WORD.findall(text) if word)
+        return self.censor(text) == text
 
     def censor(self, text: str) -> str:
         """The text, as long as it was, with a mask over each word that may not be shown."""
-        return _WORD.sub(lambda x: x[0] if not x[1] or self._shows(x[0]) else mask(x[0]), text)
+        if not self.is_on:
+            return text
+        # Texts are many and their words few, so each distinct word is judged once.
+        parts, known = text.split(" "), self._censored
+        for part in parts:
+            if part not in known:
+                known[part] = _WORD.sub(self._masked_unless_shown, part)
+        return " ".join(map(known.__getitem__, parts))
+
+    def _masked_unless_shown(self, found: re.Match[str]) -> str:
+        return found[0] if not found[1] or self._shows(found[0]) else mask(found[0])
 
     def _shows(self, written: str) -> bool:
         word = written.lower().translate(_UNSEEN)
@@ -130,4 +157,6 @@ class Guard:
         if (hidden or (proper and not small)) and not medical:
             return False
         ordinary = is_ordinary(word) or _QUANTITY.fullmatch(word)
-        return bool(ordinary and not hidden) or self._is_medical(word)
+        return (
+            bool(ordinary and not hidden) or word in self._medical or is_jargon(word, self._lexicon)
+        )

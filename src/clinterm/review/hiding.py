@@ -3,9 +3,9 @@
 from itertools import groupby
 from pathlib import Path
 
-from clinterm.api.run import rewrite
 from clinterm.base.errors import UsageError
 from clinterm.lexicon.builtin import builtin
+from clinterm.review.refreshing import refresh
 from clinterm.store.folder import Store
 from clinterm.store.marks import WORD, Mark, Marks
 from clinterm.text.english import is_ordinary, zipf
@@ -54,6 +54,6 @@ def hide_everywhere(store: Store) -> list[Path]:
         store.sweep()
     if not work.setting("rewrite"):
         return []
-    edited = rewrite(store.results)
+    edited = refresh(store.results)
     work.set("rewrite", bool(edited))
     return edited

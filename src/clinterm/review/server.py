@@ -58,9 +58,12 @@ def application(session: Session, access: Access) -> Flask:
 
 
 def serve_review(results: str | Path, *, port: int = 0, browser: bool = True) -> None:
-    """Serve the page for the folder that `run` wrote, until interrupted. Port 0 is any free one.
+    """Serve the page for the folder that `run` wrote, until interrupted. The link is printed.
 
-    The link goes to standard output. From a terminal, a browser is opened on it.
+    Args:
+        results: The folder.
+        port: The port on this machine. 0 is any free one.
+        browser: Whether to open a browser on the link, if this is a terminal.
     """
     access, session = Access(), Session(results)
     for path in session.edited:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clinterm.api.annotator import Annotator
-from clinterm.api.pipeline import Prepared
 from clinterm.context.describe import Context
+from clinterm.pipeline.process import Prepared
+from clinterm.pipeline.tagging import Pipeline
+from clinterm.privacy.policy import Policy
 from clinterm.tagging.model import Tagger
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import Document, Span
@@ -19,7 +20,8 @@ def annotated(documents: Sequence[Document], tagger: Tagger) -> list[Document]:
     masks = [each.span() for each in re.finditer(r"\*+", corpus.text)]
     starts, ends = [start for start, _ in masks], [end for _, end in masks]
     hidden = Spans.of(starts, ends, [0] * len(masks), ["name"])
-    return Annotator({"models": [tagger], "link": False})(Prepared(corpus, hidden)).to_documents()
+    pipeline = Pipeline(models=[tagger], link=False)
+    return pipeline.annotate(Prepared(corpus, hidden, Policy())).to_documents()
 
 
 def asserted(text: str, spans: list[Span]) -> list[Span]:

@@ -1,29 +1,81 @@
-"""A document as it is read and written. Inside a job, documents become a `Corpus`."""
+"""A document as it is read and written, and the fields of a mention.
 
+`Span` is the one declaration of the built-in fields. Tables, exports, the review store and spaCy's
+extensions all follow from it, so a new field is one new line here.
+"""
+
+import dataclasses
 from dataclasses import dataclass, field
-from typing import Any
+from types import UnionType
+from typing import Any, NamedTuple, get_args
 
 ASSERTIONS = ("present", "absent", "possible", "hypothetical", "family")
 CONCEPTS = ("problem", "test", "treatment")
 UNKNOWN = "?"  # the label of text that is neither positive nor negative
 
 
-@dataclass(slots=True)
+class Column(NamedTuple):
+    """A field that a stage adds to every mention.
+
+    Args:
+        name: The column's heading, and the attribute's name on a `Span`.
+        type: `str`, `int`, `float`, `bool` or `list[str]`. Any value may also be None.
+    """
+
+    name: str
+    type: Any = str
+
+
+def _from(stage: str) -> Any:
+    return field(default=None, metadata={"stage": stage})
+
+
+@dataclass(slots=True, repr=False)
 class Span:
     """A labelled stretch of a document. Offsets are code points, from 0, end excluded."""
 
     start: int
     end: int
     label: str
-    assertion: str | None = None
-    section: str | None = None
-    code: str | None = None
-    name: str | None = None
-    confidence: float | None = None
-    laterality: str | None = None
-    historical: bool | None = None
+    assertion: str | None = _from("context")
+    section: str | None = _from("context")
+    code: str | None = _from("link")
+    name: str | None = _from("link")
+    confidence: float | None = _from("tagger")
+    laterality: str | None = _from("context")
+    historical: bool | None = _from("context")
     fragments: list[tuple[int, int]] | None = None  # the pieces, if the span is discontinuous
     extra: dict[str, Any] | None = None  # what else its format said, kept for writing back
+    cue: str | None = _from("context")
+    link_score: float | None = _from("link")
+    custom: dict[str, Any] | None = None  # the columns of users' own stages; also attributes
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "custom" and self.custom and name in self.custom:
+            return self.custom[name]
+        raise AttributeError(f"'Span' object has no attribute {name!r}")
+
+    def filled(self) -> dict[str, Any]:
+        """Each field that has a value, built-in or custom, apart from the place and the label."""
+        values = {name: getattr(self, name) for name in BUILT_IN} | (self.custom or {})
+        return {name: value for name, value in values.items() if value is not None}
+
+    def __repr__(self) -> str:
+        others = "".join(f", {name}={value!r}" for name, value in self.filled().items())
+        return f"Span({self.start}, {self.end}, {self.label!r}{others})"
+
+
+def columns_of(stage: str | None = None) -> tuple[Column, ...]:
+    """The columns that a built-in stage adds or, with no name, that any of them does."""
+    return tuple(
+        Column(each.name, get_args(each.type)[0])
+        for each in dataclasses.fields(Span)
+        if isinstance(each.type, UnionType) and each.metadata
+        if stage in (None, each.metadata["stage"])
+    )
+
+
+BUILT_IN = dict(columns_of())  # each built-in field's type, by its name
 
 
 @dataclass(slots=True)
@@ -33,8 +85,10 @@ class Abbreviation:
     source: str  # "text" if defined in this document, else "inventory"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, repr=False)
 class Document:
+    """A note or a letter, with its mentions or annotations as `spans`."""
+
     id: str
     text: str
     spans: list[Span] = field(default_factory=list)
@@ -42,3 +96,9 @@ class Document:
     columns: dict[str, str] = field(default_factory=dict)  # kept from its row of a table
     error: str | None = None  # why it could not be read; the text is then empty
     extra: dict[str, Any] | None = None  # what else its format said, kept for writing back
+
+    def __repr__(self) -> str:
+        found = [f"{self.text[x.start : x.end]!r} ({x.label})" for x in self.spans[:5]]
+        listed = ", ".join([*found, *["..."] * (len(self.spans) > 5)])
+        state = f"unreadable: {self.error}" if self.error else f"{len(self.text):,} characters"
+        return f"<Document {self.id!r}: {state}, {len(self.spans)} spans [{listed}]>"

@@ -29,11 +29,7 @@ _CODE_KEYS = ("identifier", "Identifier", "MESH", "concept_id")
 _CHILDREN = ("passage", "sentence", "annotation", "relation", "location", "node")
 
 
-def read(file: File, reading: Reading) -> Iterator[Document]:
-    if file.head().lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"["):
-        from clinterm.formats.notes import read_json
-
-        return read_json(file, reading)
+def read_xml(file: File, reading: Reading) -> Iterator[Document]:
     return read_records(file, enumerate(map(_record, _elements(file)), 1), reading)
 
 
@@ -147,7 +143,7 @@ def _code(infons: Record) -> str | None:
 
 
 def _as_record(document: Document, lost: Counter[str]) -> Record:
-    shared.count_lost(document, lost, (*shared.ATTRIBUTES, "fragments", "columns"), "bioc")
+    shared.count_lost(document, lost, ("attributes", "fragments", "columns"), "bioc")
     rest = (document.extra or {}).get("bioc") or {}
     layout = rest.get("passages") or [[0, {}]]
     starts = [start for start, _ in layout]

@@ -101,7 +101,7 @@ def _apply(lines: list[str], spans: dict[str, Span]) -> list[str]:
             span.name = span.name or "".join(note) or None
             continue
         if span and name[0] in "AM":
-            if kind in shared.ATTRIBUTES and shared.set_attribute(span, kind, value or "true"):
+            if shared.set_attribute(span, kind, value or "true"):
                 continue
             if kind.lower() in ("polarity", "assertion") or not value:
                 shared.set_attribute(span, "assertion", value or kind)
@@ -117,7 +117,7 @@ def _encode(tagged: "Tagged", lost: Counter[str]) -> list[tuple[str, dict[str, s
 
 
 def _annotations(document: Document, lost: Counter[str]) -> str:
-    shared.count_lost(document, lost, (*shared.ATTRIBUTES, "fragments"), "brat")
+    shared.count_lost(document, lost, ("attributes", "fragments"), "brat")
     names = [str((span.extra or {}).get("brat", "")) for span in document.spans]
     others = _still_referring(shared.own(document, "brat"), set(names), lost)
     taken = {*names, *(line.partition("\t")[0] for line in others)}

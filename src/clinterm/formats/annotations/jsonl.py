@@ -12,14 +12,14 @@ from clinterm.formats.annotations.spans import Claim
 from clinterm.formats.catalogue import Writer, concatenate
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.records import Record
-from clinterm.text.document import Abbreviation, Document
+from clinterm.text.document import BUILT_IN, Abbreviation, Document
 
 if TYPE_CHECKING:
     from clinterm.base.table import Table
     from clinterm.formats.tagged import Tagged
 
 DOCUMENT_FIELDS = ("id", "text", "spans", "abbreviations")
-_SPAN_FIELDS = frozenset(("start", "end", "label", "text", "fragments", *shared.ATTRIBUTES))
+_SPAN_FIELDS = frozenset(("start", "end", "label", "text", "fragments", *BUILT_IN))
 _ALWAYS = ("start", "end", "label", "text", "assertion", "section", "code", "confidence")
 
 
@@ -59,9 +59,9 @@ def _claim(fields: Record, place: str, lossless: bool) -> Claim:
         raise ValueError
     fragments = fields.get("fragments") or [(fields["start"], fields["end"])]
     span = shared.span_of([(_offset(a), _offset(b)) for a, b in fragments], str(label))
-    for name in shared.ATTRIBUTES:
+    for name in BUILT_IN:
         value = fields.get(name)
-        if value not in (None, "") and not shared.set_attribute(span, name, str(value)):
+        if value not in (None, "") and not shared.set_attribute(span, name, value):
             raise ValueError
     if lossless:
         span.extra = {
@@ -70,44 +70,34 @@ def _claim(fields: Record, place: str, lossless: bool) -> Claim:
     return Claim(span, (fields.get("text") and str(fields["text"])) or None, place)
 
 
-def dumps(value: Any, option: int = 0) -> bytes:
-    data = orjson.dumps(value, default=str, option=option | orjson.OPT_SERIALIZE_NUMPY)
+def dumps(value: Any) -> bytes:
+    data = orjson.dumps(value, default=str, option=orjson.OPT_SERIALIZE_NUMPY)
     if not data.isascii():  # `str.splitlines` would break a record at these
         for char in "\x85\u2028\u2029":
             data = data.replace(char.encode(), b"\\u%04x" % ord(char))
     return data
 
 
-def _spans(columns: dict[str, list[Any]]) -> list[bytes]:
-    """Each span's object. They are encoded by column, as there may be millions."""
-    parts: list[Iterable[bytes]] = []
-    for name in _ALWAYS:
-        key = (b"," if parts else b"{") + dumps(name) + b":"
-        if name in columns:  # indented, a list has one value on each line
-            values = dumps(columns[name], orjson.OPT_INDENT_2)[4:-2].split(b",\n  ")
-            parts += [repeat(key, len(columns[name])), values]
-        else:
-            parts.append(repeat(key + b"null"))
-    for name, column in columns.items():
-        if name == "extra":
-            parts.append([b"," + dumps(extra)[1:-1] if extra else b"" for extra in column])
-        elif name not in _ALWAYS:
-            key = b"," + dumps(name) + b":"
-            parts.append([b"" if value is None else key + dumps(value) for value in column])
-    return list(map(b"".join, zip(*parts, repeat(b"}"), strict=False)))
+def _spans(columns: dict[str, list[Any]]) -> list[Record]:
+    """Each span's object: the fields that all have, and then those others that have a value."""
+    always = (columns.get(name, repeat(None)) for name in _ALWAYS)
+    spans = [dict(zip(_ALWAYS, row, strict=True)) for row in zip(*always, strict=False)]
+    for name in (name for name in columns if name not in _ALWAYS):
+        for span, value in zip(spans, columns[name], strict=True):
+            if value is not None:
+                span |= value if name == "extra" else {name: value}
+    return spans
 
 
 def _encode(tagged: "Tagged", lost: Counter[str]) -> bytes:
-    spans = _spans(tagged.columns())
-    lines = []
+    spans, lines = _spans(tagged.columns()), []
     for document, mine in tagged.by_document():
         if not document.error:
-            head = {"id": document.id, "text": document.text}
+            own = document.id, document.text, spans[mine], document.abbreviations
+            record: Record = dict(zip(DOCUMENT_FIELDS, own, strict=True))
             others = (document.extra or {}) | document.columns
-            tail: Record = {"abbreviations": document.abbreviations}
-            tail |= {f"source_{x}" if x in DOCUMENT_FIELDS else x: others[x] for x in others}
-            lines += [dumps(head)[:-1], b',"spans":[', b",".join(spans[mine]), b"],"]
-            lines += [dumps(tail)[1:], b"\n"]
+            record |= {f"source_{x}" if x in DOCUMENT_FIELDS else x: others[x] for x in others}
+            lines.append(dumps(record) + b"\n")
     return b"".join(lines)
 
 

@@ -1,15 +1,14 @@
 """What the annotation formats share: checking offsets, and counting what is odd or lost."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_origin
 
 from clinterm.base.messages import log
 from clinterm.formats.limits import Unreadable
-from clinterm.text.document import ASSERTIONS, Document, Span
-
-ATTRIBUTES = ("assertion", "section", "code", "name", "confidence", "laterality", "historical")
+from clinterm.text.document import ASSERTIONS, BUILT_IN, Document, Span
 
 _REACH = 200  # how far from wrong offsets the quoted text is looked for
 _ASSERTIONS = {
@@ -107,27 +106,36 @@ def assertion_of(word: str) -> str | None:
 
 def attributes(span: Span) -> dict[str, str]:
     """What a span says besides its place and label, as text."""
-    values = {name: getattr(span, name) for name in ATTRIBUTES}
-    return {
-        name: str(value).lower() if isinstance(value, bool) else str(value)
-        for name, value in values.items()
-        if value is not None
-    }
+    return {name: _as_text(value) for name, value in span.filled().items() if value != []}
 
 
-def set_attribute(span: Span, name: str, value: str) -> bool:
+def _as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return "|".join(value) if isinstance(value[0], str) else json.dumps(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def set_attribute(span: Span, name: str, value: Any) -> bool:
     """The inverse of `attributes`. False if a span has no such attribute or value."""
-    parsed: Any = value
-    if name == "assertion":
-        parsed = assertion_of(value)
-    elif name == "historical":
-        parsed = {"true": True, "false": False}.get(value.lower())
-    elif name == "confidence":
-        parsed = float(value) if re.fullmatch(r"\d*\.?\d+(e-\d+)?", value) else None
-    if name not in ATTRIBUTES or parsed is None:
+    try:
+        parsed = _parsed(name, value)
+    except (KeyError, ValueError):
         return False
     setattr(span, name, parsed)
     return True
+
+
+def _parsed(name: str, value: Any) -> Any:
+    kind, text = BUILT_IN[name], str(value)
+    if name == "assertion":
+        return _ASSERTIONS[text.strip().lower()]
+    if kind is bool:
+        return {"true": True, "false": False}[text.lower()]
+    if get_origin(kind) is not list:
+        return kind(text)
+    if isinstance(value, list):
+        return value
+    return text.split("|") if kind == list[str] else list(json.loads(text))
 
 
 def count_lost(
@@ -135,9 +143,9 @@ def count_lost(
 ) -> None:
     """Count what a format has no place for: all but the `held` fields and its own extras."""
     for span in document.spans:
-        for name in (*ATTRIBUTES, "fragments"):
-            if name not in held and getattr(span, name) is not None:
-                lost["gaps in discontinuous spans" if name == "fragments" else name] += 1
+        if "attributes" not in held:
+            lost.update(name for name in attributes(span) if name not in held)
+        lost["gaps in discontinuous spans"] += bool(span.fragments) and "fragments" not in held
     lost.update(f"{name} (a column)" for name in document.columns if "columns" not in held)
     lost.update(
         f"{name} fields" for name in document.extra or () if name not in (format, "tokenised")
@@ -157,22 +165,22 @@ def one_word(name: str, lost: Counter[str]) -> str:
     return word
 
 
-class Census(Counter[str]):
+class SpanCounts(Counter[str]):
     """How many spans there are, and how many of them a sequence of tags cannot show."""
 
     @classmethod
-    def of(cls, documents: Iterable[Document]) -> "Census":
-        census = cls()
+    def of(cls, documents: Iterable[Document]) -> "SpanCounts":
+        counts = cls()
         for document in documents:
             reached, text = 0, document.text
-            census["documents"] += not document.error
+            counts["documents"] += not document.error
             for span in sorted(document.spans, key=lambda span: (span.start, -span.end)):
-                census["spans"] += 1
-                census["overlap another"] += span.start < reached
-                census["are discontinuous"] += bool(span.fragments)
-                census["cut a word"] += _cuts_a_word(text, span)
+                counts["spans"] += 1
+                counts["overlap another"] += span.start < reached
+                counts["are discontinuous"] += bool(span.fragments)
+                counts["cut a word"] += _cuts_a_word(text, span)
                 reached = max(reached, span.end)
-        return census
+        return counts
 
     def report(self) -> None:
         kinds = ("overlap another", "are discontinuous", "cut a word")

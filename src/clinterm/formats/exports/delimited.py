@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import IO, Any
 
-import orjson
-
 from clinterm.base.table import Table
 from clinterm.formats.catalogue import Writer
 from clinterm.formats.exports.parts import alike
@@ -37,10 +35,10 @@ def _cell(value: Any) -> str:
 
 def _cells(column: list[Any]) -> Iterable[str]:
     """`_cell` for each value, though it is called only for the few distinct ones that need it."""
-    if column and not isinstance(next(filter(None, column), None), str):
-        numbers = orjson.dumps(column, default=str).decode()
-        if '"' not in numbers:
-            return numbers[1:-1].replace("null", "").split(",")
+    if (types := set(map(type, column))) <= {int}:
+        return map(str, column)
+    if {bool, int} <= types or {int, float} <= types:  # a set would take 1, 1.0 and True as one
+        return map(_cell, column)
     written = {
         value: _cell(value)
         for value in set(column)

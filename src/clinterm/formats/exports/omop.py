@@ -53,7 +53,7 @@ def _row(document: Document, span: Span) -> tuple[object, ...]:
     if not (number := re.fullmatch(r"([0-9]{1,18})(\.[a-zA-Z]+)?", document.id)):
         raise ClintermError(
             f"OMOP's note_id is a whole number, and the id {document.id!r} is not. Read the NOTE "
-            "table with --id-column note_id, or name each file by its note_id."
+            "table with note_id as `id_column=`, or name each file by its note_id."
         )
     snippet = document.text[max(0, span.start - _AROUND) : span.end + _AROUND]
     modifiers = ((name, getattr(span, name)) for name in _MODIFIERS)

@@ -8,9 +8,6 @@ from clinterm.base.table import Table
 from clinterm.formats.catalogue import Writer
 from clinterm.formats.exports.parts import alike
 
-# The types of columns that may be empty in the first part. Any other such column is text.
-_TYPES = {"start": "int64", "end": "int64", "confidence": "float64", "historical": "bool"}
-
 
 def _save(parts: Iterable[Table], file: IO[bytes]) -> None:
     import pyarrow
@@ -22,8 +19,7 @@ def _save(parts: Iterable[Table], file: IO[bytes]) -> None:
             table = part.to_arrow()
             if writer is None:
                 schema = pyarrow.schema(
-                    (x.name, _TYPES.get(x.name, "string") if x.type == "null" else x.type)
-                    for x in table.schema
+                    (x.name, "string" if x.type == "null" else x.type) for x in table.schema
                 )
                 writer = stack.enter_context(ParquetWriter(file, schema, compression="zstd"))
             writer.write_table(table.cast(writer.schema))

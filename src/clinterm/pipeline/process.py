@@ -1,4 +1,4 @@
-"""The one way through: read a batch, build its Corpus, hide its identifiers, then do the jobs."""
+"""The one way through: read a batch, build its Corpus, hide its identifiers, then do the job."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -6,11 +6,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Generic, TypeVar
 
-from clinterm.api.options import Inputs, Options, execution, reading
 from clinterm.base.kernels import Array
-from clinterm.formats.inputs import Batch, batches
-from clinterm.privacy.deidentifier import Deidentifier
-from clinterm.privacy.masking import masked
+from clinterm.formats.inputs import InputBatch, batches
+from clinterm.pipeline.options import Inputs, Options, execution, reading
+from clinterm.privacy.policy import Policy
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import Document
 from clinterm.text.spans import Spans
@@ -24,6 +23,7 @@ class Prepared:
 
     corpus: Corpus
     identifiers: Spans  # in order, none overlapping; empty if identifiers are kept
+    policy: Policy
 
     @cached_property
     def hidden(self) -> Array:
@@ -33,7 +33,7 @@ class Prepared:
     @cached_property
     def text(self) -> str:
         """`corpus.text` with identifiers masked, at the same offsets."""
-        return masked(self.corpus, self.identifiers) if len(self.identifiers) else self.corpus.text
+        return self.policy.mask(self.corpus, self.identifiers)
 
     @cached_property
     def documents(self) -> list[Document]:
@@ -44,27 +44,30 @@ class Prepared:
         ]
 
 
-def prepare(documents: list[Document], deidentifier: Deidentifier | None) -> Prepared:
+def prepare(documents: list[Document], policy: Policy) -> Prepared:
     corpus = Corpus(documents)
-    return Prepared(corpus, deidentifier.find(corpus) if deidentifier else Spans.of([], [], [], ()))
+    return Prepared(corpus, policy.identifiers(corpus), policy)
 
 
-def deidentifier_for(options: Options) -> Deidentifier | None:
-    return None if options.get("keep_identifiers") else Deidentifier(options.get("names"))
+def policy_of(options: Options) -> Policy:
+    kept = options.get("keep_identifiers", False)
+    return Policy(kept, options.get("names"), options.get("patient_column"))
 
 
 @dataclass(frozen=True)
-class _Step(Generic[T]):
-    job: Callable[[Prepared], T]
-    deidentifier: Deidentifier | None
+class Step(Generic[T]):
+    """A worker's whole part: from a batch of inputs to the job's result."""
 
-    def __call__(self, batch: Batch) -> T:
-        return self.job(prepare(batch.read(), self.deidentifier))
+    job: Callable[[Prepared], T]
+    policy: Policy
+
+    def __call__(self, batch: InputBatch) -> T:
+        return self.job(prepare(batch.read(), self.policy))
 
 
 def process(
     inputs: Inputs, job: Callable[[Prepared], T], task: str, options: Options
 ) -> Iterator[T]:
     """The job's result for each batch, in order. The job must pickle, to reach the workers."""
-    step = _Step(job, deidentifier_for(options))
+    step = Step(job, policy_of(options))
     return execution(options).map(step, batches(inputs, reading(options)), task=task)

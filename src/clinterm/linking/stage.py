@@ -1,0 +1,25 @@
+"""The pipeline's stage `link`."""
+
+from typing import Any
+
+from clinterm.linking.linker import Linker
+from clinterm.text.document import columns_of
+from clinterm.text.stage import Batch
+
+
+class LinkStage:
+    """Adds each mention's concept."""
+
+    name = "link"
+    columns = columns_of(name)
+
+    def __init__(self, linker: Linker) -> None:
+        self._linker = linker
+
+    def __call__(self, batch: Batch) -> dict[str, Any]:
+        columns = self._linker.link(batch.corpus, batch.spans, batch.abbreviations)
+        # A given span may hold an identifier, and the code of a hidden "Parkinson" would reveal it.
+        for row in batch.with_identifiers.tolist():
+            for column in columns.values():
+                column[row] = None
+        return columns

@@ -1,0 +1,128 @@
+"""The pipeline's first step: a batch's mentions, from the taggers or from the input's own spans."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from clinterm.base.errors import UsageError
+from clinterm.base.kernels import Array
+from clinterm.base.messages import log
+from clinterm.formats.tagged import Tagged
+from clinterm.pipeline.models import load_model
+from clinterm.pipeline.options import TagOptions, several
+from clinterm.pipeline.process import Prepared
+from clinterm.tagging.model import Tagger
+from clinterm.tagging.scoring import touching
+from clinterm.text.corpus import Corpus
+from clinterm.text.document import CONCEPTS, Span, columns_of
+from clinterm.text.headings import SECTIONS, in_heading, sections
+from clinterm.text.spans import Spans
+from clinterm.text.stage import Batch, TextTagger
+
+_NOT_ABOUT_THE_PATIENT = [SECTIONS.index(name) for name in ("letterhead", "signature")]
+
+_Key = tuple[int, int, str]  # a span's start and end in the corpus, and its label
+
+
+class Detector:
+    """With `by_section`, headings, letterheads and signatures hold no mentions."""
+
+    def __init__(self, options: TagOptions, by_section: bool) -> None:
+        models = several(options.get("models"))
+        self._keep_spans, self._by_section = options.get("keep_spans", False), by_section
+        if models and self._keep_spans:
+            raise UsageError("`keep_spans=True` takes the input's spans: it needs no `models=`.")
+        self._own = [x for x in models if hasattr(x, "tag") and not isinstance(x, Tagger)]
+        stored = [x for x in models or ["builtin"] if x not in self._own]
+        self._models = [] if self._keep_spans else list(map(load_model, stored))
+        self._own_columns = [x for tagger in self._own for x in getattr(tagger, "columns", ())]
+        self.columns = (*columns_of("tagger"), *self._own_columns)
+
+    def __call__(self, prepared: Prepared) -> Batch:
+        spans, columns = _as_given(prepared.corpus) if self._keep_spans else self._find(prepared)
+        unclear = np.flatnonzero(touching(spans, prepared.identifiers))
+        return Batch(prepared.documents, columns, prepared.corpus, spans, prepared.text, unclear)
+
+    def _find(self, prepared: Prepared) -> tuple[Spans, dict[str, Any]]:
+        corpus = prepared.corpus
+        given: dict[_Key, Span] = {}
+        found = [model.tag(corpus) for model in self._models]
+        found += [_found_by(tagger, prepared, given) for tagger in self._own]
+        spans = found[0] if len(found) == 1 else _merged(found)
+        if self._by_section:
+            firsts = corpus.token_ranges(spans)[0]
+            aside = np.isin(sections(corpus)[firsts], _NOT_ABOUT_THE_PATIENT)
+            aside |= in_heading(corpus)[firsts]
+            spans = spans[~aside | (spans.labels_among(CONCEPTS) < 0)]
+        cut, kept = _clear_of_identifiers(prepared, spans)
+        columns = _places(corpus, cut[kept])
+        if self._own_columns:
+            whole = spans[kept]
+            keys = zip(whole.starts.tolist(), whole.ends.tolist(), columns["label"], strict=True)
+            sources = list(map(given.get, keys))
+            for name, _ in self._own_columns:
+                columns[name] = [getattr(each, name, None) for each in sources]
+        return cut[kept], columns
+
+
+def _places(corpus: Corpus, spans: Spans) -> dict[str, Any]:
+    owners = corpus.document_at(spans.starts)
+    return {
+        "document": owners,
+        "start": spans.starts - corpus.offsets[owners],
+        "end": spans.ends - corpus.offsets[owners],
+        "label": spans.label_names(),
+        "confidence": spans.confidences,
+    }
+
+
+def _found_by(tagger: TextTagger, prepared: Prepared, given: dict[_Key, Span]) -> Spans:
+    """A user's tagger reads the masked texts. Its spans are also added to `given`."""
+    found: dict[_Key, Span] = {}
+    for document, offset in zip(prepared.documents, prepared.corpus.offsets.tolist(), strict=False):
+        for span in tagger.tag(document.text):
+            if not 0 <= span.start < span.end <= len(document.text):
+                raise UsageError(f"The tagger gave a span outside document {document.id}.")
+            if not document.text[span.start : span.end].isspace():
+                found[offset + span.start, offset + span.end, span.label] = span
+    given |= found
+    names = sorted({label for _, _, label in found})
+    return Spans.of(
+        [start for start, _, _ in found],
+        [end for _, end, _ in found],
+        [names.index(label) for _, _, label in found],
+        names,
+        [1 if each.confidence is None else each.confidence for each in found.values()],
+    ).in_order()
+
+
+def _merged(found: Sequence[Spans]) -> Spans:
+    """All the models' spans. Where two of one label overlap, the more confident stays."""
+    spans = Spans.concatenate(found)
+    by_label = [spans[spans.labels == label] for label in range(len(spans.names))]
+    return Spans.concatenate([s.without_overlaps(s.confidences) for s in by_label]).in_order()
+
+
+def _as_given(corpus: Corpus) -> tuple[Spans, dict[str, Any]]:
+    spans, columns = corpus.annotations(), Tagged.from_documents(corpus.documents).mentions.columns
+    if len(corpus) and not len(spans):
+        log.warning("`keep_spans=True`: %d documents have no spans.", len(corpus.documents))
+    return spans, {name: column for name, column in columns.items() if name != "extra"}
+
+
+def _clear_of_identifiers(prepared: Prepared, spans: Spans) -> tuple[Spans, Array]:
+    """Each mention cut back to its longest run of unhidden words, and whether it has any."""
+    corpus, kept = prepared.corpus, np.ones(len(spans), bool)
+    touched = np.flatnonzero(touching(spans, prepared.identifiers))
+    starts, ends = spans.starts.copy(), spans.ends.copy()
+    for row, first, stop in zip(touched, *corpus.token_ranges(spans[touched]), strict=True):
+        hidden, words = prepared.hidden[first:stop], corpus.is_word[corpus.types[first:stop]]
+        runs = np.cumsum(hidden)
+        longest = np.bincount(runs, words & ~hidden).argmax()
+        tokens = first + np.flatnonzero(words & ~hidden & (runs == longest))
+        kept[row] = len(tokens) > 0
+        if kept[row]:
+            starts[row], ends[row] = corpus.starts[tokens[0]], corpus.ends[tokens[-1]]
+    return replace(spans, starts=starts, ends=ends), kept
