@@ -81,7 +81,7 @@ def test_several_models_add_up():
 def test_wrong_options():
     with pytest.raises(TypeError, match="lexicon"):
         clinterm.tag(["Gout."], lexicon="builtin")
-    with pytest.raises(UsageError, match="keep-spans"):
+    with pytest.raises(UsageError, match="keep_spans"):
         clinterm.tag(["Gout."], models="builtin", keep_spans=True)
 
 

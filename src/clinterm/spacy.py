@@ -61,6 +61,6 @@ class Component:
 def make_component(nlp: Language, name: str, options: Any) -> Component:
     """`options` are those of `clinterm.Pipeline`.
 
-    spaCy's configuration holds only JSON, so each of `stages` is a function of `registry.misc`.
+    spaCy's configuration holds only JSON, so `stages` names a function of `registry.misc`.
     """
     return Component(name, options)

@@ -21,6 +21,7 @@ from clinterm.formats.exports import excel
 from clinterm.formats.outputs import Output, refuse_overwriting, write_table
 from clinterm.formats.tables import read_table
 from clinterm.formats.tagged import MENTION_COLUMNS, Tagged
+from clinterm.text.document import BUILT_IN
 
 NOTHING = Tagged.from_documents([Document("0", "Well", columns={"code": "A"})])
 
@@ -52,7 +53,8 @@ def test_mentions_csv(tmp_path):
     assert list(first) == [*MENTION_COLUMNS, "cue", "source_code"]
     assert ",".join(first.values()) == "11,3,7,gout,problem,absent,,,,0.98,,,No,B"
     assert (second["document"], second["text"]) == ("13", 'Dry, "red" eye')
-    assert write(tmp_path / "b.csv").read_text() == ",".join(MENTION_COLUMNS) + "\n"
+    header = dict.fromkeys([*MENTION_COLUMNS, *BUILT_IN])
+    assert write(tmp_path / "b.csv").read_text() == ",".join(header) + "\n"
 
 
 def test_jsonl(tmp_path):

@@ -72,7 +72,7 @@ def test_the_text_column_is_found_when_plain_and_asked_for_when_not(put):
     assert pairs(put("a.csv", f"when,what\nMay,{prose}\n")) == [("1", prose)]
     assert pairs(put("a.csv", f"dialogue,Note\nHello. {prose},{prose}\n")) == [("1", prose)]
     unclear = put("a.csv", f"history,findings\n{prose},No {prose}\n")
-    with pytest.raises(UsageError, match=r"--text-column.*history, findings"):
+    with pytest.raises(UsageError, match=r"text_column.*history, findings"):
         pairs(unclear)
     assert pairs(unclear, text_column="HISTORY") == [("1", prose)]
     with pytest.raises(UsageError, match="no column 'clinic'"):

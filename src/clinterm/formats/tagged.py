@@ -101,10 +101,13 @@ class Tagged:
 
 
 def _joined(column: list[Any]) -> list[Any]:
-    """In a table, a list is joined by bars."""
+    """In a table, a list is joined by bars. A test's values are given as they are written."""
     if list not in set(map(type, column)):
         return column
-    return ["|".join(each) if each else None for each in column]
+    return [
+        "|".join(x if isinstance(x, str) else x["text"] for x in each) if each else None
+        for each in column
+    ]
 
 
 def kept_columns(documents: list[Document], taken: dict[str, Any]) -> dict[str, list[str]]:

@@ -18,6 +18,11 @@ class LinkStage:
 
     def __call__(self, batch: Batch) -> dict[str, Any]:
         columns = self._linker.link(batch.corpus, batch.spans, batch.abbreviations)
+        columns["concept"] = [
+            x or text for x, text in zip(columns["name"], batch["text"], strict=True)
+        ]
+        columns["codes"] = [code and code.split("|") for code in columns["code"]]
+        columns["ingredients"] = [None] * len(batch)
         # A given span may hold an identifier, and the code of a hidden "Parkinson" would reveal it.
         for row in batch.with_identifiers.tolist():
             for column in columns.values():

@@ -7,9 +7,10 @@ extensions all follow from it, so a new field is one new line here.
 import dataclasses
 from dataclasses import dataclass, field
 from types import UnionType
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, TypedDict, get_args
 
 ASSERTIONS = ("present", "absent", "possible", "hypothetical", "family")
+STATUSES = ("current", "past", "done", "planned", "allergy")
 CONCEPTS = ("problem", "test", "treatment")
 UNKNOWN = "?"  # the label of text that is neither positive nor negative
 
@@ -24,6 +25,27 @@ class Column(NamedTuple):
 
     name: str
     type: Any = str
+
+
+class Measurement(TypedDict):
+    """A number that can be compared, in its test's usual unit."""
+
+    concept: str
+    value: float
+    unit: str | None
+    comparator: str | None
+
+
+class Value(TypedDict):
+    """A test's result. `text` is as written, `value` a number if it is one, and `unit` is UCUM."""
+
+    start: int
+    end: int
+    text: str
+    value: float | None
+    unit: str | None
+    laterality: str | None
+    measurements: list[Measurement]  # two for a blood pressure, and none for a word
 
 
 def _from(stage: str) -> Any:
@@ -48,6 +70,18 @@ class Span:
     extra: dict[str, Any] | None = None  # what else its format said, kept for writing back
     cue: str | None = _from("context")
     link_score: float | None = _from("link")
+    concept: str | None = _from("link")  # the name under which it is counted
+    codes: list[str] | None = _from("link")
+    ingredients: list[str] | None = _from("link")
+    status: str | None = _from("status")
+    dose: str | None = _from("facts")
+    route: str | None = _from("facts")
+    frequency: str | None = _from("facts")
+    duration: str | None = _from("facts")
+    dose_value: float | None = _from("facts")
+    dose_unit: str | None = _from("facts")
+    per_day: float | None = _from("facts")
+    values: list[Value] | None = _from("facts")
     custom: dict[str, Any] | None = None  # the columns of users' own stages; also attributes
 
     def __getattr__(self, name: str) -> Any:

@@ -1,0 +1,1 @@
+"""The concepts that mentions are counted under, in a hierarchy."""
