@@ -143,11 +143,11 @@ def measure_crfsuite(bench: Bench) -> None:
 
 def measure_builtin(bench: Bench) -> None:
     """the built-in models on text that they were not fitted on"""
-    from clinterm.tagging.storage import builtin
-    from training import concepts, speech, treebanks
+    from clinterm.tagging.pos import pos_model
+    from training import concepts, pos, treebanks
 
     for treebank in (treebanks.craft, treebanks.gum, treebanks.ewt):
-        accuracy = speech.accuracy(builtin("speech"), treebank(bench.data, "test"))
+        accuracy = pos.accuracy(pos_model(), treebank(bench.data, "test"))
         show(f"parts of speech, {treebank.__name__} test set", accuracy)
     show("problems, tests and treatments", "exact F1", "overlap F1")
     folder = bench.data / "concepts" / "mtsamples"

@@ -18,14 +18,13 @@ from clinterm.privacy import words as word
 from clinterm.privacy.evidence import GAZETTEER, excerpt_of, identifier_features
 from clinterm.privacy.marginals import LABELS
 from clinterm.privacy.patterns import certain
-from clinterm.tagging.attributes import Attributes
+from clinterm.sequence.examples import Annotated, Examples
+from clinterm.sequence.features import Features
+from clinterm.sequence.learning import Hyperparameters, Learner
+from clinterm.sequence.scheme import Scheme
+from clinterm.tagging.attributes import TaggerAttributes
 from clinterm.tagging.classes import WordClasses
-from clinterm.tagging.examples import Annotated, Examples
-from clinterm.tagging.features import Features
-from clinterm.tagging.learning import Learner
 from clinterm.tagging.model import Model
-from clinterm.tagging.scheme import Scheme
-from clinterm.tagging.settings import Settings
 from clinterm.tagging.spelling import spelling
 from clinterm.tagging.training import compact
 from clinterm.text.corpus import Corpus
@@ -215,7 +214,7 @@ def train(data: Path) -> Model:
     thinned = {name: names[name] for name in listed}
     examples = _IdentifierExamples(documents, gazetteer_of(thinned, usage, known))
     scheme = Scheme("bio", LABELS)
-    settings = Settings(rate=0.1, dropout=0.5, margin=0.0)
+    settings = Hyperparameters(rate=0.1, dropout=0.5, margin=0.0)
     learner = Learner("crf", 1, scheme, len(examples.keys), settings)
     everything = np.ones(len(examples.corpus.sentences) - 1, bool)
     for epochs in (2, 3):
@@ -225,7 +224,7 @@ def train(data: Path) -> Model:
     # Training is over, so the words of a single mention may be known too.
     once = _words_of(text for label in CONCEPTS for text in phrases[label]) - names.keys()
     gazetteer = gazetteer_of(names, usage, known | once)
-    model.features = Features((), Attributes(classes={GAZETTEER: gazetteer}))
+    model.features = Features((), TaggerAttributes(classes={GAZETTEER: gazetteer}))
     model.summary = {
         "algorithm": "crf",
         "documents": len(documents),

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from clinterm.formats.inputs import Reading, read
-from clinterm.lexicon.builtin import builtin
+from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.text.document import Document
 
 LABELS = {
@@ -41,7 +41,7 @@ def source(data: Path, name: str, more: tuple[str, ...] = ()) -> list[Document]:
 
 def _with_drugs(document: Document) -> Document:
     """An organic chemical is a treatment if it is a known drug, and otherwise nothing."""
-    lexicon, spans = builtin(), []
+    lexicon, spans = feature_lexicon(), []
     for span in document.spans:
         if span.label != "chemical":
             spans.append(span)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from clinterm.formats.inputs import read
-from clinterm.lexicon.builtin import builtin
+from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import UNKNOWN, Document, Span
 from training.corpus.check import letters
@@ -56,7 +56,7 @@ def case_reports(data: Path) -> list[Document]:
 def clinic_letters(split: str) -> list[Document]:
     """Concepts less their leading modifiers, and the anatomy that the lexicon knows."""
     chosen = [letter for letter in letters() if letter.split == split]
-    corpus, names = Corpus(Document(each.id, each.text) for each in chosen), builtin().exact
+    corpus, names = Corpus(Document(each.id, each.text) for each in chosen), feature_lexicon().exact
     found = names.match(corpus)
     spans = corpus.spans_of(found.firsts, found.stops, found.types, names.types)
     documents = corpus.annotated(spans[spans.labels_among(["anatomy"]) == 0].without_overlaps())

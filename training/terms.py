@@ -20,10 +20,10 @@ from clinterm.mining.miner import Miner
 from clinterm.mining.tally import Tally
 from clinterm.mining.termhood import KIND, VERSION, Termhood, file_of, worth_weighing
 from clinterm.mining.words import phrase_keys
-from clinterm.tagging.attributes import Attributes
+from clinterm.sequence.examples import Examples
+from clinterm.sequence.features import Features
+from clinterm.tagging.attributes import TaggerAttributes
 from clinterm.tagging.classes import builtin_classes
-from clinterm.tagging.examples import Examples
-from clinterm.tagging.features import Features
 from clinterm.tagging.model import Model
 from clinterm.tagging.settings import Settings
 from clinterm.tagging.training import compact, fit
@@ -59,7 +59,7 @@ ABSTRACTS = 190  # in each corpus that is mined: about 50,000 words
 def train_tagger(documents: list[Document]) -> Model:
     settings = Settings(rules=(), epochs=9, margin=0.0)  # a margin would skew its probabilities
     examples = Examples(
-        documents, Features(TEMPLATES, Attributes(classes={"builtin": builtin_classes()}))
+        documents, Features(TEMPLATES, TaggerAttributes(classes={"builtin": builtin_classes()}))
     )
     chains, _ = fit(examples, settings, np.ones(len(documents), bool))
     model = compact(examples, chains, (), negligible=0.05)

@@ -8,9 +8,9 @@ from clinterm.base import archive
 from clinterm.base.cache import cached
 from clinterm.cli import main
 from clinterm.lexicon.builtin import builtin
+from clinterm.lexicon.frozen import packaged
 from clinterm.lexicon.lexicon import FORMAT, KIND, Lexicon
 from clinterm.lexicon.loading import load
-from clinterm.lexicon.sources import packaged
 from clinterm.text.corpus import Corpus
 
 

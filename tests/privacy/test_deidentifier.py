@@ -131,14 +131,14 @@ def test_a_mask_covers_letters_digits_and_accents_alone():
 def test_chances_agree_with_the_engine_s_span_probabilities():
     corpus, model = Corpus(["I met Tamsin Oake there."]), identifier_model()
     excerpt = excerpt_of(corpus, model._gazetteer)
-    encoded, size = model._features.encode(excerpt, model._index.find), len(excerpt)
+    encoded, size = model._model.encode(excerpt), len(excerpt)
     spans = [(a, b, c) for a in range(size) for b in range(a + 1, size + 1) for c in range(7)]
     expected = np.zeros(size)
-    found = model._chain.probabilities(encoded, *np.array(spans, np.int32).T.copy())
+    found = model._model.chains[0].probabilities(encoded, *np.array(spans, np.int32).T.copy())
     for (first, stop, _), probability in zip(spans, found, strict=True):
         expected[first:stop] += probability
     assert expected.max() > 0.9
-    assert model.weigh(corpus).chances[excerpt.tokens] == pytest.approx(expected, abs=0.002)
+    assert model.marginals(corpus).chances[excerpt.tokens] == pytest.approx(expected, abs=0.002)
 
 
 def test_the_shipped_model_keeps_its_accuracy_on_the_development_letters():

@@ -15,7 +15,7 @@ def found(documents):
 
 def tagged(model, text):
     corpus = Corpus([text])
-    return found(corpus.annotated(clinterm.load_model(model).tag(corpus)))
+    return found(corpus.annotated(clinterm.load_model(model).find(corpus)))
 
 
 @pytest.fixture

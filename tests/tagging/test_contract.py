@@ -38,7 +38,7 @@ def readable(data):
 
 def found(model, documents):
     corpus = Corpus(documents)
-    return [document.spans for document in corpus.annotated(model.tag(corpus))]
+    return [document.spans for document in corpus.annotated(model.find(corpus))]
 
 
 def test_it_learns(model, letters):
@@ -48,7 +48,7 @@ def test_it_learns(model, letters):
 
 
 def test_spans_are_ordered_and_weighed(model, letters):
-    spans = model.tag(Corpus(letters[1]))
+    spans = model.find(Corpus(letters[1]))
     assert (spans.starts < spans.ends).all()
     assert (spans.ends[:-1] <= spans.starts[1:]).all()
     assert set(spans.label_names()) == {"problem", "test", "treatment"}
@@ -63,7 +63,7 @@ def test_a_document_is_tagged_the_same_alone(model, letters):
 
 @pytest.mark.parametrize("texts", [[], [""], ["\n", "."]])
 def test_nothing_to_tag(model, texts):
-    assert len(model.tag(Corpus(texts))) == 0
+    assert len(model.find(Corpus(texts))) == 0
 
 
 def test_it_survives_storing_and_pickling(model, letters, tmp_path):
@@ -82,3 +82,13 @@ def test_the_same_seed_gives_the_same_file_and_it_holds_no_words(model, options,
     clinterm.train([one], tmp_path / "bare", **options)
     words = readable(" ".join(each.text for each in letters[0]).encode())
     assert words & readable(stored) <= {*readable((tmp_path / "bare").read_bytes()), *RULES}
+
+
+def test_a_tagger_tags_a_text():
+    tagger, text = clinterm.load_model(), "She takes metformin for diabetes."
+    found = [(text[span.start : span.end], span.label) for span in tagger.tag(text)]
+    assert found == [("metformin", "treatment"), ("diabetes", "problem")]
+    assert tagger.tag("") == []
+    assert repr(tagger).startswith("<Tagger of problem, test, treatment; crf")
+    with pytest.raises(clinterm.UsageError, match="one text"):
+        tagger.tag([text])

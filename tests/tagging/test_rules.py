@@ -7,7 +7,7 @@ from clinterm.text.spans import Spans
 
 
 class Believer:
-    """A jury that finds every span as likely as it is told."""
+    """A ensemble that finds every span as likely as it is told."""
 
     def __init__(self, corpus, probability):
         self.corpus, self.probability = corpus, probability

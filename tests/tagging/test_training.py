@@ -24,7 +24,7 @@ def marked(text, label="x"):
 
 def phrases(model, text):
     corpus = Corpus([text])
-    spans = model.tag(corpus)
+    spans = model.find(corpus)
     return corpus.slices(spans.starts, spans.ends)
 
 

@@ -46,7 +46,7 @@ def evaluate(
     if not len(annotations):
         raise ClintermError("The gold documents have no annotated spans to score against.")
     if tagger:
-        spans = tagger.tag(corpus)
+        spans = tagger.find(corpus)
     else:
         given: Any = getattr(predicted, "documents", predicted)  # what `tag` returns
         spans = predicted_spans(corpus, [d for d in read(given, reading(options)) if not d.error])

@@ -20,10 +20,10 @@ from clinterm.pipeline.options import (
     several,
     verb,
 )
+from clinterm.sequence.features import Features
 from clinterm.tagging import training
 from clinterm.tagging.attributes import BUILTIN
 from clinterm.tagging.classes import learn_classes
-from clinterm.tagging.features import Features
 from clinterm.tagging.model import Model, Tagger
 from clinterm.tagging.settings import Settings
 from clinterm.text.corpus import Corpus

@@ -9,7 +9,7 @@ import math
 import mmap
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,25 @@ Arrays = dict[str, np.ndarray[Any, np.dtype[Any]]]
 
 def _padded(block: bytes) -> bytes:
     return block + bytes(-len(block) % _ALIGNMENT)
+
+
+def under(prefix: str, arrays: Arrays) -> Arrays:
+    """The arrays, named as one section of an archive."""
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def section(prefix: str, arrays: Arrays) -> Arrays:
+    """The arrays that were stored `under` the prefix."""
+    start = f"{prefix}/"
+    return {name.removeprefix(start): a for name, a in arrays.items() if name.startswith(start)}
+
+
+def checksum_of(blocks: Iterable[Any]) -> str:
+    """A short fingerprint of arrays or bytes. It notices accidents, and is no defence."""
+    state = 0
+    for block in blocks:
+        state = zlib.crc32(block if isinstance(block, bytes) else block.tobytes(), state)
+    return f"{state:08x}"
 
 
 def is_archive(path: Path) -> bool:

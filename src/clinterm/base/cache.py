@@ -1,7 +1,8 @@
 """Files that are compiled on first use and kept in the user's cache."""
 
 import hashlib
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,6 +30,11 @@ def stamp(path: Path) -> tuple[str, int, int]:
     """What changes when a package is upgraded. Asking for its version takes far longer."""
     status = path.stat()
     return path.name, status.st_size, status.st_mtime_ns
+
+
+def checksums(paths: Iterable[Path]) -> list[int]:
+    """What changes when the package's own lists are edited."""
+    return [zlib.crc32(path.read_bytes()) for path in paths]
 
 
 def cached(kind: str, key: object, write: Callable[[Path], None], read: Callable[[Path], T]) -> T:

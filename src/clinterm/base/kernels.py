@@ -110,3 +110,9 @@ def hash_strings(strings: Sequence[str]) -> Array:
     """A 64-bit hash of each string, the same in every process and on every machine."""
     chars, bounds = pack_strings(strings)
     return hash_ranges(chars, bounds[:-1], bounds[1:])
+
+
+@functools.lru_cache(64)
+def hash_names(names: tuple[str, ...]) -> Array:
+    """`hash_strings` of a fixed list, such as labels. The result is shared: do not write to it."""
+    return hash_strings(names)

@@ -4,10 +4,13 @@ import functools
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from clinterm.base.files import listed
+from clinterm.base.cache import checksums
+from clinterm.base.files import DATA, listed
+from clinterm.text import english
 from clinterm.text.phrases import grouped
 
 PREFERRED, SYNONYM = 0, 1
+_RULES = "lemmas.tsv spellings.tsv semantic_types.txt mesh_branches.tsv obo_roots.tsv".split()
 
 
 class Entry(NamedTuple):
@@ -21,6 +24,11 @@ class Entry(NamedTuple):
     frequency: int = 0
     rank: int = SYNONYM  # among entries of one spelling and frequency, the lowest is linked to
     page: str = ""  # where a crawled term was found
+
+
+def rules_stamp() -> object:
+    """What changes with the tables by which entries are normalised and typed."""
+    return english.stamps(), checksums(DATA / name for name in _RULES)
 
 
 @functools.cache

@@ -1,30 +1,22 @@
 """A built lexicon: its entries in columns, and the matchers over their names."""
 
-import functools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from clinterm.base import archive
 from clinterm.base.archive import Arrays
-from clinterm.base.kernels import Array, hash_strings
 from clinterm.lexicon.entries import Entry
 from clinterm.lexicon.index import NameIndex
 from clinterm.lexicon.keys import are_below, are_bounds
 from clinterm.lexicon.matcher import Matcher
-from clinterm.lexicon.normalising import exact
 from clinterm.lexicon.strings import Strings
-from clinterm.text.corpus import Corpus, per_corpus
-from clinterm.text.english import zipf
+from clinterm.lexicon.vocabulary import Vocabulary
 
 KIND, FORMAT = "lexicon", 1
-_EVERYDAY, _GRAMMATICAL = 5.0, 5.9  # Zipf frequencies: "pressure" is above one, "with" above both
-_MANY_NAMES = 5  # a word profile's code for thirty names or more
 
 
-class Lexicon:
+class Lexicon(Vocabulary):
     """Names with their codes, labels and semantic types. See `building` for the arrays.
 
     `features` matches as BioTagger-GM does, and `exact` keeps numbers. Entries are stored by their
@@ -124,36 +116,6 @@ class Lexicon:
     def entries_of(self, row: int) -> range:
         """The entries of a row of `exact`, as `match` and `find` give it, the best first."""
         return range(*self.first_entries[row : row + 2].tolist()) if row >= 0 else range(0)
-
-    def knows(self, corpus: Corpus) -> Array:
-        """For each word type, whether it is a medical content word. Eponyms are such words."""
-        return _known(corpus, self)
-
-    @functools.lru_cache(1 << 16)  # noqa: B019 (a process has few lexicons, and keeps them)
-    def knows_word(self, word: str) -> bool:
-        longest = max(exact(word).split(), key=len, default="")
-        profiles = self.exact.profiles_of(hash_strings([f"{longest} "]))
-        return bool(_are_medical([word.lower()], profiles)[0])
-
-
-@per_corpus
-def _known(corpus: Corpus, lexicon: Lexicon) -> Array:
-    return _are_medical(corpus.lower, lexicon.exact.word_profile(corpus))
-
-
-def _are_medical(words: list[str], profiles: Array) -> Array:
-    """Words of names count, but an everyday one only if it is a name alone or in many names."""
-    known = profiles[:, 0] > 0
-    chosen = np.flatnonzero(known)
-    frequency = np.array([_frequency(words[at]) for at in chosen.tolist()], np.float32)
-    central = (profiles[chosen, 0] >= _MANY_NAMES) & (frequency < _GRAMMATICAL)
-    known[chosen] = (frequency < _EVERYDAY) | central | (profiles[chosen, 3] > 0) & (frequency < 9)
-    return known
-
-
-def _frequency(word: str) -> float:
-    """As `zipf`, with numbers and single letters above every word."""
-    return zipf(word) if len(word) > 1 and word[0].isalpha() else 9.0
 
 
 def _parts(arrays: Arrays) -> dict[str, Arrays]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from clinterm.base.kernels import Array, hash_ranges, hash_strings
 from clinterm.lexicon.entries import label_of
-from clinterm.lexicon.lexicon import Lexicon
+from clinterm.lexicon.matcher import Matcher
 from clinterm.mining.filters import matching
 from clinterm.mining.words import Prose, read_words
 from clinterm.tagging.model import Model
@@ -69,12 +69,12 @@ def count(
     text: str,
     pattern: str,
     longest: int,
-    lexicons: Sequence[Lexicon] = (),
+    lexicons: Sequence[Matcher] = (),
     tagger: Model | None = None,
 ) -> Counts:
     """Find a batch's candidates. `hidden` marks identifiers' tokens, and `text` masks them.
 
-    The first lexicon is the built-in one, and any other is the user's.
+    The first lexicon is the feature lexicon, and any other is the user's.
     """
     barred = hidden | np.isin(sections(corpus), _MARGINS)
     prose, token_firsts, token_stops = read_words(corpus, parts_of_speech(corpus), barred, text)
@@ -98,12 +98,12 @@ def count(
         (1 << Mark.LONG_FORM, word_ranges(*corpus.token_ranges(long))),
     ]
     for lexicon in lexicons:
-        found = lexicon.exact.match(corpus)
+        found = lexicon.match(corpus)
         *ranges, fit = word_ranges(found.firsts, found.stops)
-        concepts = [any(map(label_of, each.split("+"))) for each in lexicon.exact.types]
+        concepts = [any(map(label_of, each.split("+"))) for each in lexicon.types]
         bits = 1 << Mark.LISTED | np.array(concepts, int)[found.types] << Mark.CONCEPT
         if lexicon is not lexicons[0]:  # the user's may hold the built-in one
-            builtin = lexicons[0].exact.match(corpus)
+            builtin = lexicons[0].match(corpus)
             places = [each.firsts.astype(np.int64) << 32 | each.stops for each in (found, builtin)]
             bits |= ~np.isin(*places) * (1 << Mark.GIVEN)
         named.append((bits[fit], ranges))

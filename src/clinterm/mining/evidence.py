@@ -3,7 +3,7 @@
 import numpy as np
 
 from clinterm.base.kernels import Array, kernel
-from clinterm.lexicon.builtin import builtin
+from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.mining.counting import Mark
 from clinterm.mining.tally import BEST_CHANCE, CHANCES, SEEN, Tally
 from clinterm.text.corpus import Corpus
@@ -51,7 +51,7 @@ def word_evidence(tally: Tally, medical: bool) -> Evidence:
         "compound": np.diff(corpus.document_tokens) > 1,
     }
     if medical:
-        lexicon = builtin()
+        lexicon = feature_lexicon()
         profiles = lexicon.exact.word_profile(corpus)[cores]
         chances, held = evidence[:, CHANCES], members >= 0
         heads = members[np.arange(len(members)), lengths - 1]

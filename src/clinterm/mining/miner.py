@@ -12,6 +12,7 @@ from clinterm.base.errors import UsageError
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array
 from clinterm.lexicon.builtin import builtin as builtin_lexicon
+from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.mining.association import MEASURES, collocations
 from clinterm.mining.census import EXAMPLES, Census, Occurrences
@@ -117,11 +118,12 @@ class Miner:
     def count(self, corpus: Corpus, hidden: Array, text: str) -> Counts:
         """One batch's counts. `hidden` marks the tokens of identifiers, and `text` masks them."""
         if self._is_default and self.lexicon is not None:
-            lexicons = {each.fingerprint: each for each in (builtin_lexicon(), self.lexicon)}
+            # Termhood was trained with the feature lexicon. Only a user's own names are added.
+            matchers = [feature_lexicon().exact]
+            if self.lexicon.fingerprint != builtin_lexicon().fingerprint:
+                matchers.append(self.lexicon.exact)
             tagger = self.tagger or builtin("terms")
-            return count(
-                corpus, hidden, text, self._pattern, self._longest, [*lexicons.values()], tagger
-            )
+            return count(corpus, hidden, text, self._pattern, self._longest, matchers, tagger)
         return count(corpus, hidden, text, self._pattern, self._longest)
 
     def tally(self) -> Tally:

@@ -48,7 +48,7 @@ class Detector:
     def _find(self, prepared: Prepared) -> tuple[Spans, dict[str, Any]]:
         corpus = prepared.corpus
         given: dict[_Key, Span] = {}
-        found = [model.tag(corpus) for model in self._models]
+        found = [model.find(corpus) for model in self._models]
         found += [_found_by(tagger, prepared, given) for tagger in self._own]
         spans = found[0] if len(found) == 1 else _merged(found)
         if self._by_section:

@@ -9,7 +9,7 @@ from clinterm.base.kernels import Array
 from clinterm.privacy.evidence import are_papers
 from clinterm.privacy.extents import spans_from, widen
 from clinterm.privacy.false_positives import spare
-from clinterm.privacy.marginals import ID, LABELS, NONE, PHONE, WEB, Weighed, identifier_model
+from clinterm.privacy.marginals import ID, LABELS, NONE, PHONE, WEB, Marginals, identifier_model
 from clinterm.privacy.patterns import certain
 from clinterm.privacy.propagation import carry
 from clinterm.privacy.words import CAPITALISED, CAPITALS, NUMERIC, Words
@@ -31,14 +31,14 @@ class Deidentifier:
         if not len(corpus):
             return Spans.of([], [], [], LABELS)
         model = identifier_model()
-        words, weighed = model.words(corpus), model.weigh(corpus)
-        likely = weighed.chances >= _least_chances(corpus, words)
-        labels = np.where(likely, weighed.labels, np.int8(NONE))
-        _impose(corpus, certain(corpus, words).without_overlaps(), weighed, labels)
-        spare(corpus, words, weighed.chances, labels)
-        carry(corpus, words, weighed.chances, labels, self.known)
-        widen(corpus, words, weighed, labels)
-        return spans_from(corpus, words, labels, weighed.opens)
+        words, marginals = model.words(corpus), model.marginals(corpus)
+        likely = marginals.chances >= _least_chances(corpus, words)
+        labels = np.where(likely, marginals.labels, np.int8(NONE))
+        _impose(corpus, certain(corpus, words).without_overlaps(), marginals, labels)
+        spare(corpus, words, marginals.chances, labels)
+        carry(corpus, words, marginals.chances, labels, self.known)
+        widen(corpus, words, marginals, labels)
+        return spans_from(corpus, words, labels, marginals.opens)
 
 
 def _least_chances(corpus: Corpus, words: Words) -> Array:
@@ -61,14 +61,14 @@ def _least_chances(corpus: Corpus, words: Words) -> Array:
     return least
 
 
-def _impose(corpus: Corpus, patterns: Spans, weighed: Weighed, labels: Array) -> None:
+def _impose(corpus: Corpus, patterns: Spans, marginals: Marginals, labels: Array) -> None:
     firsts, stops = corpus.token_ranges(patterns)
     # An NHS number has a phone number's form, and the model has seen what stands before it.
     kinds = np.where((patterns.labels == PHONE) & (labels[firsts] == ID), ID, patterns.labels)
     for first, stop, kind in zip(firsts.tolist(), stops.tolist(), kinds.tolist(), strict=True):
-        labels[first:stop], weighed.chances[first:stop] = kind, 1
-        weighed.opens[first + 1 : stop] = False
-    weighed.opens[firsts[kinds == WEB]] = True
+        labels[first:stop], marginals.chances[first:stop] = kind, 1
+        marginals.opens[first + 1 : stop] = False
+    marginals.opens[firsts[kinds == WEB]] = True
 
 
 def _read_names(path: Path) -> frozenset[str]:

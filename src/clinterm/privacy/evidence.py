@@ -5,9 +5,6 @@ a word that no dictionary has) is joined into one value here.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -25,16 +22,15 @@ from clinterm.privacy.words import (
     Words,
     describe_words,
 )
-from clinterm.tagging.attributes import Attributes
+from clinterm.sequence.features import Features
 from clinterm.tagging.classes import WordClasses, builtin_classes
-from clinterm.tagging.features import Features
 from clinterm.tagging.spelling import spelling
 from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.tokens import NEWLINE, SPACE, TOUCHING
 
 GAZETTEER = "gazetteer"
 
-# The engine takes attributes named `layout:...` to have a value for each token.
+# Attributes named `layout:...` have a value for each token, and the others for each word type.
 _TEMPLATES = (
     *(
         f"{name}@0"
@@ -62,26 +58,19 @@ _TEMPLATES = (
 
 
 @dataclass(frozen=True, eq=False)
-class _Evidence(Attributes):
-    def knows(self, name: str) -> bool:
-        return True
+class _IdentifierAttributes:
+    gazetteer: WordClasses
+
+    def by_type(self, name: str) -> bool:
+        return not name.startswith("layout:")
 
     def values(self, corpus: Corpus, name: str) -> Array:
-        return np.atleast_2d(_attributes(corpus, self.classes[GAZETTEER])[name])
-
-
-class _PhraseFeatures(Features):
-    """Hardly two tokens are alike in all these attributes, so grouping them would cost time."""
-
-    @cached_property
-    def _families(self) -> Any:
-        of_word, of_token, others = super()._families
-        return of_word, {}, [*others, *chain(*of_token.values())]
+        return _attributes(corpus, self.gazetteer)[name]
 
 
 def identifier_features(gazetteer: WordClasses) -> Features:
-    """They encode an `excerpt_of` a corpus."""
-    return _PhraseFeatures(_TEMPLATES, _Evidence(classes={GAZETTEER: gazetteer}))
+    """The identifier model's features. They encode an `excerpt_of` a corpus, not the corpus."""
+    return Features(_TEMPLATES, _IdentifierAttributes(gazetteer), group_tokens=False)
 
 
 def excerpt_of(corpus: Corpus, gazetteer: WordClasses) -> Excerpt:
@@ -97,7 +86,7 @@ def _joined(*columns: Array) -> Array:
 
 
 @per_corpus
-def _attributes(excerpt: Corpus, gazetteer: WordClasses) -> dict[str, Any]:
+def _attributes(excerpt: Corpus, gazetteer: WordClasses) -> dict[str, Array]:
     assert isinstance(excerpt, Excerpt)
     words, spelt = describe_words(excerpt.whole, gazetteer), spelling(excerpt.whole)
     listed = np.select([words.listed & flag > 0 for flag in (GIVEN, SURNAME, PLACE)], [1, 2, 3])
@@ -108,12 +97,14 @@ def _attributes(excerpt: Corpus, gazetteer: WordClasses) -> dict[str, Any]:
     by_type = {
         "kind": kind,
         "form": form,
-        "profile": [
-            _joined(words.case, words.standing, words.listed, words.usage, words.medical),
-            _joined(words.case, words.standing, words.listed & FAMILIAR, listed > 0),
-            _joined(words.standing, medical, listed),
-            _joined(words.case, words.usage, words.medical),
-        ],
+        "profile": np.array(
+            [
+                _joined(words.case, words.standing, words.listed, words.usage, words.medical),
+                _joined(words.case, words.standing, words.listed & FAMILIAR, listed > 0),
+                _joined(words.standing, medical, listed),
+                _joined(words.case, words.usage, words.medical),
+            ]
+        ),
         **{f"class{grain}": builtin_classes().of(excerpt.whole, grain) for grain in (0, 1)},
     }
     return spelt | by_type | _by_token(excerpt, words, kind, spelt["word"][0])

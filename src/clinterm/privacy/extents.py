@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.privacy.marginals import AGE, DATE, ID, LABELS, NAME, NONE, PHONE, PLACE, Weighed
+from clinterm.privacy.marginals import AGE, DATE, ID, LABELS, NAME, NONE, PHONE, PLACE, Marginals
 from clinterm.privacy.words import CAPITALISED, CAPITALS, LOWER, NUMERIC, SYMBOL, Words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
@@ -19,7 +19,7 @@ _CLITICS = frozenset(("'s", "’s"))
 _RUN_ON_AGE = re.compile(r"(\d+)(?!st|nd|rd|th)[A-Za-z]+")  # 92yo
 
 
-def widen(corpus: Corpus, words: Words, weighed: Weighed, labels: Array) -> None:
+def widen(corpus: Corpus, words: Words, marginals: Marginals, labels: Array) -> None:
     """Label what stands beside an identifier on its line, and is likely enough to belong to it."""
     needed, gaps = _beside(words), np.append(corpus.gaps, np.uint8(PARAGRAPH))
     hidden = np.flatnonzero(labels >= 0)
@@ -32,12 +32,12 @@ def widen(corpus: Corpus, words: Words, weighed: Weighed, labels: Array) -> None
             edge = edge[labels[edge + step] == NONE]
             label, near = labels[edge], edge + step
             far = np.clip(near + step, 0, len(corpus) - 1)
-            taken = weighed.chances[near] >= needed[after, label, corpus.types[near]]
+            taken = marginals.chances[near] >= needed[after, label, corpus.types[near]]
             bound = (labels[far] == NONE) & (gaps[near + after] == TOUCHING)
             bound &= _binds(corpus, words, label, near, far)
             edge = np.concatenate([near[taken | bound], far[bound]])
             labels[edge] = np.concatenate([label[taken | bound], label[bound]])
-            weighed.opens[edge + 1 - after] = False
+            marginals.opens[edge + 1 - after] = False
 
 
 def _binds(corpus: Corpus, words: Words, labels: Array, signs: Array, others: Array) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.lexicon.builtin import builtin
+from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.privacy.marginals import NONE, PLACE
 from clinterm.privacy.words import CAPITALS, LOWER, Words
 from clinterm.tagging.repeats import repeats
@@ -31,7 +31,7 @@ def _in_medical_names(corpus: Corpus, tokens: Array, labels: Array) -> Array:
     firsts = np.maximum(tokens - _REACH, corpus.sentences[sentences])
     stops = np.minimum(tokens + _REACH + 1, corpus.sentences[sentences + 1])
     near = Corpus(corpus.slices(corpus.starts[firsts], corpus.ends[stops - 1]))
-    matches = builtin().exact.match(near)
+    matches = feature_lexicon().exact.match(near)
     which = near.document_of[matches.firsts]
     shift = (firsts - near.document_tokens[:-1])[which]
     first, last = matches.firsts + shift, np.minimum(matches.stops - 1 + shift, len(corpus) - 1)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.lexicon.builtin import builtin
+from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.tagging.classes import WordClasses
 from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.english import dictionary_form, zipf
@@ -148,5 +148,5 @@ def describe_words(corpus: Corpus, gazetteer: WordClasses) -> Words:
     # The lexicon is slow to meet a new word, so it is asked only where its answer matters.
     asked = np.flatnonzero(words.lettered & ~words.medical & (~words.in_dictionary | (listed > 0)))
     rare = Corpus([" ".join(corpus.words[each] for each in asked.tolist())])
-    words.medical[asked] = builtin().knows(rare)
+    words.medical[asked] = feature_lexicon().knows(rare)
     return words

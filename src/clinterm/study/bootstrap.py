@@ -14,7 +14,7 @@ from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array
 from clinterm.base.messages import log
 from clinterm.lexicon.lexicon import Lexicon
-from clinterm.tagging.examples import Examples
+from clinterm.sequence.examples import Examples
 from clinterm.tagging.pos import Tag, parts_of_speech
 from clinterm.tagging.repeats import repeats
 from clinterm.tagging.rules import corrected
@@ -80,8 +80,8 @@ def labelled(
     examples = Examples(corpus.annotated(seeds), choose_features(settings))
     examples.unknown = corpus.spans_of(tokens, tokens + 1, np.zeros(len(tokens)), [UNKNOWN])
     chains, rules = fit(examples, settings, everything)
-    jury = examples.jury(chains, everything)
-    guessed = corrected(jury, jury.spans(), rules)
+    ensemble = examples.ensemble(chains, everything)
+    guessed = corrected(ensemble, ensemble.spans(), rules)
 
     aside = Spans.concatenate([matches[kinds == 1], masked])
     guessed = guessed[~touching(guessed, Spans.concatenate([seeds, aside]))]

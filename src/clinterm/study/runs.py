@@ -15,10 +15,10 @@ from clinterm.base.kernels import Array
 from clinterm.base.messages import log
 from clinterm.execution.mapping import Execution
 from clinterm.lexicon.builtin import builtin
+from clinterm.sequence.examples import Examples
 from clinterm.study.journal import Journal
 from clinterm.study.sources import MICRO, Sources
 from clinterm.tagging.baseline import learn_dictionary
-from clinterm.tagging.examples import Examples
 from clinterm.tagging.scoring import measures, outcomes
 from clinterm.tagging.settings import Settings
 from clinterm.tagging.training import choose_features, fit
@@ -85,10 +85,10 @@ class _Job:
     def __call__(self, run: Run) -> Array:
         examples, corpus = self._examples, self._examples.corpus
         if run.tagger == "dictionary":
-            found = examples.within(learn_dictionary(examples, run.training).tag(corpus), run.test)
+            found = examples.within(learn_dictionary(examples, run.training).find(corpus), run.test)
         else:
             chains, _ = fit(examples, self._settings, run.training)
-            found = examples.jury(chains, run.test).spans()
+            found = examples.ensemble(chains, run.test).spans()
         self._forget()
         counts = []
         for spans in outcomes(examples.within(examples.gold, run.test), found, examples.unknown):

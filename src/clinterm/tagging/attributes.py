@@ -1,87 +1,83 @@
-"""What templates name. Each attribute is `[values, types]` or `[values, tokens]`; 0 is none."""
+"""The attributes that a tagger's templates can name.
+
+Stored models depend on what each one means: add attributes, but do not change them.
+"""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from clinterm.base.kernels import Array, hash_strings
-from clinterm.lexicon.builtin import builtin
+from clinterm.base.kernels import Array, hash_names
+from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.lexicon.matcher import Matcher
-from clinterm.tagging.classes import WordClasses
 from clinterm.tagging.lookup import look_up
+from clinterm.tagging.pos import parts_of_speech
 from clinterm.tagging.repeats import repeats
-from clinterm.tagging.spelling import SPELLINGS, spelling
+from clinterm.tagging.spelling import spelling
+from clinterm.tagging.word_attributes import WordAttributes
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus, per_corpus
-from clinterm.text.english import zipf
 from clinterm.text.headings import SECTIONS, in_heading, sections
 from clinterm.text.tokens import SPACE
 
-BUILTIN = "builtin"  # the one lexicon that a model names, and does not hold
-_BY_TOKEN = ("speech", "section", "layout", "long", "defined", "marks", "longest")
-
-
-def by_type(name: str) -> bool:
-    return name.partition(":")[0] not in _BY_TOKEN
+BUILTIN = "builtin"  # in a template, the feature lexicon, which a model names but does not hold
+_OF_LEXICONS = ("marks", "longest", "profile", "defined")
+_OF_CONTEXT = ("speech", "section", "layout", "long", "defined")
 
 
 @dataclass(frozen=True, eq=False)
-class Attributes:
-    """The lexicons and word classes that a model holds, by the names that its templates use."""
+class TaggerAttributes(WordAttributes):
+    """A word's own attributes, those of its context, and those from lexicons.
+
+    `matchers` holds the model's own lexicons, by the names in templates such as `marks:given1`.
+    """
 
     matchers: dict[str, Matcher] = field(default_factory=dict)
-    classes: dict[str, WordClasses] = field(default_factory=dict)
 
     def knows(self, name: str) -> bool:
         kind, _, source = name.partition(":")
-        if source and kind in ("marks", "longest", "profile", "defined"):
+        if source and kind in _OF_LEXICONS:
             return source == BUILTIN or source in self.matchers
-        if kind in ("class0", "class1", "class2"):
-            return source in self.classes
-        return name in ("speech", "section", "layout", "long", "defined", "frequency", *SPELLINGS)
+        return name in _OF_CONTEXT or super().knows(name)
+
+    def by_type(self, name: str) -> bool:
+        return name.partition(":")[0] not in (*_OF_CONTEXT, "marks", "longest")
 
     def values(self, corpus: Corpus, name: str) -> Array:
         kind, _, source = name.partition(":")
         match kind:
-            case "marks" | "longest":
-                found: Array = getattr(look_up(corpus, self._matcher(source)), kind)
+            case "marks":
+                return look_up(corpus, self._matcher(source)).marks
+            case "longest":
+                return look_up(corpus, self._matcher(source)).longest
             case "profile":
                 codes = self._matcher(source).word_profile(corpus).T
                 rows = np.arange(len(codes), dtype=np.uint64)[:, None]
-                found = np.where(codes > 0, codes * np.uint64(len(codes)) + rows, 0)
-            case "class0" | "class1" | "class2":
-                found = self.classes[source].of(corpus, int(kind[-1]))
-            case "frequency":
-                found = _frequency(corpus)
+                return np.where(codes > 0, codes * np.uint64(len(codes)) + rows, 0)
             case "speech":
-                from clinterm.tagging.pos import parts_of_speech  # itself a model
-
-                found = parts_of_speech(corpus) + 1
+                return parts_of_speech(corpus) + 1
             case "section":
-                found = hash_strings(SECTIONS)[sections(corpus)] + in_heading(corpus)
+                return hash_names(SECTIONS)[sections(corpus)] + in_heading(corpus)
             case "layout":
-                found = _layout(corpus)
+                return _layout(corpus)
             case "long":
-                found = _long_forms(corpus)
-            case "defined":  # as its long form's last word: the word, or its match in a lexicon
-                uses, heads = _short_forms(corpus)
-                found = np.zeros(len(corpus), np.uint64)
-                if source:
-                    found[uses] = look_up(corpus, self._matcher(source)).longest[0, heads] + 1
-                else:
-                    found[uses] = spelling(corpus)["word"][0, corpus.types[heads]]
-            case _:
-                found = spelling(corpus)[kind]
-        return np.atleast_2d(found)
+                return _long_forms(corpus)
+            case "defined":
+                return self._defined(corpus, source)
+        return super().values(corpus, name)
+
+    def _defined(self, corpus: Corpus, source: str) -> Array:
+        """For a defined abbreviation, its long form's last word, or that word's lexicon match."""
+        uses, heads = _short_forms(corpus)
+        found = np.zeros(len(corpus), np.uint64)
+        if len(uses) and source:
+            found[uses] = look_up(corpus, self._matcher(source)).longest[0, heads] + 1
+        elif len(uses):
+            found[uses] = spelling(corpus)["word"][0, corpus.types[heads]]
+        return found
 
     def _matcher(self, source: str) -> Matcher:
-        return builtin().features if source == BUILTIN else self.matchers[source]
-
-
-@per_corpus
-def _frequency(corpus: Corpus) -> Array:
-    """How common the word is in general English, in nine steps."""
-    return (corpus.per_type(zipf, np.float32, lower=True) * 1.5).clip(0, 8).astype(np.uint8) + 1
+        return feature_lexicon().features if source == BUILTIN else self.matchers[source]
 
 
 def _layout(corpus: Corpus) -> Array:

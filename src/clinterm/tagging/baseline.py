@@ -6,7 +6,7 @@ import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.lexicon.matcher import Matcher, name_forms
-from clinterm.tagging.examples import Annotated
+from clinterm.sequence.examples import Annotated
 from clinterm.tagging.model import Dictionary
 from clinterm.tagging.scoring import pair
 

@@ -12,7 +12,7 @@ from clinterm.base.index import Index
 from clinterm.base.kernels import Array
 from clinterm.base.messages import log
 from clinterm.tagging.spelling import spelling
-from clinterm.text.corpus import Corpus
+from clinterm.text.corpus import Corpus, per_corpus
 
 SIZES = (48, 256, 1024)  # classes at each grain
 KIND, VERSION = "table of word classes", 1
@@ -29,13 +29,19 @@ class WordClasses:
             raise ValueError("each word needs a class at each grain")
 
     @cached_property
-    def _index(self) -> Index:
+    def index(self) -> Index:
         return Index(self.keys)
 
     def of(self, corpus: Corpus, grain: int) -> Array:
         """Each type's class, or 0."""
-        rows = self._index.find(_keys(corpus))
-        return np.where(rows >= 0, self.classes[grain, rows], 0)
+        found: Array = _classes_of(corpus, self)[grain]
+        return found
+
+
+@per_corpus
+def _classes_of(corpus: Corpus, table: WordClasses) -> Array:
+    rows = table.index.find(_keys(corpus))
+    return table.classes.take(rows, axis=1) * (rows >= 0)
 
 
 @cache
@@ -43,6 +49,7 @@ def builtin_classes() -> WordClasses:
     return WordClasses(**archive.load(DATA / "words.classes", KIND, VERSION)[1])
 
 
+@per_corpus
 def _keys(corpus: Corpus) -> Array:
     word, folded = (spelling(corpus)[name][0] for name in ("word", "folded"))
     return np.where(folded > 0, folded, word)

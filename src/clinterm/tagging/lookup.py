@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinterm.base.kernels import Array, hash_strings, kernel, mix
+from clinterm.base.kernels import Array, hash_names, kernel, mix
 from clinterm.lexicon.matcher import Matcher
 from clinterm.text.corpus import Corpus, per_corpus
 
@@ -41,6 +41,6 @@ def _mark(firsts: Array, stops: Array, types: Array, marks: Array, longest: Arra
 def look_up(corpus: Corpus, matcher: Matcher) -> Lookup:
     matches = matcher.match(corpus)
     found = Lookup(*(np.zeros((rows, len(corpus)), np.uint64) for rows in (MARKS, 1)))
-    types = hash_strings(matcher.types)[matches.types]
+    types = hash_names(matcher.types)[matches.types]
     _mark(matches.firsts, matches.stops, types, found.marks, found.longest[0])
     return found

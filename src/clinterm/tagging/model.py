@@ -4,16 +4,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from clinterm.base.index import Index
+from clinterm.base import archive
+from clinterm.base.archive import Arrays, under
+from clinterm.base.errors import UsageError
 from clinterm.base.kernels import Array
 from clinterm.lexicon.matcher import Matcher
-from clinterm.tagging.chain import Chain
-from clinterm.tagging.features import Encoded, Features
+from clinterm.sequence.ensemble import Ensemble
+from clinterm.sequence.model import KIND, VERSION, SequenceModel
+from clinterm.tagging import fingerprints
+from clinterm.tagging.attributes import TaggerAttributes
 from clinterm.tagging.rules import corrected
-from clinterm.tagging.voting import Ensemble
 from clinterm.text.corpus import Corpus, per_corpus
+from clinterm.text.document import Span
 from clinterm.text.spans import Spans
 
 
@@ -23,50 +25,81 @@ class Tagger:
     labels: tuple[str, ...]
     summary: dict[str, Any]  # how it was trained, and on how much
 
-    def tag(self, corpus: Corpus) -> Spans:
-        """Spans in order, none overlapping, each with a confidence."""
+    def tag(self, text: str) -> list[Span]:
+        """The spans of `text` in order, each with its offsets, label and confidence.
+
+        Nothing is hidden, asserted or linked: `clinterm.Pipeline` does that too.
+        """
+        if not isinstance(text, str):
+            raise UsageError(
+                f"A tagger's `tag` takes one text, and was given a {type(text).__name__}. "
+                "For files or many texts, use `clinterm.tag` with `models=`."
+            )
+        corpus = Corpus([text])
+        return corpus.annotated(self.find(corpus))[0].spans
+
+    def find(self, corpus: Corpus) -> Spans:
+        """The spans of a batch of documents: in order, none overlapping, with confidences."""
         raise NotImplementedError
 
     def save(self, path: str | Path) -> None:
-        from clinterm.tagging.storage import save
+        """Write the tagger to the file `path`, which `clinterm.load_model` opens."""
+        meta, arrays = self.to_arrays()
+        archive.save(Path(path), KIND, VERSION, {"summary": self.summary, **meta}, arrays)
 
-        save(self, Path(path))
+    def to_arrays(self) -> tuple[dict[str, Any], Arrays]:
+        """The header and the arrays of its file."""
+        raise NotImplementedError
 
     def __repr__(self) -> str:
-        return f"<{self.summary['algorithm']} tagger of {', '.join(self.labels)}>"
+        summary = getattr(self, "summary", {})
+        facts = [", ".join(getattr(self, "labels", ())), summary.get("algorithm")]
+        if "documents" in summary:
+            facts.append(f"trained on {summary['documents']:,} documents")
+        return f"<Tagger of {'; '.join(filter(None, facts))}>"
+
+
+def _stored(matchers: dict[str, Matcher]) -> tuple[dict[str, Any], Arrays]:
+    settings, arrays = {}, {}
+    for name, matcher in matchers.items():
+        settings[name], held = matcher.to_arrays()
+        arrays |= under(f"matcher/{name}", held)
+    return {"matchers": settings}, arrays
 
 
 @dataclass(eq=False, repr=False)
-class Model(Tagger):
-    features: Features
-    index: Index  # from a feature's key to its row in every chain
-    chains: list[Chain]
+class Model(SequenceModel, Tagger):
+    """Chains over `TaggerAttributes`, whose spans are put to a vote and corrected by `rules`."""
+
     rules: tuple[str, ...] = ()
     summary: dict[str, Any] = field(default_factory=dict)
+    trained_with: dict[str, str] = field(default_factory=fingerprints.current)
 
     def __post_init__(self) -> None:
         self.labels = tuple(dict.fromkeys(n for chain in self.chains for n in chain.scheme.labels))
 
-    def encode(self, corpus: Corpus) -> Encoded:
-        return self.features.encode(corpus, self.index.find)
+    @property
+    def attributes(self) -> TaggerAttributes:
+        assert isinstance(self.features.attributes, TaggerAttributes)
+        return self.features.attributes
 
-    def tag(self, corpus: Corpus) -> Spans:
+    def find(self, corpus: Corpus) -> Spans:
         return _tagged(corpus, self)
 
-    def span_probabilities(self, corpus: Corpus, firsts: Array, stops: Array) -> Array:
-        """For each token range, the first chain's probability that it is exactly a span."""
-        chain, encoded = self.chains[0], self.encode(corpus)
-        labels = range(len(chain.scheme.labels))
-        each = [
-            chain.probabilities(encoded, firsts, stops, np.full_like(firsts, n)) for n in labels
-        ]
-        return np.sum(each, axis=0)
+    def to_arrays(self) -> tuple[dict[str, Any], Arrays]:
+        meta, arrays = super().to_arrays()
+        classes = self.attributes.classes
+        for name, table in classes.items():
+            arrays |= under(f"classes/{name}", {"keys": table.keys, "classes": table.classes})
+        meta |= {"rules": self.rules, "classes": list(classes), "fingerprints": self.trained_with}
+        settings, matchers = _stored(self.attributes.matchers)
+        return meta | settings, arrays | matchers
 
 
 @per_corpus
 def _tagged(corpus: Corpus, model: Model) -> Spans:
-    jury = Ensemble(corpus, model.encode(corpus), model.chains)
-    return corrected(jury, jury.spans(), model.rules)
+    ensemble = Ensemble(corpus, model.encode(corpus), model.chains)
+    return corrected(ensemble, ensemble.spans(), model.rules)
 
 
 @dataclass(eq=False, repr=False)
@@ -80,8 +113,12 @@ class Dictionary(Tagger):
     def __post_init__(self) -> None:
         self.labels = self.matcher.types
 
-    def tag(self, corpus: Corpus) -> Spans:
+    def find(self, corpus: Corpus) -> Spans:
         found = self.matcher.match(corpus)
         confidences = self.precisions[found.entries]
         spans = corpus.spans_of(found.firsts, found.stops, found.types, self.labels, confidences)
         return spans.without_overlaps()
+
+    def to_arrays(self) -> tuple[dict[str, Any], Arrays]:
+        meta, arrays = _stored({"phrases": self.matcher})
+        return meta, {"precisions": self.precisions, **arrays}

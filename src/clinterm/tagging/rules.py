@@ -6,9 +6,9 @@ import numpy as np
 
 from clinterm.base.files import listed
 from clinterm.base.kernels import Array
+from clinterm.sequence.ensemble import Ensemble
 from clinterm.tagging.pos import Tag, parts_of_speech
 from clinterm.tagging.repeats import repeats
-from clinterm.tagging.voting import Ensemble
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
@@ -34,13 +34,13 @@ def _resized(corpus: Corpus, spans: Spans, firsts: Array, stops: Array) -> Spans
     return resized.without_overlaps(resized.confidences)
 
 
-def _plausible(jury: Ensemble, spans: Spans) -> Spans:
-    return spans[jury.probabilities(spans) >= _PLAUSIBLE]
+def _plausible(ensemble: Ensemble, spans: Spans) -> Spans:
+    return spans[ensemble.probabilities(spans) >= _PLAUSIBLE]
 
 
-def boundaries(jury: Ensemble, spans: Spans) -> Spans:
+def boundaries(ensemble: Ensemble, spans: Spans) -> Spans:
     """Close a bracket that a span leaves open, or else drop the span."""
-    corpus = jury.corpus
+    corpus = ensemble.corpus
     firsts, stops = corpus.token_ranges(spans)
     opens, closes = _among(corpus, "(", "["), _among(corpus, ")", "]")
     depth = np.append(0, np.cumsum(opens.astype(np.int32) - closes))
@@ -52,9 +52,9 @@ def boundaries(jury: Ensemble, spans: Spans) -> Spans:
     return _resized(corpus, spans[kept], (firsts - earlier)[kept], (stops + longer)[kept])
 
 
-def coordination(jury: Ensemble, spans: Spans) -> Spans:
+def coordination(ensemble: Ensemble, spans: Spans) -> Spans:
     """Take in a conjunct that shares the head: `renal and [hepatic failure]`, `[type 1] or 2`."""
-    corpus = jury.corpus
+    corpus = ensemble.corpus
     firsts, stops = corpus.token_ranges(spans)
     tags, free = parts_of_speech(corpus), ~corpus.covered(spans)
     free[corpus.sentences[:-1]] = False
@@ -68,9 +68,9 @@ def coordination(jury: Ensemble, spans: Spans) -> Spans:
     return _resized(corpus, spans, firsts - 2 * left, stops + 2 * right)
 
 
-def abbreviations(jury: Ensemble, spans: Spans) -> Spans:
+def abbreviations(ensemble: Ensemble, spans: Spans) -> Spans:
     """Throughout its document, a short form is whatever its long form was found to be."""
-    corpus = jury.corpus
+    corpus = ensemble.corpus
     short, long = definitions(corpus)
     if not len(short) or not len(spans):
         return spans
@@ -84,16 +84,16 @@ def abbreviations(jury: Ensemble, spans: Spans) -> Spans:
     )
     doubted = np.isin(_places(spans), _places(uses[unmentioned]))
     kept = spans[~doubted | (spans.confidences > 0.95)]
-    return Spans.concatenate([_plausible(jury, uses[tagged]), kept]).without_overlaps()
+    return Spans.concatenate([_plausible(ensemble, uses[tagged]), kept]).without_overlaps()
 
 
 def _places(spans: Spans) -> Array:
     return spans.starts.astype(np.int64) << 32 | spans.ends
 
 
-def consistency(jury: Ensemble, spans: Spans) -> Spans:
+def consistency(ensemble: Ensemble, spans: Spans) -> Spans:
     """A phrase found with confidence is a mention wherever else its document leaves it untagged."""
-    corpus = jury.corpus
+    corpus = ensemble.corpus
     sure = spans[(spans.confidences >= _SURE) & (spans.ends - spans.starts > 1)]
     sure = sure[np.argsort(-sure.confidences, kind="stable")]
     firsts, stops, sources = repeats(corpus, *corpus.token_ranges(sure))
@@ -103,13 +103,13 @@ def consistency(jury: Ensemble, spans: Spans) -> Spans:
     more = corpus.spans_of(
         firsts[new], stops[new], found.labels, spans.names, found.confidences * _SURE
     )
-    return Spans.concatenate([spans, _plausible(jury, more)]).without_overlaps()
+    return Spans.concatenate([spans, _plausible(ensemble, more)]).without_overlaps()
 
 
-def vagueness(jury: Ensemble, spans: Spans) -> Spans:
+def vagueness(ensemble: Ensemble, spans: Spans) -> Spans:
     """Drop a span that names nothing: "her symptoms", "the procedure"."""
-    telling = np.append(0, np.cumsum(~_among(jury.corpus, *_VAGUE)))
-    firsts, stops = jury.corpus.token_ranges(spans)
+    telling = np.append(0, np.cumsum(~_among(ensemble.corpus, *_VAGUE)))
+    firsts, stops = ensemble.corpus.token_ranges(spans)
     return spans[telling[firsts] < telling[stops]]
 
 
@@ -119,7 +119,7 @@ _RULES: dict[str, Callable[[Ensemble, Spans], Spans]] = {
 }
 
 
-def corrected(jury: Ensemble, spans: Spans, rules: Iterable[str]) -> Spans:
+def corrected(ensemble: Ensemble, spans: Spans, rules: Iterable[str]) -> Spans:
     for name in rules:
-        spans = _RULES[name](jury, spans)
+        spans = _RULES[name](ensemble, spans)
     return spans

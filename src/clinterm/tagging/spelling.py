@@ -19,7 +19,7 @@ _ROWS = {
     **{f"prefix{size + 1}": _PREFIXES + size for size in range(_AFFIX)},
     **{f"suffix{size + 1}": _SUFFIXES + size for size in range(_AFFIX)},
 }
-SPELLINGS = ("letters", *_ROWS)
+SPELLINGS = frozenset(("letters", *_ROWS))
 _UPPER, _LOWER, _NINE = map(ord, "Xx9")
 
 

@@ -1,11 +1,11 @@
 """The features that training uses, by group.
 
-A template names attributes at offsets from the token: `word@-1 word@0` is the pair of words that
-ends at it. A model stores its own templates, so these can change without breaking stored models.
+A model stores its own templates, so these can change without breaking stored models.
 """
 
-import functools
 from collections.abc import Collection, Iterable
+
+from clinterm.sequence.template import parts
 
 GROUPS = (
     "words affixes shapes speech section dictionary classes pairs frequency abbreviations layout"
@@ -69,9 +69,3 @@ def templates(
         and all(offset in wide for _, offset in parts(template))
         and not any(name == "speech" for name, _ in parts(template) if "speech" in without)
     ]
-
-
-@functools.cache
-def parts(template: str) -> list[tuple[str, int]]:
-    pairs = (part.split("@") for part in template.split())
-    return [(name, int(offset)) for name, offset in pairs]

@@ -10,16 +10,16 @@ from clinterm.base.index import Index
 from clinterm.base.kernels import Array
 from clinterm.base.messages import progress
 from clinterm.lexicon.matcher import Matcher
-from clinterm.tagging.attributes import BUILTIN, Attributes
+from clinterm.sequence.chain import Chain, from_levels
+from clinterm.sequence.examples import Annotated, Examples
+from clinterm.sequence.features import Features
+from clinterm.sequence.learning import Hyperparameters, Learner
+from clinterm.sequence.scheme import Scheme
+from clinterm.tagging.attributes import BUILTIN, TaggerAttributes
 from clinterm.tagging.baseline import learn_dictionary
-from clinterm.tagging.chain import Chain, from_levels
 from clinterm.tagging.classes import WordClasses, builtin_classes
-from clinterm.tagging.examples import Annotated, Examples
-from clinterm.tagging.features import Features
-from clinterm.tagging.learning import Learner
 from clinterm.tagging.model import Model, Tagger
 from clinterm.tagging.rules import corrected
-from clinterm.tagging.scheme import Scheme
 from clinterm.tagging.scoring import exact_f1
 from clinterm.tagging.settings import ALGORITHMS, RULES, Settings
 from clinterm.tagging.templates import templates
@@ -33,13 +33,13 @@ def choose_features(
     matchers: Mapping[str, Matcher] | None = None,
     classes: WordClasses | None = None,
 ) -> Features:
-    """The built-in lexicon and word classes, and any others, in the settings' templates."""
+    """The settings' templates, over the feature lexicon, the built-in classes and any given."""
     held = {} if "dictionary" in settings.without else dict(matchers or {})
     tables = {}
     if "classes" not in settings.without:
         tables = {BUILTIN: builtin_classes()} | ({"given": classes} if classes else {})
     chosen = templates(settings.window, settings.without, [BUILTIN, *held], tables)
-    return Features(tuple(chosen), Attributes(held, tables))
+    return Features(tuple(chosen), TaggerAttributes(tables, held))
 
 
 def train(
@@ -98,31 +98,32 @@ def fit(
 
 def _learners(examples: Examples, settings: Settings, start: Model | None) -> list[Learner]:
     size = len(examples.keys)
+    how = Hyperparameters(settings.rate, settings.dropout, settings.margin, settings.seed)
     if start is None:
         groups = [(each,) for each in examples.labels] if settings.per_label else [examples.labels]
         return [
-            Learner(method, order, Scheme(settings.scheme, labels), size, settings)
+            Learner(method, order, Scheme(settings.scheme, labels), size, how)
             for labels in groups
             for method, order in ALGORITHMS[settings.algorithm]
         ]
     if new := sorted(set(examples.labels) - set(start.labels)):
         raise UsageError(
             f"The model to start from knows {', '.join(start.labels)}, not {', '.join(new)}. "
-            "Rename or drop labels with --label, or train afresh."
+            "Rename or drop labels with `labels=`, or train afresh."
         )
     learners = []
     for chain in start.chains:
         method = "memm" if chain.local else "crf"
-        learners.append(Learner(method, chain.order, chain.scheme, size, settings))
+        learners.append(Learner(method, chain.order, chain.scheme, size, how))
         learners[-1].start_from(chain)
     return learners
 
 
 def _helpful_rules(examples: Examples, chains: list[Chain], held_out: Array) -> tuple[str, ...]:
-    jury, gold = examples.jury(chains, held_out), examples.within(examples.gold, held_out)
-    spans, kept = jury.spans(), []
+    ensemble, gold = examples.ensemble(chains, held_out), examples.within(examples.gold, held_out)
+    spans, kept = ensemble.spans(), []
     for rule in RULES:
-        changed = corrected(jury, spans, [rule])
+        changed = corrected(ensemble, spans, [rule])
         if exact_f1(gold, changed, examples.unknown) > exact_f1(gold, spans, examples.unknown):
             spans = changed
             kept.append(rule)

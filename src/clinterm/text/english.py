@@ -4,6 +4,7 @@ Both packages take most of a second to load, so their English data is compiled o
 """
 
 import functools
+import json
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from clinterm.base.cache import cached, package_file, stamp
 from clinterm.base.files import listed
 from clinterm.base.messages import log
 
-_KIND, _FORMAT = "word list", 1
+_KIND, _FORMAT = "word list", 2
 
 
 class _English(NamedTuple):
@@ -24,6 +25,7 @@ class _English(NamedTuple):
     word_at: Any
     centizipfs: memoryview
     bases: memoryview  # the number of the word's base form, or -1 if it is in no dictionary
+    fingerprint: str
 
 
 def _compile(path: Path) -> None:
@@ -42,13 +44,15 @@ def _compile(path: Path) -> None:
         "centizipfs": np.array([centizipfs.get(word, 0) for word in words], np.uint16),
         "bases": np.array([trie[bases[word]] if word in bases else -1 for word in words], np.int32),
     }
-    archive.save(path, _KIND, _FORMAT, {}, arrays)
+    content = (json.dumps(each, sort_keys=True).encode() for each in (centizipfs, bases))
+    archive.save(path, _KIND, _FORMAT, {"fingerprint": archive.checksum_of(content)}, arrays)
 
 
 def _open(path: Path) -> _English:
-    _, arrays = archive.load(path, _KIND, _FORMAT)
+    meta, arrays = archive.load(path, _KIND, _FORMAT)
     trie = marisa_trie.Trie().frombytes(arrays["trie"].tobytes())
-    return _English(trie.get, trie.restore_key, arrays["centizipfs"].data, arrays["bases"].data)
+    columns = arrays["centizipfs"].data, arrays["bases"].data
+    return _English(trie.get, trie.restore_key, *columns, meta["fingerprint"])
 
 
 def stamps() -> list[tuple[str, int, int]]:
@@ -62,6 +66,11 @@ def stamps() -> list[tuple[str, int, int]]:
 @functools.cache
 def _english() -> _English:
     return cached("english", (_FORMAT, stamps()), _compile, _open)
+
+
+def fingerprint() -> str:
+    """A checksum of the frequencies and base forms, which trained models depend on."""
+    return _english().fingerprint
 
 
 def _number(word: str) -> int | None:

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from clinterm.tagging.chain import Chain, widened
-from clinterm.tagging.features import Encoded
-from clinterm.tagging.objectives import crf_gradient, memm_gradient
-from clinterm.tagging.scheme import UNTAGGED, Scheme
+from clinterm.sequence.chain import Chain, widened
+from clinterm.sequence.features import Encoded
+from clinterm.sequence.objectives import crf_gradient, memm_gradient
+from clinterm.sequence.scheme import UNTAGGED, Scheme
 
 SCHEMES = [Scheme("bioes", ("a", "b")), Scheme("bio", ("a", "b")), Scheme("plain", ("a", "b", "c"))]
 each_lattice = pytest.mark.parametrize(("scheme", "order"), list(product(SCHEMES, (1, 2))))
@@ -115,3 +115,18 @@ def test_extreme_scores_give_legal_paths_and_finite_probabilities(scheme, order)
     assert is_legal(scheme, tuple(chain.tags(encoded)))
     probabilities = chain.spans(encoded)[1]
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
+
+
+@each_lattice
+@pytest.mark.parametrize("local", [False, True])
+def test_marginals_sum_over_every_path(scheme, order, local):
+    sentences = [0, 1, 5, 8]
+    emissions, transitions = random_scores(scheme, order, 8, seed=order)
+    chain = Chain(scheme, order, local, widened(emissions), transitions.astype(np.float32))
+    expected = np.zeros((8, len(scheme.tags)))
+    for first, stop in pairwise(sentences):
+        scores = scored_paths(scheme, order, emissions[first:stop], transitions, local)
+        total = logsumexp(list(scores.values()))
+        for path, score in scores.items():
+            expected[np.arange(first, stop), path] += np.exp(score - total)
+    assert chain.marginals(one_feature_a_token(sentences)) == pytest.approx(expected, abs=2e-4)

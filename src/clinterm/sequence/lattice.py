@@ -8,7 +8,7 @@ exponentials. Forward-backward rescales at each token, and so takes no logarithm
 import numpy as np
 
 from clinterm.base.kernels import Array, inline, kernel
-from clinterm.tagging.simd import LANES, larger, load, minus, plus, smaller, spread, store, times
+from clinterm.sequence.simd import LANES, larger, load, minus, plus, smaller, spread, store, times
 
 _FLOOR = -20.0  # no state falls further behind a token's best, so no path's odds underflow
 
@@ -102,6 +102,27 @@ def forward_backward(
             # The cap touches only states that no path reaches, whose beta could overflow.
             onward = smaller(_advance(beta, ahead, reverse, count, at), spread(1e25))
             store(beta, token - 1, at, onward)
+
+
+@kernel
+def marginals(
+    potentials: Array,
+    odds: Array,
+    reverse: Array,
+    final: Array,
+    state_tags: Array,
+    sentences: Array,
+    probabilities: Array,
+) -> None:
+    """Add each state's probability to `probabilities[token, tag]`."""
+    alpha = np.empty(potentials.shape, np.float32)
+    beta = np.empty((len(potentials) + 1, potentials.shape[1]), np.float32)
+    for sentence in range(len(sentences) - 1):
+        start, end = sentences[sentence], sentences[sentence + 1]
+        forward_backward(potentials[start:end], odds, reverse, final, alpha, beta)
+        for at in range(end - start):
+            for state in range(len(final)):
+                probabilities[start + at, state_tags[state]] += alpha[at, state] * beta[at, state]
 
 
 @kernel

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from clinterm.base.files import DATA
-from clinterm.tagging.attributes import Attributes
+from clinterm.sequence.examples import Examples
+from clinterm.sequence.features import Features
+from clinterm.sequence.learning import Hyperparameters, Learner
+from clinterm.sequence.model import SequenceModel
+from clinterm.sequence.scheme import Scheme
+from clinterm.tagging.attributes import TaggerAttributes
 from clinterm.tagging.classes import builtin_classes
-from clinterm.tagging.examples import Examples
-from clinterm.tagging.features import Features
-from clinterm.tagging.learning import Learner
 from clinterm.tagging.model import Model
 from clinterm.tagging.pos import TAGS
-from clinterm.tagging.scheme import Scheme
-from clinterm.tagging.settings import Settings
 from clinterm.tagging.training import compact
 from clinterm.text.corpus import Corpus
 from training import treebanks
@@ -39,9 +39,9 @@ def train(data: Path) -> Model:
     sentences = [*treebanks.craft(data, "train"), *list(treebanks.genia(data, "train"))[::2]]
     documents = [*map(treebanks.document, sentences + 4 * list(treebanks.gum(data, "train")))]
     documents += [replace(d, text=d.text.upper()) for d in documents[::25] if d.text.isascii()]
-    features = Features(TEMPLATES, Attributes(classes={"builtin": builtin_classes()}))
+    features = Features(TEMPLATES, TaggerAttributes(classes={"builtin": builtin_classes()}))
     examples, scheme = Examples(documents, features), Scheme("plain", TAGS)
-    learner = Learner("crf", 1, scheme, len(examples.keys), Settings(rate=0.1, dropout=0.3))
+    learner = Learner("crf", 1, scheme, len(examples.keys), Hyperparameters(rate=0.1, dropout=0.3))
     everything = np.ones(len(examples.corpus.sentences) - 1, bool)
     for epochs in (2, 4):
         learner.learn(examples.encoded, examples.tags(scheme), everything, range(epochs))
@@ -50,17 +50,17 @@ def train(data: Path) -> Model:
     return model
 
 
-def accuracy(model: Model, sentences: Iterable[treebanks.Sentence]) -> float:
+def accuracy(model: SequenceModel, sentences: Iterable[treebanks.Sentence]) -> float:
     """Over the treebank's own words. A word of several tokens has the tag of its first."""
     corpus = Corpus(map(treebanks.document, sentences))
     gold = corpus.annotations()
-    tags = model.chains[0].tags(model.encode(corpus))
+    tags = model.best_tags(corpus)
     return float((tags[corpus.token_ranges(gold)[0]] == gold.labels_among(TAGS)).mean())
 
 
 if __name__ == "__main__":
     folder = data_folder(__doc__)
     trained = train(folder)
-    trained.save(DATA / "speech.model")
+    trained.save(DATA / "pos.model")
     for treebank in (treebanks.craft, treebanks.gum, treebanks.ewt):
         print(f"{treebank.__name__} development: {accuracy(trained, treebank(folder, 'dev')):.4f}")

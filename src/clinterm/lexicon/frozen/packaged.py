@@ -50,7 +50,7 @@ def _dictionaries(name: str, prefix: str) -> tuple[dict[str, Any], dict[str, lis
 
 @functools.cache
 def _corrected_codes() -> dict[str, str]:
-    rows = (erratum.partition(" = ") for erratum, _ in grouped("vocabulary/codes.txt"))
+    rows = (erratum.partition(" = ") for erratum, _ in grouped("feature_lexicon/codes.txt"))
     return {name.lower(): code for name, _, code in rows}
 
 

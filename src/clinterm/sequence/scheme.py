@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinterm.base.kernels import Array
+from clinterm.base.kernels import Array, kernel
 
 UNTAGGED = -1  # the tag of a token whose label is unknown
 _LETTERS = {"bioes": "BIES", "bio": "BI", "plain": "S"}
@@ -18,6 +18,18 @@ class States(NamedTuple):
     tags: Array  # each state's own tag
     successors: Array  # [state, tag]: the state that the tag leads to, or -1 if it is illegal
     final: Array  # whether a sentence may end in the state
+
+
+@kernel
+def _decode(tags: Array, labels: Array, continues: Array) -> Array:
+    spans, count = np.empty((3, len(tags)), np.int32), 0
+    for token in range(len(tags)):
+        if labels[tags[token]] >= 0:
+            if not continues[tags[token]] or not count:
+                spans[0, count], spans[2, count] = token, labels[tags[token]]
+                count += 1
+            spans[1, count - 1] = token + 1
+    return spans[:, :count]
 
 
 @dataclass(frozen=True)
@@ -55,11 +67,14 @@ class Scheme:
 
     def decode(self, tags: Array) -> tuple[Array, Array, Array]:
         """The token ranges and labels of a legal sequence of tags."""
+        firsts, stops, labels = _decode(tags, *self._meanings)
+        return firsts, stops, labels
+
+    @functools.cached_property
+    def _meanings(self) -> tuple[Array, Array]:
+        """For each tag, its label (-1 for O), and whether it continues a span."""
         labels = np.array([label for _, label in self.tags], np.int32)
-        continues = np.array([letter in "IE" for letter, _ in self.tags])[tags]
-        edges = np.append(np.flatnonzero(~continues), len(tags)).astype(np.int32)
-        found = labels[tags[edges[:-1]]]
-        return edges[:-1][found >= 0], edges[1:][found >= 0], found[found >= 0]
+        return labels, np.array([letter in "IE" for letter, _ in self.tags])
 
     def _may_follow(self, before: int | None, after: int | None) -> bool:
         """`None` is the sentence's start or end, which act as O does."""

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from clinterm.base.kernels import Array, kernel
-from clinterm.tagging import lattice
-from clinterm.tagging.features import Encoded
-from clinterm.tagging.scheme import Scheme, States
-from clinterm.tagging.simd import LANES, load, padded, plus, spread, store, times
+from clinterm.sequence import lattice
+from clinterm.sequence.features import Encoded
+from clinterm.sequence.scheme import Scheme, States
+from clinterm.sequence.simd import LANES, load, padded, plus, spread, store, times
 
 _CELLS = 1 << 17  # scores in the lattice at a time, to stay in the processor's cache
 
@@ -26,6 +26,29 @@ def _add_rows(weights: Array, rows: Array, first: int, stop: int, totals: Array)
                 row = rows[item, column]
                 total = plus(total, times(load(weights, max(row, 0), at), spread(row >= 0)))
             store(totals, item, at, total)
+
+
+@kernel
+def _score_types(weights: Array, type_rows: Array, columns: Array) -> Array:
+    """[place, type, tag]: the summed weights of each type, at each place in the window."""
+    totals = np.zeros((len(columns) - 1, len(type_rows), weights.shape[1]), np.float32)
+    for place in range(len(totals)):
+        _add_rows(weights, type_rows, columns[place], columns[place + 1], totals[place])
+    return totals
+
+
+@kernel
+def _emissions(type_scores: Array, neighbours: Array, weights: Array, token_rows: Array) -> Array:
+    """[token, tag]: the scores of the types in each token's window, plus its own weights."""
+    places, types, width = type_scores.shape
+    totals = np.zeros((len(neighbours), width), np.float32)
+    window = np.empty_like(neighbours)
+    for token in range(len(neighbours)):
+        for place in range(places):
+            window[token, place] = neighbours[token, place] + place * types
+    _add_rows(type_scores.reshape(places * types, width), window, 0, places, totals)
+    _add_rows(weights, token_rows, 0, token_rows.shape[1], totals)
+    return totals
 
 
 def widened(matrix: Array, fill: float = 0) -> Array:
@@ -76,30 +99,19 @@ class Chain:
         odds = np.exp(self._moves)
         return odds, widened(odds[:-1, : len(odds) - 1].T)
 
-    def _type_scores(self, encoded: Encoded) -> Array:
-        """[place, type, tag]: what each word type says from each place in the window."""
-        if self not in encoded.type_scores:
-            shape = len(encoded.columns) - 1, len(encoded.type_rows), self.weights.shape[1]
-            by_place = encoded.type_scores[self] = np.zeros(shape, np.float32)
-            for totals, bounds in zip(by_place, pairwise(encoded.columns.tolist()), strict=True):
-                _add_rows(self.weights, encoded.type_rows, *bounds, totals)
-        return encoded.type_scores[self]
-
     def _lattices(self, encoded: Encoded) -> Iterator[tuple[int, Array, Array]]:
         """Runs of whole sentences: the first token, the sentence bounds from it, and the scores."""
-        by_place = self._type_scores(encoded)
-        _, types, width = by_place.shape
-        places = np.arange(len(by_place), dtype=np.int32) * types
+        if (type_scores := encoded.type_scores.get(self)) is None:
+            type_scores = _score_types(self.weights, encoded.type_rows, encoded.columns)
+            encoded.type_scores[self] = type_scores
         steps = np.arange(0, len(encoded.tokens), max(_CELLS // self._moves.shape[1], 1))
-        cuts = sorted({*np.searchsorted(encoded.sentences, steps), len(encoded.sentences) - 1})
+        cuts = sorted({*encoded.sentences.searchsorted(steps).tolist(), len(encoded.sentences) - 1})
         for cut, next_cut in pairwise(cuts):
-            bounds = encoded.sentences[cut : next_cut + 1]
-            run = slice(bounds[0], bounds[-1])
-            emissions = np.zeros((bounds[-1] - bounds[0], width), np.float32)
-            window, rows = encoded.neighbours[run] + places, encoded.token_rows[run]
-            _add_rows(by_place.reshape(-1, width), window, 0, len(places), emissions)
-            _add_rows(self.weights, rows, 0, rows.shape[1], emissions)
-            yield run.start, bounds - run.start, self._scores(emissions, bounds - run.start)
+            start, stop = encoded.sentences.item(cut), encoded.sentences.item(next_cut)
+            bounds = encoded.sentences[cut : next_cut + 1] - start
+            neighbours, rows = encoded.neighbours[start:stop], encoded.token_rows[start:stop]
+            emissions = _emissions(type_scores, neighbours, self.weights, rows)
+            yield start, bounds, self._scores(emissions, bounds)
 
     def _scores(self, emissions: Array, sentences: Array) -> Array:
         if self.order == 1 and not self.local:
@@ -119,7 +131,7 @@ class Chain:
         lattice.best_paths(scores, self._moves, self.states.final, sentences, path)
         return self.states.tags[path]
 
-    def _weigh(self, sentences: Array, scores: Array, spans: Array) -> Array:
+    def _span_probabilities(self, sentences: Array, scores: Array, spans: Array) -> Array:
         tags, _, final = self.states
         probabilities = np.empty(len(spans), np.float32)
         lattice.exponentiate(scores, len(tags))
@@ -133,12 +145,21 @@ class Chain:
         runs = [self._best(sentences, scores) for _, sentences, scores in self._lattices(encoded)]
         return np.concatenate([np.empty(0, np.int32), *runs])
 
+    def marginals(self, encoded: Encoded) -> Array:
+        """[token, tag]: the probability of each tag at each token, summed over all paths."""
+        tags, _, final = self.states
+        found = np.zeros((len(encoded.tokens), len(self.scheme.tags)), np.float32)
+        for start, sentences, scores in self._lattices(encoded):
+            lattice.exponentiate(scores, len(tags))
+            lattice.marginals(scores, *self._odds, final, tags, sentences, found[start:])
+        return found
+
     def spans(self, encoded: Encoded) -> tuple[Array, Array]:
         """The best path's spans (rows of first token, stop and label) and their probabilities."""
         found, probabilities = [np.empty((0, 3), np.int32)], [np.empty(0, np.float32)]
         for start, sentences, scores in self._lattices(encoded):
             spans = np.stack(self.scheme.decode(self._best(sentences, scores)), axis=1)
-            probabilities.append(self._weigh(sentences, scores, spans))
+            probabilities.append(self._span_probabilities(sentences, scores, spans))
             spans[:, :2] += (encoded.tokens[start + spans[:, 0]] - spans[:, 0])[:, None]
             found.append(spans)
         return np.concatenate(found), np.concatenate(probabilities)
@@ -154,5 +175,5 @@ class Chain:
         for start, sentences, scores in self._lattices(encoded):
             inside = slice(*np.searchsorted(starts, [start, start + len(scores)]))
             shifted = spans[inside] - np.array([start, start, 0], np.int32)
-            found[order[inside]] = self._weigh(sentences, scores, shifted)
+            found[order[inside]] = self._span_probabilities(sentences, scores, shifted)
         return found

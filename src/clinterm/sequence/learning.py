@@ -1,34 +1,41 @@
 """From encoded sentences and their tags to a chain's weights."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array
-from clinterm.tagging.chain import Chain, widened
-from clinterm.tagging.features import Encoded
-from clinterm.tagging.optimiser import run_epoch
-from clinterm.tagging.scheme import Scheme
-from clinterm.tagging.settings import Settings
-from clinterm.tagging.simd import padded
+from clinterm.sequence.chain import Chain, widened
+from clinterm.sequence.features import Encoded
+from clinterm.sequence.optimiser import run_epoch
+from clinterm.sequence.scheme import Scheme
+from clinterm.sequence.simd import padded
 
 MOST_STATES = 1200  # about 300 labels at first order, 17 at second
 _CAUTION = 0.1  # AdaGrad's first sum of squares, which keeps early steps short
 _HMM_TEMPERATURE = 0.25  # a token's features are far from independent, so each counts for less
 
 
+class Hyperparameters(NamedTuple):
+    rate: float  # AdaGrad's learning rate
+    dropout: float  # the share of features that each token is trained without
+    margin: float = 0.0  # added to the scores of wrong tags, which raises F1 but skews marginals
+    seed: int = 0
+
+
 class Learner:
     """Learns one chain, in passes that may each see different sentences."""
 
     def __init__(
-        self, method: str, order: int, scheme: Scheme, features: int, settings: Settings
+        self, method: str, order: int, scheme: Scheme, features: int, settings: Hyperparameters
     ) -> None:
         tags = len(scheme.tags)
         if tags**order > order**2 * MOST_STATES:  # about a quarter of all pairs are legal
             raise ClintermError(
                 f"{len(scheme.labels)} labels are too many for one chain of order {order}. "
-                "Merge labels with --label, or use --per-label."
+                "Merge labels with `labels=`, or use `per_label=True`."
             )
         self.method, self.order, self.scheme, self.settings = method, order, scheme, settings
         self._states = scheme.states(order)

@@ -1,4 +1,4 @@
-"""What several chains, or one, say together."""
+"""Voting among chains."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,15 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.tagging.chain import Chain
-from clinterm.tagging.features import Encoded
+from clinterm.sequence.chain import Chain
+from clinterm.sequence.features import Encoded
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    """Chains before a corpus, of which `encoded` may be a part."""
+    """Several chains applied to one corpus, whose spans are put to a vote.
+
+    `encoded` may hold only some of the corpus's sentences.
+    """
 
     corpus: Corpus
     encoded: Encoded

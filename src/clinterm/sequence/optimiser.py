@@ -3,8 +3,8 @@
 import numpy as np
 
 from clinterm.base.kernels import Array, inline, kernel, mix
-from clinterm.tagging.objectives import crf_gradient, memm_gradient
-from clinterm.tagging.simd import LANES, load, minus, over, plus, root, spread, store, times
+from clinterm.sequence.objectives import crf_gradient, memm_gradient
+from clinterm.sequence.simd import LANES, load, minus, over, plus, root, spread, store, times
 
 _SETTLED = 0.01  # a token with a smaller gradient moves no weight, which saves most of the work
 

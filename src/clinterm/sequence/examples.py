@@ -9,10 +9,10 @@ from clinterm.base.errors import ClintermError
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array
 from clinterm.base.messages import log
-from clinterm.tagging.chain import Chain
-from clinterm.tagging.features import Features
-from clinterm.tagging.scheme import UNTAGGED, Scheme
-from clinterm.tagging.voting import Ensemble
+from clinterm.sequence.chain import Chain
+from clinterm.sequence.ensemble import Ensemble
+from clinterm.sequence.features import Features
+from clinterm.sequence.scheme import UNTAGGED, Scheme
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import UNKNOWN, Document
 from clinterm.text.spans import Spans
@@ -89,6 +89,6 @@ class Examples(Annotated):
             encoded, type_rows=rows[encoded.type_rows], token_rows=rows[encoded.token_rows]
         )
 
-    def jury(self, chains: Sequence[Chain], documents: Array) -> Ensemble:
-        """Chains that were fitted on these examples, before a mask of the documents."""
+    def ensemble(self, chains: Sequence[Chain], documents: Array) -> Ensemble:
+        """Chains that were fitted on these examples, applied to a mask of the documents."""
         return Ensemble(self.corpus, self.encoded.take(self.sentences_of(documents)), chains)

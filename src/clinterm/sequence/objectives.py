@@ -6,8 +6,8 @@
 import numpy as np
 
 from clinterm.base.kernels import Array, kernel
-from clinterm.tagging.lattice import exponentiate, forward_backward
-from clinterm.tagging.simd import LANES, load, plus, spread, store, times
+from clinterm.sequence.lattice import exponentiate, forward_backward
+from clinterm.sequence.simd import LANES, load, plus, spread, store, times
 
 
 @kernel
