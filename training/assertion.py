@@ -14,12 +14,14 @@ import numpy as np
 from scipy import optimize, sparse
 
 from clinterm.base import archive
-from clinterm.context.assertion import MODEL, evidence, label_kinds
+from clinterm.context.assertion import MODEL, label_kinds
 from clinterm.context.cues import cues_with
-from clinterm.context.features import BITS
-from clinterm.context.wording import Wording
+from clinterm.context.features import BITS, features
+from clinterm.context.pairs import cue_pairs
+from clinterm.context.units import Units
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS, Document, Span
+from clinterm.text.headings import sections
 from training.corpus.check import CONCEPTS, Letter, letters, parse
 from training.recipe import data_folder
 
@@ -97,9 +99,10 @@ def examples(documents: list[Document], weight: float, *, negation_only: bool = 
     corpus, cues = Corpus(documents), cues_with()
     spans = corpus.annotations()
     gold = np.array([ASSERTIONS.index(s.assertion) for each in documents for s in each.spans])
-    wording = Wording(corpus, cues)
-    located = wording.locate(*corpus.token_ranges(spans))
-    pairs, found = evidence(corpus, wording, cues, located, label_kinds(spans))
+    units = Units(corpus, cues)
+    located = units.locate(*corpus.token_ranges(spans))
+    pairs = cue_pairs(corpus, units, cues, located)
+    found = features(units, cues, pairs, label_kinds(spans), sections(corpus)[located.tokens])
     rows = np.concatenate([np.indices(found.fixed.shape)[1].ravel(), found.owners])
     columns = np.concatenate([found.fixed.ravel(), found.varying])
     asked = np.unique(pairs.mentions)

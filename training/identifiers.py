@@ -17,7 +17,7 @@ from clinterm.formats.inputs import Reading, read
 from clinterm.privacy import words as word
 from clinterm.privacy.evidence import GAZETTEER, excerpt_of, identifier_features
 from clinterm.privacy.marginals import LABELS
-from clinterm.privacy.patterns import certain
+from clinterm.privacy.patterns import pattern_matches
 from clinterm.sequence.examples import Annotated, Examples
 from clinterm.sequence.features import Features
 from clinterm.sequence.learning import Hyperparameters, Learner
@@ -98,7 +98,7 @@ def as_negatives(documents: list[Document], gazetteer: WordClasses) -> list[Docu
         (named & ~words.grammatical) | words.strange | words.are("facility|month|holiday|title")
     )
     doubtful = (proper & (words.case == word.CAPITALISED) | words.are("ninety"))[corpus.types]
-    doubtful |= corpus.covered(certain(corpus, words)) | corpus.covered(spans[unknown])
+    doubtful |= corpus.covered(pattern_matches(corpus, words)) | corpus.covered(spans[unknown])
     medical = corpus.covered(spans[~unknown])
     doubtful &= ~medical
     joinable = (words.case != word.LOWER)[corpus.types] & ~medical

@@ -8,13 +8,13 @@ import clinterm
 from clinterm import Document, Span, UsageError
 from clinterm.cli import main
 from clinterm.formats.tagged import Tagged
-from clinterm.study.selection import Pool, survey
+from clinterm.study.selection import Selector, word_usage
 from clinterm.study.strategies import STRATEGIES
 
 
 def pool(*documents):
     listed = [Document("", each) if isinstance(each, str) else each for each in documents]
-    return Pool([survey(Tagged.from_documents(listed))])
+    return Selector([word_usage(Tagged.from_documents(listed))])
 
 
 def test_vocabulary_prefers_new_words_and_length_many():
@@ -37,12 +37,14 @@ def test_uncertainty_prefers_what_the_model_doubts():
 def test_copies_and_empty_documents_are_left_out(by):
     documents = pool("Ptosis, 3 mm.", "", "ptosis 4 mm", "*** 12", "Uveitis.", "Uveitis", "Gout")
     assert sorted(documents.choose(9, done=[4], by=by)) == [0, 6]
-    assert Pool([]).choose(3, by=by) == []
+    assert Selector([]).choose(3, by=by) == []
 
 
 def test_batches_do_not_change_the_choice(letters):
-    whole = Pool([survey(Tagged.from_documents(letters))])
-    parts = Pool(survey(Tagged.from_documents(letters[at : at + 3])) for at in range(0, 16, 3))
+    whole = Selector([word_usage(Tagged.from_documents(letters))])
+    parts = Selector(
+        word_usage(Tagged.from_documents(letters[at : at + 3])) for at in range(0, 16, 3)
+    )
     assert whole.choose(8) == parts.choose(8)
 
 

@@ -11,14 +11,14 @@ from clinterm.formats.tagged import Tagged
 from clinterm.pipeline.options import Inputs, Pathlike, TagOptions, files_read, several, verb
 from clinterm.pipeline.process import Prepared, process
 from clinterm.pipeline.tagging import Pipeline
-from clinterm.study.selection import Pool, Survey, survey
+from clinterm.study.selection import Selector, WordUsage, word_usage
 from clinterm.study.strategies import STRATEGIES, check_strategy
 from clinterm.text.document import Document
 
 
-def _survey(pipeline: Pipeline, prepared: Prepared) -> tuple[Tagged, Survey]:
+def _survey(pipeline: Pipeline, prepared: Prepared) -> tuple[Tagged, WordUsage]:
     tagged = pipeline.annotate(prepared)
-    return tagged, survey(tagged)
+    return tagged, word_usage(tagged)
 
 
 @verb
@@ -57,7 +57,7 @@ def select(
         as_recognised.pop("input_format", None)
         earlier = list(process(annotated, job, "Reading the annotated", as_recognised))
     batches = earlier + list(process(inputs, job, "Tagging", options))
-    pool = Pool(each for _, each in batches)
+    pool = Selector(each for _, each in batches)
     # Masking twice may hide more, so an annotated document is also known by its id and length.
     names = [(each.id, len(each.text)) for tagged, _ in batches for each in tagged.documents]
     known = sum(len(tagged.documents) for tagged, _ in earlier)

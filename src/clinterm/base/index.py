@@ -45,6 +45,12 @@ def _find(slots: Array, keys: Array, wanted: Array) -> Array:
     return rows
 
 
+def _flat(keys: Array) -> Array:
+    """Writeable and contiguous, so that each kernel is compiled for one type of array."""
+    flat = keys.astype(np.uint64, copy=False).ravel()
+    return flat if flat.flags.writeable else flat.copy()
+
+
 class Index:
     """Numbers hashes from 0, in the order that they are first added."""
 
@@ -53,7 +59,7 @@ class Index:
     def __init__(self, keys: Array | None = None) -> None:
         self.size = 0
         self._keys: Array = np.empty(1, np.uint64)
-        self.slots: Array = np.full(4, -1, np.int32)
+        self.slots: Array = np.array([-1] * 4, np.int32)
         if keys is not None:
             self._make_room(len(keys))
             self.add(keys)
@@ -64,7 +70,7 @@ class Index:
 
     def add(self, keys: Array) -> Array:
         """Each key's row; unseen keys get new rows."""
-        flat = np.require(keys, np.uint64, ["C", "W"]).ravel()
+        flat = _flat(keys)
         rows = np.empty(len(flat), np.int32)
         for start in range(0, len(flat), self._STEP):
             part = slice(start, start + self._STEP)
@@ -74,7 +80,7 @@ class Index:
 
     def find(self, keys: Array) -> Array:
         """Each key's row, or -1."""
-        flat = np.require(keys, np.uint64, ["C", "W"]).ravel()
+        flat = _flat(keys)
         return _find(self.slots, self._keys, flat).reshape(keys.shape)
 
     def _make_room(self, more: int) -> None:

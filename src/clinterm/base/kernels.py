@@ -96,7 +96,8 @@ def code_points(text: str) -> Array:
 def bounds_of(lengths: Any) -> Array:
     """From n lengths, the n + 1 offsets at which the pieces start and end."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    bounds[1:] = lengths
+    np.add.accumulate(bounds, out=bounds)
     return bounds
 
 

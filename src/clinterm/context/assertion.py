@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from clinterm.base import archive
+from clinterm.base.arrays import steps
 from clinterm.base.files import DATA
 from clinterm.base.kernels import Array
-from clinterm.context.candidates import HEADING, Candidates, candidates
 from clinterm.context.cues import KIND, Cues
-from clinterm.context.features import Features, features
-from clinterm.context.wording import Mentions, Wording
+from clinterm.context.features import features
+from clinterm.context.pairs import HEADING, CuePairs, cue_pairs
+from clinterm.context.units import MentionUnits, Units, kind_mask
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS
 from clinterm.text.headings import heading_ranges, sections
@@ -28,6 +29,7 @@ _LABELS = {  # other tools' labels, by the words in them
     TEST: re.compile("test|diagnostic|measure|investigation|lab(?!el)|exam"),
     TREATMENT: re.compile("treat|drug|medic(?:ation|ine)|therap|procedure|device|chemical"),
 }
+_TURNING = ("but", "semicolon", "affirms", "because", "which")
 _STEP = 30_000  # mentions at a time, which bounds the memory that their features take
 _CERTAIN = 300.0  # beyond any score of the model's
 
@@ -54,34 +56,29 @@ def label_kinds(spans: Spans) -> Array:
     return np.array(kinds, np.uint8)[spans.labels]
 
 
-def evidence(
-    corpus: Corpus, wording: Wording, cues: Cues, located: Mentions, labels: Array
-) -> tuple[Candidates, Features]:
-    """The pairs of a mention and a cue, and their features: for training as for use."""
-    pairs = candidates(corpus, wording, cues, located)
-    return pairs, features(wording, cues, pairs, labels, sections(corpus)[located.tokens])
-
-
 def assertions(
-    corpus: Corpus, wording: Wording, cues: Cues, located: Mentions, labels: Array
+    corpus: Corpus, units: Units, cues: Cues, located: MentionUnits, labels: Array
 ) -> Assertions:
     """The assertions of mentions whose labels are of these `label_kinds`."""
-    steps = [slice(start, start + _STEP) for start in range(0, len(labels), _STEP)]
+    slices = [slice(start, start + _STEP) for start in range(0, len(labels), _STEP)]
     parts = [
-        _decided(corpus, wording, cues, Mentions(*(each[step] for each in located)), labels[step])
-        for step in steps
+        _decided(corpus, units, cues, MentionUnits(*(each[step] for each in located)), labels[step])
+        for step in slices
     ]
     return Assertions(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _decided(
-    corpus: Corpus, wording: Wording, cues: Cues, located: Mentions, labels: Array
+    corpus: Corpus, units: Units, cues: Cues, located: MentionUnits, labels: Array
 ) -> Assertions:
-    pairs, found = evidence(corpus, wording, cues, located, labels)
+    pairs = cue_pairs(corpus, units, cues, located)
+    if not len(pairs.cues):
+        return Assertions(np.zeros(len(labels), np.intp), *np.zeros((2, len(labels)), np.int32))
+    found = features(units, cues, pairs, labels, sections(corpus)[located.tokens])
     weights = _weights()
     scores = weights.take(found.fixed).sum(axis=0, dtype=np.float64)
     scores += np.bincount(found.owners, weights.take(found.varying), len(scores))
-    scores = _with_users_cues(scores, wording, cues, pairs)
+    scores = _with_users_cues(scores, units, cues, pairs)
 
     # Cues to one assertion add up, as they do in training; `present` has the odds 1.
     values = cues.assertions[pairs.groups]
@@ -91,26 +88,26 @@ def _decided(
     chosen = odds.argmax(axis=1)
     agreeing = np.flatnonzero((values == chosen[pairs.mentions]) & np.isfinite(scores))
     ranked = agreeing[np.lexsort((-scores[agreeing], pairs.mentions[agreeing]))]
-    mentions, places = np.unique(pairs.mentions[ranked], return_index=True)
-    best = ranked[places]
+    best = ranked[steps(pairs.mentions[ranked], -1) > 0]
+    mentions = pairs.mentions[best]
 
-    firsts, stops = wording.tokens[pairs.cues[best]], wording.stops[pairs.cues[best]]
+    firsts, stops = units.tokens[pairs.cues[best]], units.stops[pairs.cues[best]]
     headed = pairs.origins[best] == HEADING
     heading_firsts, heading_stops = heading_ranges(corpus)
-    stops[headed] = heading_stops[np.searchsorted(heading_firsts, firsts[headed])]
+    stops[headed] = heading_stops[heading_firsts.searchsorted(firsts[headed])]
     starts, ends = np.zeros((2, len(labels)), np.int32)
     starts[mentions], ends[mentions] = corpus.starts[firsts], corpus.ends[stops - 1]
     return Assertions(chosen, starts, ends)
 
 
-def _with_users_cues(scores: Array, wording: Wording, cues: Cues, pairs: Candidates) -> Array:
+def _with_users_cues(scores: Array, units: Units, cues: Cues, pairs: CuePairs) -> Array:
     """A user's cue governs up to a word that turns the sentence; a user's stop ends any cue."""
     paths = pairs.path_firsts, pairs.path_stops
     users = cues.is_users[pairs.groups]
     if users.any():
         nearest_first = _CERTAIN - (pairs.path_stops - pairs.path_firsts)
-        turned = wording.holds(*paths, ("but", "semicolon", "affirms", "because", "which"))
+        turned = units.holds(*paths, kind_mask(_TURNING))
         scores = np.where(users, np.where(turned, -np.inf, nearest_first), scores)
     if KIND["stop"] in cues.kinds:
-        scores = np.where(wording.holds(*paths, ("stop",)), -np.inf, scores)
+        scores = np.where(units.holds(*paths, kind_mask(("stop",))), -np.inf, scores)
     return scores

@@ -1,4 +1,4 @@
-"""The package's front: all that context adds to mentions and to documents."""
+"""`Context`: mentions' assertions, sections, sides and history, and documents' abbreviations."""
 
 from collections.abc import Iterable, Sequence
 from os import PathLike
@@ -12,7 +12,7 @@ from clinterm.context.assertion import assertions, label_kinds
 from clinterm.context.cues import cues_with, read_cues
 from clinterm.context.inventory import inventory_with, read_abbreviations
 from clinterm.context.modifiers import LATERALITIES, Modifiers
-from clinterm.context.wording import Wording
+from clinterm.context.units import Units
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS, Abbreviation
@@ -45,12 +45,12 @@ class Context:
         worded = np.flatnonzero(stops > firsts)  # other tools' spans may hold only white space
         if len(worded):
             cues, labels = cues_with(self._cues), label_kinds(spans)[worded]
-            wording = Wording(corpus, cues)
-            located = wording.locate(firsts[worded], stops[worded])
-            values, cue_starts, cue_ends = assertions(corpus, wording, cues, located, labels)
+            units = Units(corpus, cues)
+            located = units.locate(firsts[worded], stops[worded])
+            values, cue_starts, cue_ends = assertions(corpus, units, cues, located, labels)
             cued = np.flatnonzero(cue_ends)
             written = corpus.slices(cue_starts[cued], cue_ends[cued])
-            modifiers = Modifiers(corpus, wording, located)
+            modifiers = Modifiers(corpus, units, located)
             columns["assertion"][worded] = _named(values, ASSERTIONS)
             unwrapped = {cue: " ".join(cue.split()) for cue in set(written)}
             columns["cue"][worded[cued]] = [unwrapped[cue] for cue in written]
@@ -70,6 +70,8 @@ class Context:
 def _share_within_definitions(corpus: Corpus, spans: Spans, columns: dict[str, Array]) -> None:
     """In "PE (pulmonary embolism) unlikely" the cue governs both names of the one thing."""
     short, long = definitions(corpus)
+    if not len(short):
+        return
     rows = np.flatnonzero(np.isin(spans.ends, np.r_[short.ends, long.ends]))
     ending = dict(zip(spans.ends[rows].tolist(), rows.tolist(), strict=True))
     assertion, cue = columns["assertion"], columns["cue"]

@@ -1,13 +1,15 @@
 """What the model knows of a mention, a cue and the words between them."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 
-from clinterm.base.kernels import Array
-from clinterm.context.candidates import SAME_SENTENCE, Candidates
+from clinterm.base.arrays import expand_ranges, steps
+from clinterm.base.kernels import Array, kernel
 from clinterm.context.cues import AFTER, KIND, KINDS, WITHIN, Cues, stable_hash
-from clinterm.context.wording import Wording, first_at_or_after, last_at_or_before, spread
+from clinterm.context.pairs import SAME_SENTENCE, CuePairs
+from clinterm.context.units import Units, first_at_or_after, last_at_or_before
 from clinterm.text.tokens import NEWLINE, SPACE
 
 BITS = 18  # features are hashed to this many
@@ -35,26 +37,28 @@ _TEMPLATES = [
 ]
 
 
-class Features(NamedTuple):
+class PairFeatures(NamedTuple):
+    """The rows of weights for each pair of a mention and a cue."""
+
     fixed: Array  # one for each template and pair
     owners: Array  # the pair that has each of `varying`
     varying: Array  # those of the words between, which may be any number
 
 
-def _surroundings(wording: Wording, cues: Cues, pairs: Candidates) -> dict[str, Array]:
+def _surroundings(units: Units, cues: Cues, pairs: CuePairs) -> dict[str, Array]:
     """The columns that tell what stands around the mention and the cue."""
-    kinds, hashes, gaps, cue = wording.kinds, wording.hashes, wording.gaps, pairs.cues
+    kinds, hashes, gaps, cue = units.kinds, units.hashes, units.gaps, pairs.cues
     last, is_edge = len(kinds) - 1, kinds == KIND["edge"]
     # Look past the rest of the noun phrase, so that a bare head reads like the whole phrase.
     outside = is_edge | (kinds >= KIND["comma"])
     before, after = last_at_or_before(outside), first_at_or_after(outside)
     left, right = before[pairs.firsts - 1], after[pairs.stops]
-    steps = (kinds == KIND["opening"]).view(np.int8) - (kinds == KIND["closing"])
-    depths, breaks = np.cumsum(steps, dtype=np.int32), np.cumsum(gaps > SPACE, dtype=np.int32)
+    brackets = (kinds == KIND["opening"]).view(np.int8) - (kinds == KIND["closing"])
+    depths, breaks = np.cumsum(brackets, dtype=np.int32), np.cumsum(gaps > SPACE, dtype=np.int32)
     sides, near = cues.sides[pairs.groups], pairs.origins == SAME_SENTENCE
 
-    def beyond(units: Array, further: Array) -> Array:
-        return np.where(is_edge[units], 0, kinds[further])
+    def beyond(positions: Array, further: Array) -> Array:
+        return np.where(is_edge[positions], 0, kinds[further])
 
     return {
         "side": sides + 3 * pairs.origins,
@@ -89,56 +93,89 @@ def _surroundings(wording: Wording, cues: Cues, pairs: Candidates) -> dict[str, 
     }
 
 
-def _hashed(name: str, column: Array) -> Array:
-    """A column's values as random numbers, so that a sum of columns is a hash of them all."""
-    state = (column.astype(np.uint32) ^ np.uint32(stable_hash(name))) * _PRIME
-    state = (state ^ (state >> np.uint32(15))) * _PRIME
-    return state ^ (state >> np.uint32(13))
+@kernel
+def _scramble(table: Array, salts: Array) -> None:
+    """Turn each row's values into random numbers, so that a sum of rows is a hash of them all."""
+    for row in range(len(table)):
+        for item in range(table.shape[1]):
+            state = np.uint32((table[row, item] ^ salts[row]) * _PRIME)
+            state = np.uint32((state ^ (state >> np.uint32(15))) * _PRIME)
+            table[row, item] = state ^ (state >> np.uint32(13))
+
+
+@functools.cache
+def _salts(names: tuple[str, ...]) -> Array:
+    return np.array(list(map(stable_hash, names)), np.uint32)
+
+
+def _hashed(**columns: Array) -> Array:
+    """A row for each column, whose values are hashed with its name."""
+    table = np.concatenate([*columns.values()], dtype=np.uint32, casting="unsafe")
+    table = table.reshape(len(columns), len(table) // len(columns))
+    _scramble(table, _salts(tuple(columns)))
+    return table
+
+
+@functools.cache
+def _template_rows(names: tuple[str, ...]) -> Array:
+    """[template, part]: the row that each part has among `names`, then -1."""
+    rows = np.full((len(_TEMPLATES), max(map(len, _TEMPLATES))), -1)
+    for row, template in zip(rows, _TEMPLATES, strict=True):
+        row[: len(template)] = list(map(names.index, template))
+    return rows
+
+
+@kernel
+def _join(table: Array, templates: Array) -> Array:
+    """[template, pair]: the sum of the rows that the template names."""
+    joined = np.zeros((len(templates), table.shape[1]), np.uint32)
+    for template in range(len(templates)):
+        for row in templates[template]:
+            for pair in range(table.shape[1] if row >= 0 else 0):
+                joined[template, pair] += table[row, pair]
+    return joined
 
 
 def _links(owners: Array, kinds: Array) -> tuple[Array, Array]:
     """A hash of each kind in a path with the one before it, repeats left out."""
-    fresh = np.diff(owners * len(KINDS) + kinds, prepend=-1) != 0
+    fresh = steps(owners * len(KINDS) + kinds, -1) != 0
     owners, kinds = owners[fresh], kinds[fresh].astype(np.uint32)
-    previous = np.where(np.diff(owners, prepend=-1) == 0, np.roll(kinds, 1), 0)
-    return owners, _hashed("link", previous * len(KINDS) + kinds)
+    previous = np.where(steps(owners, -1) == 0, np.concatenate([kinds[-1:], kinds[:-1]]), 0)
+    return owners, _hashed(link=previous * len(KINDS) + kinds)[0]
 
 
 def features(
-    wording: Wording, cues: Cues, pairs: Candidates, labels: Array, sections: Array
-) -> Features:
+    units: Units, cues: Cues, pairs: CuePairs, labels: Array, sections: Array
+) -> PairFeatures:
     """`labels` and `sections` are those of the mentions."""
     size = len(pairs.cues)
-    owners, units = spread(pairs.path_firsts, pairs.path_stops)
-    kinds = wording.kinds[units]
+    owners, positions = expand_ranges(pairs.path_firsts, pairs.path_stops)
+    kinds = units.kinds[positions]
     # The skeleton is the path less its noun phrases, and the core drops even the words that join
     # a list's items: so the last item of a long list reads like the first.
     bones = kinds >= KIND["comma"]
     core = bones & ~_IS_JOINT[kinds]
     linked, links = _links(owners[bones], kinds[bones])
-    plain = _surroundings(wording, cues, pairs) | {
+    plain = _surroundings(units, cues, pairs) | {
         "label": labels[pairs.mentions],
         "section": sections[pairs.mentions],
         "skeleton": np.bincount(linked, links, size).astype(np.uint64),
         "core": np.bincount(*_links(owners[core], kinds[core]), size).astype(np.uint64),
     }
-    columns = {name: _hashed(name, column) for name, column in plain.items()}
-    fixed = np.zeros((len(_TEMPLATES), size), np.uint32)
-    for row, template in zip(fixed, _TEMPLATES, strict=True):
-        for name in template:
-            row += columns[name]
+    table = _hashed(**plain)
+    columns, fixed = dict(zip(plain, table, strict=True)), _join(table, _template_rows((*plain,)))
 
     crossed = np.zeros(size * len(KINDS), bool)
     crossed[owners * len(KINDS) + kinds] = True
     crossers, crossed_kinds = np.divmod(np.flatnonzero(crossed), len(KINDS))
-    crossings = _hashed("crosses", crossed_kinds)
+    crossings = _hashed(crosses=crossed_kinds)[0]
     varying = [
         ("role", linked, links),
-        ("role", owners[bones], _hashed("word", wording.hashes[units[bones]])),
+        ("role", owners[bones], _hashed(word=units.hashes[positions[bones]])[0]),
         *((grain, crossers, crossings) for grain in ("side", "role", "group")),
     ]
     shift = np.uint32(32 - BITS)
-    return Features(
+    return PairFeatures(
         fixed >> shift,
         np.concatenate([whose for _, whose, _ in varying]),
         np.concatenate([columns[grain][whose] + more for grain, whose, more in varying]) >> shift,

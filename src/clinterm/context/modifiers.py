@@ -5,10 +5,11 @@ import re
 
 import numpy as np
 
+from clinterm.base.arrays import padded_with
 from clinterm.base.kernels import Array
 from clinterm.context.cues import KIND
 from clinterm.context.topics import opens_subject, topics
-from clinterm.context.wording import Mentions, Wording
+from clinterm.context.units import MentionUnits, Units, kind_mask
 from clinterm.text.corpus import Corpus
 from clinterm.text.headings import SECTIONS, sections
 from clinterm.text.phrases import Phrases, grouped
@@ -42,15 +43,17 @@ def _phrases() -> tuple[Phrases, Array]:
 class Modifiers:
     """The modifiers in a corpus, and the mentions that they reach. Positions are units."""
 
-    def __init__(self, corpus: Corpus, wording: Wording, located: Mentions) -> None:
+    def __init__(self, corpus: Corpus, units: Units, located: MentionUnits) -> None:
         phrases, group_of = _phrases()
         firsts, stops, numbers = phrases.outermost(corpus)
         groups = group_of[numbers]
         short = np.flatnonzero((groups >= _LETTERS) & (groups < _PAST_BEFORE))
-        groups[short] *= _means_a_side(corpus, firsts[short], stops[short], groups[short] >= _EYES)
-        self._wording, self._groups = wording, groups
-        self._units = np.searchsorted(wording.tokens, firsts, "right") - 1
-        self._stops = np.searchsorted(wording.tokens, stops)
+        if len(short):
+            of_eyes = groups[short] >= _EYES
+            groups[short] *= _means_a_side(corpus, firsts[short], stops[short], of_eyes)
+        self._units, self._groups = units, groups
+        self._starts = units.tokens.searchsorted(firsts, "right") - 1
+        self._stops = units.tokens.searchsorted(stops)
         self._mentions = located.firsts, located.stops
         self._sections = sections(corpus)[located.tokens]
 
@@ -59,68 +62,73 @@ class Modifiers:
         firsts, stops = self._mentions
         sides = _SIDES[self._groups]
         found = np.zeros(len(firsts), np.uint8)
+        if not sides.any():
+            return found
         for bit in (1, 2):
-            units = self._units[sides & bit > 0]
-            found[np.searchsorted(units, stops) > np.searchsorted(units, firsts)] |= bit
+            positions = self._starts[sides & bit > 0]
+            found[positions.searchsorted(stops) > positions.searchsorted(firsts)] |= bit
         for rows, meant in (
             (self._preceding(sides > 0, (*_PHRASE, "normal"), 3), sides),
             (self._following(sides > 0, _PLACE, _NEAR), self._with_paired_values(sides)),
             (self._labelling(sides > 0), sides),
         ):
-            found = np.where(found > 0, found, np.append(meant, 0)[rows])
+            found = np.where(found > 0, found, padded_with(meant, 0)[rows])
         return found
 
     def _with_paired_values(self, sides: Array) -> Array:
         """The sides, with the first of "R 14 L 18" standing for both."""
-        sentences = self._wording.sentences_of(self._units)
+        sentences = self._units.sentences_of(self._starts)
         paired = (sides[:-1] ^ sides[1:] == _BOTH) & (sentences[:-1] == sentences[1:])
-        paired &= self._wording.kinds[self._stops[:-1]] == KIND["number"]
-        paired &= self._units[1:] - self._stops[:-1] <= _NEAR
-        return np.append(np.where(paired, _BOTH, sides[:-1]), sides[-1:])
+        paired &= self._units.kinds[self._stops[:-1]] == KIND["number"]
+        paired &= self._starts[1:] - self._stops[:-1] <= _NEAR
+        return np.concatenate([np.where(paired, _BOTH, sides[:-1]), sides[-1:]])
 
     def _labelling(self, chosen: Array) -> Array:
         """For each mention, the modifier that heads its sentence or list ("Left eye:"), or -1."""
-        wording, firsts = self._wording, self._mentions[0]
-        colons = self._stops + (wording.kinds[self._stops] == KIND["word"])
-        rows = np.flatnonzero(chosen & (wording.kinds[colons] == KIND["colon"]))
-        nearest = np.searchsorted(self._units[rows], firsts) - 1
-        labelled = np.append(wording.sentences_of(self._units[rows]), -1)[nearest]
-        own = wording.sentences_of(firsts)
-        heads = (labelled == own) | (labelled == wording.lead_ins[own])
-        return np.where(heads, np.append(rows, -1)[nearest], -1)
+        units, firsts = self._units, self._mentions[0]
+        colons = self._stops + (units.kinds[self._stops] == KIND["word"])
+        rows = np.flatnonzero(chosen & (units.kinds[colons] == KIND["colon"]))
+        nearest = self._starts[rows].searchsorted(firsts) - 1
+        labelled = padded_with(units.sentences_of(self._starts[rows]), -1)[nearest]
+        own = units.sentences_of(firsts)
+        heads = (labelled == own) | (labelled == units.lead_ins[own])
+        return np.where(heads, padded_with(rows, -1)[nearest], -1)
 
     def historical(self) -> Array:
         firsts, stops = self._mentions
         before, after = self._groups == _PAST_BEFORE, self._groups == _PAST_AFTER
-        units = self._units[before | after]
+        in_history = self._sections == SECTIONS.index("past history")
+        if not (before | after).any():
+            return in_history
+        positions = self._starts[before | after]
         timed, over = (
             before | (self._groups == _NOW),
             (*_LIST, "evidence", "such as", "colon", "is"),
         )
         return (
-            (self._sections == SECTIONS.index("past history"))
-            | (np.searchsorted(units, stops) > np.searchsorted(units, firsts))
-            | np.append(before, False)[self._preceding(timed, over, 40)]
+            in_history
+            | (positions.searchsorted(stops) > positions.searchsorted(firsts))
+            | padded_with(before, False)[self._preceding(timed, over, 40)]
             | (self._following(after, (*_LIST, "is", "for", "starts", "shows", "affirms"), 8) >= 0)
         )
 
     def _preceding(self, chosen: Array, over: tuple[str, ...], reach: int) -> Array:
         """For each mention, the nearest chosen modifier before it, if it reaches; or -1."""
-        rows, firsts = np.append(np.flatnonzero(chosen), -1), self._mentions[0]
-        nearest = rows[np.searchsorted(self._units[chosen], firsts) - 1]
-        since = np.minimum(np.append(self._stops, 0)[nearest], firsts)
+        rows, firsts = padded_with(np.flatnonzero(chosen), -1), self._mentions[0]
+        nearest = rows[self._starts[chosen].searchsorted(firsts) - 1]
+        since = np.minimum(padded_with(self._stops, 0)[nearest], firsts)
         return np.where(self._is_clear(since, firsts, over, reach), nearest, -1)
 
     def _following(self, chosen: Array, over: tuple[str, ...], reach: int) -> Array:
-        rows, stops = np.append(np.flatnonzero(chosen), -1), self._mentions[1]
-        nearest = rows[np.searchsorted(self._units[chosen], stops)]
-        until = np.maximum(np.append(self._units, 0)[nearest], stops)
+        rows, stops = padded_with(np.flatnonzero(chosen), -1), self._mentions[1]
+        nearest = rows[self._starts[chosen].searchsorted(stops)]
+        until = np.maximum(padded_with(self._starts, 0)[nearest], stops)
         return np.where(self._is_clear(stops, until, over, reach), nearest, -1)
 
     def _is_clear(self, firsts: Array, stops: Array, over: tuple[str, ...], reach: int) -> Array:
         clear = stops - firsts <= reach
         near = np.flatnonzero(clear)
-        clear[near] = ~self._wording.holds(firsts[near], stops[near], set(KIND) - set(over))
+        clear[near] = ~self._units.holds(firsts[near], stops[near], ~kind_mask(over))
         return clear
 
 

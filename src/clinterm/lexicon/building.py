@@ -66,7 +66,7 @@ class _Gathered:
             if len(self.terms) > MOST_ENTRIES:
                 raise ClintermError(
                     f"A lexicon holds at most {MOST_ENTRIES:,} names. Choose fewer with "
-                    "--language, --source or --type."
+                    "`languages=`, `vocabularies=` or `types=`."
                 )
         self._first_rank = int(self.columns()["rank"].max(initial=0)) + 1
 

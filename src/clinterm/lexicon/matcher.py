@@ -167,8 +167,8 @@ class Matcher:
     def profiles_of(self, words: Array) -> Array:
         """The profiles of words in normal form, given as hashes."""
         rows = self.words.find(words)
-        codes = np.zeros((len(rows), PROFILE_WIDTH), np.uint64)
-        codes[rows >= 0] = self.profiles[rows[rows >= 0]]
+        codes, known = np.zeros((len(rows), PROFILE_WIDTH), np.uint64), (rows >= 0).nonzero()[0]
+        codes[known] = self.profiles.take(rows[known], axis=0)
         return codes
 
     def to_arrays(self) -> tuple[dict[str, Any], Arrays]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array
-from clinterm.mining.columns import Column, first_seen
-from clinterm.mining.words import Words
+from clinterm.mining.columns import GrowingArray, first_seen
+from clinterm.mining.words import WordColumns
 
 
 class Contingency(NamedTuple):
@@ -70,7 +70,7 @@ class _Merges(NamedTuple):
     strengths: Array
 
 
-def _pairs(words: Words, rounds: list[_Merges]) -> tuple[Array, Array, Array]:
+def _pairs(words: WordColumns, rounds: list[_Merges]) -> tuple[Array, Array, Array]:
     """Where each adjacent pair starts, meets and stops, once the rounds' pairs are merged."""
     edges = np.arange(len(words) + 1)
     for pairs, strengths in rounds:
@@ -85,17 +85,17 @@ def _pairs(words: Words, rounds: list[_Merges]) -> tuple[Array, Array, Array]:
 
 
 def collocations(
-    batches: Callable[[], Iterable[Words]], measure: Measure, longest: int
+    batches: Callable[[], Iterable[WordColumns]], measure: Measure, longest: int
 ) -> tuple[Array, Array]:
     """The keys and scores of the phrases whose two parts meet more often than chance would have.
 
     Each round counts the adjacent pairs, and then treats the significant ones as single words.
     """
     rounds: list[_Merges] = []
-    found, scores = Index(), Column(float)
+    found, scores = Index(), GrowingArray(float)
     for _ in range(longest - 1):
-        parts, as_first, as_second = Index(), Column(float), Column(float)
-        pairs, counts, halves = Index(), Column(float), Column(np.int32, 2)
+        parts, as_first, as_second = Index(), GrowingArray(float), GrowingArray(float)
+        pairs, counts, halves = Index(), GrowingArray(float), GrowingArray(np.int32, 2)
         for words in batches():
             firsts, middles, stops = _pairs(words, rounds)
             left, right = (

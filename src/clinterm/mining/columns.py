@@ -12,7 +12,7 @@ from clinterm.base.kernels import Array
 T = TypeVar("T")
 
 
-class Column:
+class GrowingArray:
     """An array with a row for each key of an `Index`. New rows are zero."""
 
     def __init__(self, dtype: Any, *width: int) -> None:

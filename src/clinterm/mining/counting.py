@@ -1,4 +1,4 @@
-"""The work on one batch, which runs in a worker: its words, its candidates, and what marks them."""
+"""The work on one batch, which runs in a worker: its words, its candidates and their flags."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _MARGINS = [SECTIONS.index("letterhead"), SECTIONS.index("signature")]
 _LONG, _EDGE = 10, 6  # words in a long sentence; lines at a document's head or foot
 
 
-class Mark(IntEnum):
+class Flag(IntEnum):
     """What may hold of one occurrence of a candidate. Each is a bit's number."""
 
     WHOLE = 0  # it is inside no longer match of the filter
@@ -58,7 +58,7 @@ class Counts:
     formulaic: Array  # whether each sentence would be boilerplate, if it were often repeated
     firsts: Array  # each occurrence of a candidate, as a range of words
     stops: Array
-    marks: Array
+    flags: Array
     chances: Array  # the term tagger's probability of each, or 0
     long_forms: list[tuple[int, str]]  # the key of each defined abbreviation, and its meaning
 
@@ -94,28 +94,28 @@ def count(
     short, long = definitions(corpus)
     *shorts, defined = word_ranges(*corpus.token_ranges(short))
     named: list[tuple[Any, Sequence[Array]]] = [
-        (1 << Mark.SHORT_FORM, shorts),
-        (1 << Mark.LONG_FORM, word_ranges(*corpus.token_ranges(long))),
+        (1 << Flag.SHORT_FORM, shorts),
+        (1 << Flag.LONG_FORM, word_ranges(*corpus.token_ranges(long))),
     ]
     for lexicon in lexicons:
         found = lexicon.match(corpus)
         *ranges, fit = word_ranges(found.firsts, found.stops)
         concepts = [any(map(label_of, each.split("+"))) for each in lexicon.types]
-        bits = 1 << Mark.LISTED | np.array(concepts, int)[found.types] << Mark.CONCEPT
+        bits = 1 << Flag.LISTED | np.array(concepts, int)[found.types] << Flag.CONCEPT
         if lexicon is not lexicons[0]:  # the user's may hold the built-in one
             builtin = lexicons[0].match(corpus)
             places = [each.firsts.astype(np.int64) << 32 | each.stops for each in (found, builtin)]
-            bits |= ~np.isin(*places) * (1 << Mark.GIVEN)
+            bits |= ~np.isin(*places) * (1 << Flag.GIVEN)
         named.append((bits[fit], ranges))
     # A name or a definition is a candidate of the wide filter whatever its parts of speech.
     grid = np.zeros((len(prose), longest), np.uint32)
-    present = np.uint32(1 << len(Mark))
+    present = np.uint32(1 << len(Flag))
     grid[firsts, stops - firsts - 1] = present | whole
     for bits, (first, stop, *_) in named:
         grid[first, stop - first - 1] |= np.uint32(bits) | present * (pattern == "wide")
     cells = np.flatnonzero(grid >= present).astype(np.int32)
     firsts, stops = cells // longest, cells // longest + cells % longest + 1
-    marks = grid.ravel()[cells] | _marks(corpus, prose, token_firsts, firsts, stops)
+    flags = grid.ravel()[cells] | _flags(corpus, prose, token_firsts, firsts, stops)
 
     chances = np.zeros(len(firsts), np.float32)
     if tagger:
@@ -130,7 +130,7 @@ def count(
         _formulaic(corpus, prose),
         firsts,
         stops,
-        marks,
+        flags,
         chances,
         [
             (key, " ".join(text[start:end].split()))
@@ -140,8 +140,8 @@ def count(
     )
 
 
-def _marks(corpus: Corpus, prose: Prose, tokens: Array, firsts: Array, stops: Array) -> Array:
-    """The marks that come from the words at each candidate's ends, and from their neighbours."""
+def _flags(corpus: Corpus, prose: Prose, tokens: Array, firsts: Array, stops: Array) -> Array:
+    """The flags that come from the words at each candidate's ends, and from their neighbours."""
     tags, joined = prose.tags, prose.joined
     before = np.where(joined[:-1], np.roll(tags, 1), np.uint8(Tag.PUNCT))
     after = np.where(joined[1:], np.roll(tags, -1), np.uint8(Tag.PUNCT))
@@ -149,27 +149,27 @@ def _marks(corpus: Corpus, prose: Prose, tokens: Array, firsts: Array, stops: Ar
     capitals = corpus.per_type(_capitals, np.uint8)[corpus.types]
     opens_sentence = corpus.sentences[corpus.sentence_of[tokens]] == tokens
     at_start = {
-        Mark.NOUN_BEFORE: before == Tag.NOUN,
-        Mark.MODIFIER_BEFORE: (before == Tag.ADJ) | (before == Tag.PARTICIPLE),
-        Mark.NUMBER_BEFORE: before == Tag.NUM,
-        Mark.HYPHENATED: attached[:-1],
-        Mark.STARTS_NOUN: tags == Tag.NOUN,
-        Mark.STARTS_PARTICIPLE: tags == Tag.PARTICIPLE,
-        Mark.ACRONYM: capitals[tokens] == 2,
-        Mark.CAPITALISED: (capitals[tokens] == 1) & ~opens_sentence,
-        Mark.HEADING: in_heading(corpus)[tokens],
+        Flag.NOUN_BEFORE: before == Tag.NOUN,
+        Flag.MODIFIER_BEFORE: (before == Tag.ADJ) | (before == Tag.PARTICIPLE),
+        Flag.NUMBER_BEFORE: before == Tag.NUM,
+        Flag.HYPHENATED: attached[:-1],
+        Flag.STARTS_NOUN: tags == Tag.NOUN,
+        Flag.STARTS_PARTICIPLE: tags == Tag.PARTICIPLE,
+        Flag.ACRONYM: capitals[tokens] == 2,
+        Flag.CAPITALISED: (capitals[tokens] == 1) & ~opens_sentence,
+        Flag.HEADING: in_heading(corpus)[tokens],
     }
     at_end = {
-        Mark.NOUN_AFTER: after == Tag.NOUN,
-        Mark.MODIFIER_AFTER: (after == Tag.ADJ) | (after == Tag.PARTICIPLE),
-        Mark.HYPHENATED: attached[1:],
-        Mark.ENDS_NOUN: tags == Tag.NOUN,
-        Mark.ENDS_ADJECTIVE: tags == Tag.ADJ,
-        Mark.ENDS_PARTICIPLE: tags == Tag.PARTICIPLE,
-        Mark.ACRONYM: capitals[tokens] == 2,
+        Flag.NOUN_AFTER: after == Tag.NOUN,
+        Flag.MODIFIER_AFTER: (after == Tag.ADJ) | (after == Tag.PARTICIPLE),
+        Flag.HYPHENATED: attached[1:],
+        Flag.ENDS_NOUN: tags == Tag.NOUN,
+        Flag.ENDS_ADJECTIVE: tags == Tag.ADJ,
+        Flag.ENDS_PARTICIPLE: tags == Tag.PARTICIPLE,
+        Flag.ACRONYM: capitals[tokens] == 2,
     }
     opening, closing = (
-        np.bitwise_or.reduce([holds * np.uint32(1 << mark) for mark, holds in side.items()])
+        np.bitwise_or.reduce([holds * np.uint32(1 << flag) for flag, holds in side.items()])
         for side in (at_start, at_end)
     )
     return opening[firsts] | closing[stops - 1]

@@ -6,9 +6,9 @@ import numpy as np
 
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array
-from clinterm.mining.census import Occurrences
 from clinterm.mining.columns import distinct_pairs
-from clinterm.mining.words import Words
+from clinterm.mining.occurrences import Occurrences
+from clinterm.mining.words import WordColumns
 from clinterm.tagging.pos import Tag
 
 CONTEXT_WEIGHT = 0.2
@@ -16,7 +16,7 @@ _TOP_SHARE = 0.1  # of the C-value list, from which the context words are taken
 _CONTEXT_TAGS = [Tag.NOUN, Tag.ADJ, Tag.VERB, Tag.PARTICIPLE]
 
 
-def c_value(keys: Array, words: Words, owners: Array, frequency: Array) -> Array:
+def c_value(keys: Array, words: WordColumns, owners: Array, frequency: Array) -> Array:
     """Score terms, which `words` spells one after another; `owners` has each word's term."""
     lengths = np.bincount(owners, minlength=len(keys))
     firsts, _, found = words.find(Index(keys), int(lengths.max(initial=1)))

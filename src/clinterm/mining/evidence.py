@@ -4,7 +4,7 @@ import numpy as np
 
 from clinterm.base.kernels import Array, kernel
 from clinterm.lexicon.frozen.compiled import feature_lexicon
-from clinterm.mining.counting import Mark
+from clinterm.mining.counting import Flag
 from clinterm.mining.tally import BEST_CHANCE, CHANCES, SEEN, Tally
 from clinterm.text.corpus import Corpus
 from clinterm.text.english import zipf
@@ -70,10 +70,10 @@ def term_evidence(tally: Tally, rows: Array, words: Evidence, medical: bool) -> 
     members, everything = tally.members.values[rows], tally.evidence.values
     columns = np.ascontiguousarray(everything[rows].T)
     seen, lengths = columns[SEEN], np.count_nonzero(members >= 0, axis=1)
-    known = {mark.name.lower(): columns[mark] / seen for mark in Mark if mark != Mark.GIVEN}
+    known = {flag.name.lower(): columns[flag] / seen for flag in Flag if flag != Flag.GIVEN}
     # Counts are capped, so that a large corpus looks to the model like the ones it learnt from.
     known["seen"] = np.log(np.minimum(seen, 20))
-    known["wholes"] = np.log1p(np.minimum(columns[Mark.WHOLE], 20))
+    known["wholes"] = np.log1p(np.minimum(columns[Flag.WHOLE], 20))
     known |= {f"length{length}": np.minimum(lengths, 5) == length for length in range(1, 6)}
     summaries = np.empty((len(words), len(_SUMMARIES), len(rows)), np.float32)
     _summarise(members, np.array(list(words.values()), np.float32), summaries)
@@ -93,8 +93,8 @@ def term_evidence(tally: Tally, rows: Array, words: Evidence, medical: bool) -> 
         found = tally.candidates.find(spelt.keys(*part))
         other, exists = everything[found], found >= 0
         known[f"{name}_share"] = exists * np.minimum(seen / other[:, SEEN], 1)
-        known[f"{name}_whole"] = exists * other[:, Mark.WHOLE] / other[:, SEEN]
+        known[f"{name}_whole"] = exists * other[:, Flag.WHOLE] / other[:, SEEN]
         if medical:
             known[f"{name}_chance"] = exists * other[:, BEST_CHANCE]
-            known[f"{name}_listed"] = exists & (other[:, Mark.LISTED] > 0)
+            known[f"{name}_listed"] = exists & (other[:, Flag.LISTED] > 0)
     return known

@@ -7,7 +7,7 @@ import numpy as np
 
 from clinterm.base.errors import UsageError
 from clinterm.base.kernels import Array
-from clinterm.mining.words import Words
+from clinterm.mining.words import WordColumns
 from clinterm.tagging.pos import TAGS
 
 _MODIFIER = "<NOUN|ADJ|PARTICIPLE>"
@@ -65,7 +65,7 @@ def _matches(pattern: str, packed: int, length: int) -> bool:
     return compiled(pattern).fullmatch("".join(chr(ord("a") + tag) for tag in tags)) is not None
 
 
-def matching(words: Words, pattern: str, longest: int) -> tuple[Array, Array, Array]:
+def matching(words: WordColumns, pattern: str, longest: int) -> tuple[Array, Array, Array]:
     """The ranges of words that pass the filter, and whether each is whole: inside no other."""
     written = compiled(pattern).pattern
     usable = np.array([chr(ord("a") + tag) in written for tag in range(len(TAGS))])[words.tags]

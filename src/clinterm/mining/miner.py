@@ -15,9 +15,8 @@ from clinterm.lexicon.builtin import builtin as builtin_lexicon
 from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.mining.association import MEASURES, collocations
-from clinterm.mining.census import EXAMPLES, Census, Occurrences
 from clinterm.mining.columns import Spill, distinct_pairs
-from clinterm.mining.counting import Counts, Mark, count
+from clinterm.mining.counting import Counts, Flag, count
 from clinterm.mining.evidence import word_evidence
 from clinterm.mining.filters import compiled
 from clinterm.mining.genetic import THRESHOLD
@@ -29,8 +28,9 @@ from clinterm.mining.methods import (
     METHODS,
     PAPER_WEIGHTS,
 )
+from clinterm.mining.occurrences import EXAMPLES, Occurrences, TermCounts
 from clinterm.mining.prefixspan import MIN_SUPPORT, frequent_phrases, least_support
-from clinterm.mining.rankers import RANKERS, Survey
+from clinterm.mining.rankers import RANKERS, TermStatistics
 from clinterm.mining.ranking import Ranking, normalised_ranks, weighted_sum
 from clinterm.mining.tally import Tally
 from clinterm.mining.termhood import Termhood, builtin_termhood
@@ -139,13 +139,13 @@ class Miner:
         candidates = (
             self._weighed(tally, keep, asked) if self._is_default else self._grown(tally, least)
         )
-        census = Census(tally.batches, candidates.keys, self._longest)
-        scores = self._score(tally, census, candidates, least)
+        term_counts = TermCounts(tally.batches, candidates.keys, self._longest)
+        scores = self._score(tally, term_counts, candidates, least)
         # PrefixSpan also grows phrases that the census passes over, such as "of the".
-        listed = (census.frequency > 0) & (self._is_default | ~np.isnan(scores).all(axis=1))
+        listed = (term_counts.frequency > 0) & (self._is_default | ~np.isnan(scores).all(axis=1))
         passed = candidates.passed & listed
         if self.lexicon is not None and not self._is_default:
-            terms = [forms[0] for forms in census.written(np.flatnonzero(passed), 0)[0]]
+            terms = [forms[0] for forms in term_counts.written(np.flatnonzero(passed), 0)[0]]
             passed[passed] = are_medical(terms, self.lexicon)
         ranks = np.stack([normalised_ranks(np.where(passed, each, np.nan)) for each in scores.T], 1)
         overall = weighted_sum(ranks, self.rankers, self.weights)
@@ -155,10 +155,10 @@ class Miner:
             accepted = min(math.ceil(GENEROSITY * expected), passed.sum())
         else:
             accepted = np.count_nonzero(normalised_ranks(overall[passed]) > THRESHOLD)
-            rows = rows[np.lexsort((candidates.keys[rows], -census.frequency[rows]))]
+            rows = rows[np.lexsort((candidates.keys[rows], -term_counts.frequency[rows]))]
         if keep == "accepted":
             rows = rows[np.sort(np.argsort(-overall[rows], kind="stable")[:accepted])]
-        variants, examples = census.written(rows, 1 if keep == "accepted" else EXAMPLES)
+        variants, examples = term_counts.written(rows, 1 if keep == "accepted" else EXAMPLES)
         meanings = map(tally.long_forms.get, candidates.keys[rows].tolist())
         return Ranking(
             self.method,
@@ -171,8 +171,8 @@ class Miner:
             long_forms=[each.most_common(1)[0][0] if each else None for each in meanings],
             codes=[None] * len(rows),
             keys=candidates.keys[rows],
-            frequency=census.frequency[rows],
-            documents=census.documents[rows],
+            frequency=term_counts.frequency[rows],
+            documents=term_counts.documents[rows],
             passed=passed[rows],
             scores=scores[rows].astype(np.float32),
             ranks=ranks[rows],
@@ -196,7 +196,7 @@ class Miner:
     def _grown(self, tally: Tally, least: int) -> _Candidates:
         """The candidates of the paper's methods: whole phrases, and what is grown from the text."""
         by_filter = not {"cvalue", "ncvalue", "textrank"}.isdisjoint(self.rankers)
-        rows = np.flatnonzero(tally.evidence.values[:, Mark.WHOLE] * by_filter)
+        rows = np.flatnonzero(tally.evidence.values[:, Flag.WHOLE] * by_filter)
         terms, found = Index(tally.candidates.keys[rows]), {}
         if "prefixspan" in self.rankers:
             terms.add(frequent_phrases(tally.batches, least, self._longest))
@@ -208,20 +208,22 @@ class Miner:
         no_traits = np.empty((terms.size, 0), np.float16)
         return _Candidates(terms.keys, rows, np.ones(terms.size, bool), found, no_traits)
 
-    def _score(self, tally: Tally, census: Census, candidates: _Candidates, least: int) -> Array:
+    def _score(
+        self, tally: Tally, term_counts: TermCounts, candidates: _Candidates, least: int
+    ) -> Array:
         """Take the census, and give each ranker's scores as a column."""
         phrases = np.zeros(len(candidates.keys), bool)
-        phrases[: len(candidates.rows)] = tally.evidence.values[candidates.rows, Mark.WHOLE] > 0
+        phrases[: len(candidates.rows)] = tally.evidence.values[candidates.rows, Flag.WHOLE] > 0
         phrases &= candidates.passed
         with closing(Spill[tuple[Array, Array]]()) as sentences:
-            for found in census.occurrences():
-                census.add(found)
+            for found in term_counts.occurrences():
+                term_counts.add(found)
                 sentences.append(_phrases_by_sentence(found, phrases))
-            supported = census.documents >= least
-            survey = Survey(
-                tally, census, candidates.rows, phrases, sentences, supported, candidates.found
+            supported = term_counts.documents >= least
+            statistics = TermStatistics(
+                tally, term_counts, candidates.rows, phrases, sentences, supported, candidates.found
             )
-            return np.stack([RANKERS[name](survey) for name in self.rankers], 1)
+            return np.stack([RANKERS[name](statistics) for name in self.rankers], 1)
 
 
 def _phrases_by_sentence(found: Occurrences, phrases: Array) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ import numpy as np
 from clinterm.base.errors import UsageError
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array, bounds_of
-from clinterm.mining.columns import Column, distinct_pairs
+from clinterm.mining.columns import GrowingArray, distinct_pairs
 from clinterm.mining.words import Prose
 
 MIN_SUPPORT = 0.001
@@ -37,7 +37,7 @@ def frequent_phrases(batches: Callable[[], Iterable[Prose]], least: int, longest
     """
     frequent: list[Index] = []
     for length in range(1, longest + 1):
-        grown, support = Index(), Column(np.int32)
+        grown, support = Index(), GrowingArray(np.int32)
         for words in batches():
             firsts = np.arange(len(words))
             for done, prefixes in enumerate(frequent, 1):

@@ -7,24 +7,24 @@ import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.mining.association import MEASURES
-from clinterm.mining.census import Census
 from clinterm.mining.columns import Spill
-from clinterm.mining.counting import Mark
+from clinterm.mining.counting import Flag
 from clinterm.mining.cvalue import c_value, nc_value
+from clinterm.mining.occurrences import TermCounts
 from clinterm.mining.tally import CHANCES, SEEN, Tally
 from clinterm.mining.textrank import textrank
 
-Ranker = Callable[["Survey"], Array]
+Ranker = Callable[["TermStatistics"], Array]
 _TECHNICAL = 3.0  # a Zipf frequency, below which a word is not everyday English
 _CONFIDENT = 6  # the power of its probability with which a term's use counts in its favour
 
 
 @dataclass(frozen=True)
-class Survey:
+class TermStatistics:
     """The terms to rank, a row each. The first `len(rows)` are candidates of the tally."""
 
     tally: Tally
-    census: Census
+    term_counts: TermCounts
     rows: Array
     phrases: Array  # whether the term is ever a whole match of the linguistic filter
     sentences: Spill[tuple[Array, Array]]  # the phrases of each sentence
@@ -36,66 +36,69 @@ class Survey:
 
     def outside_headings(self) -> Array:
         """The share of each term's uses that are no heading, never quite 0."""
-        return 1 - self.evidence(Mark.HEADING) / (self.evidence(SEEN) + 1)
+        return 1 - self.evidence(Flag.HEADING) / (self.evidence(SEEN) + 1)
 
 
 def _where(extracted: Array, scores: Array) -> Array:
     return np.where(extracted, scores, np.nan)
 
 
-def _prefixspan(survey: Survey) -> Array:
-    return _where(survey.supported, survey.census.documents)
+def _prefixspan(statistics: TermStatistics) -> Array:
+    return _where(statistics.supported, statistics.term_counts.documents)
 
 
-def _cvalue(survey: Survey) -> Array:
-    chosen, scores = np.flatnonzero(survey.phrases), np.full(len(survey.phrases), np.nan)
-    keys, frequency = survey.census.terms.keys[chosen], survey.census.frequency[chosen]
-    scores[chosen] = c_value(keys, *survey.tally.spelt(survey.rows[chosen]), frequency)
+def _cvalue(statistics: TermStatistics) -> Array:
+    chosen, scores = np.flatnonzero(statistics.phrases), np.full(len(statistics.phrases), np.nan)
+    keys, frequency = (
+        statistics.term_counts.terms.keys[chosen],
+        statistics.term_counts.frequency[chosen],
+    )
+    scores[chosen] = c_value(keys, *statistics.tally.spelt(statistics.rows[chosen]), frequency)
     return scores
 
 
-def _ncvalue(survey: Survey) -> Array:
-    return nc_value(_cvalue(survey), survey.census.occurrences)
+def _ncvalue(statistics: TermStatistics) -> Array:
+    return nc_value(_cvalue(statistics), statistics.term_counts.occurrences)
 
 
-def _textrank(survey: Survey) -> Array:
-    return _where(survey.phrases, textrank(survey.sentences, survey.phrases))
+def _textrank(statistics: TermStatistics) -> Array:
+    return _where(statistics.phrases, textrank(statistics.sentences, statistics.phrases))
 
 
-def _specificity(survey: Survey) -> Array:
+def _specificity(statistics: TermStatistics) -> Array:
     """Use here, less half of its use in general English, both as logarithms."""
-    return np.log10(survey.evidence(SEEN)) - survey.found["english"] / 2
+    return np.log10(statistics.evidence(SEEN)) - statistics.found["english"] / 2
 
 
-def _wholeness(survey: Survey) -> Array:
+def _wholeness(statistics: TermStatistics) -> Array:
     """How often the term is a whole phrase, discounted by how often it is not."""
-    wholes = survey.evidence(Mark.WHOLE)
-    return _where(wholes > 0, wholes**2 / survey.evidence(SEEN))
+    wholes = statistics.evidence(Flag.WHOLE)
+    return _where(wholes > 0, wholes**2 / statistics.evidence(SEEN))
 
 
-def _tagger(survey: Survey) -> Array:
+def _tagger(statistics: TermStatistics) -> Array:
     """How many mentions of the term the term tagger expects."""
-    return survey.evidence(CHANCES) * survey.outside_headings()
+    return statistics.evidence(CHANCES) * statistics.outside_headings()
 
 
-def _lexicon(survey: Survey) -> Array:
+def _lexicon(statistics: TermStatistics) -> Array:
     """How often the lexicon matches the term."""
-    return _where(survey.evidence(Mark.LISTED) > 0, survey.evidence(Mark.LISTED))
+    return _where(statistics.evidence(Flag.LISTED) > 0, statistics.evidence(Flag.LISTED))
 
 
-def _termhood(survey: Survey) -> Array:
+def _termhood(statistics: TermStatistics) -> Array:
     """The probability of being a term. Those that surely are go in order of use.
 
     Use counts for less if the term is everyday English, or "pain" and "skin" would head every list.
     """
-    chances = survey.found["termhood"].astype(float)
-    everyday = np.maximum(survey.found["english"] - _TECHNICAL, 0)
-    uses = np.log1p(survey.evidence(SEEN) * survey.outside_headings() * np.exp(-everyday))
+    chances = statistics.found["termhood"].astype(float)
+    everyday = np.maximum(statistics.found["english"] - _TECHNICAL, 0)
+    uses = np.log1p(statistics.evidence(SEEN) * statistics.outside_headings() * np.exp(-everyday))
     return chances + chances**_CONFIDENT * (uses - np.log(2))
 
 
-def _association(survey: Survey) -> Array:
-    return survey.found["association"]
+def _association(statistics: TermStatistics) -> Array:
+    return statistics.found["association"]
 
 
 RANKERS: dict[str, Ranker] = {

@@ -10,22 +10,22 @@ import numpy as np
 
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array, kernel
-from clinterm.mining.columns import Column, Spill, distinct_pairs, first_seen
-from clinterm.mining.counting import Counts, Mark
-from clinterm.mining.words import Prose, Words
+from clinterm.mining.columns import GrowingArray, Spill, distinct_pairs, first_seen
+from clinterm.mining.counting import Counts, Flag
+from clinterm.mining.words import Prose, WordColumns
 
-# The columns of `evidence` after the marks' counts.
-SEEN, CHANCES, BEST_CHANCE = range(len(Mark), len(Mark) + 3)
+# The columns of `evidence` after the flags' counts.
+SEEN, CHANCES, BEST_CHANCE = range(len(Flag), len(Flag) + 3)
 # A formulaic sentence is boilerplate if this many documents hold it, and this share of them.
 _REPEATS, _SHARE = 5, 0.05
 
 
 @kernel
-def _gather(rows: Array, marks: Array, chances: Array, evidence: Array) -> None:
+def _gather(rows: Array, flags: Array, chances: Array, evidence: Array) -> None:
     for item in range(len(rows)):
         row = rows[item]
-        for mark in range(evidence.shape[1] - 2):  # every occurrence has the bit after the marks
-            evidence[row, mark] += marks[item] >> mark & 1
+        for flag in range(evidence.shape[1] - 2):  # every occurrence has the bit after the flags
+            evidence[row, flag] += flags[item] >> flag & 1
         evidence[row, -2] += chances[item]
         evidence[row, -1] = max(evidence[row, -1], chances[item])
 
@@ -36,16 +36,16 @@ class Tally:
     def __init__(self, longest: int) -> None:
         self.longest = longest
         self.candidates = Index()
-        self.evidence = Column(np.float32, BEST_CHANCE + 1)
-        self.members = Column(np.int32, longest)  # each candidate's words, then -1
+        self.evidence = GrowingArray(np.float32, BEST_CHANCE + 1)
+        self.members = GrowingArray(np.int32, longest)  # each candidate's words, then -1
         self.vocabulary = Index()
         self.spellings: list[str] = []  # each word as it was first written
         self.long_forms: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self.words = 0
-        self._hashes = Column(np.uint64, 2)
+        self._hashes = GrowingArray(np.uint64, 2)
         self._documents = Index()
         self._sentences = Index()
-        self._holders = Column(np.int32)  # how many documents hold each formulaic sentence
+        self._holders = GrowingArray(np.int32)  # how many documents hold each formulaic sentence
         self._batches: Spill[tuple[Prose, Array, Array]] = Spill()
 
     @property
@@ -86,7 +86,7 @@ class Tally:
         members = numbers[prose.types.take(inside, mode="clip")]
         self.members.extend(np.where(inside < stops[new, None], members, -1))
         evidence = self.evidence.grown(self.candidates.size)
-        _gather(rows, counts.marks[chosen], counts.chances[chosen], evidence)
+        _gather(rows, counts.flags[chosen], counts.chances[chosen], evidence)
 
     def batches(self) -> Iterator[Prose]:
         """The text again, less copies of documents, and with boilerplate only where it is first."""
@@ -95,12 +95,12 @@ class Tally:
             muted = repeated & boilerplate[sentences]
             yield prose.without(muted) if muted.any() else prose
 
-    def spelt(self, rows: Array) -> tuple[Words, Array]:
+    def spelt(self, rows: Array) -> tuple[WordColumns, Array]:
         """Some candidates as a text of their own, and each word's candidate's place in `rows`."""
         owners, places = np.nonzero(self.members.values[rows] >= 0)
         types = self.members.values[rows[owners], places]
         nouns = np.zeros(len(types), np.uint8)
-        return Words(self._hashes.values, types, nouns, np.append(places > 0, False)), owners
+        return WordColumns(self._hashes.values, types, nouns, np.append(places > 0, False)), owners
 
     def close(self) -> None:
         self._batches.close()

@@ -10,7 +10,7 @@ from clinterm.base import archive
 from clinterm.base.archive import Arrays
 from clinterm.base.files import DATA, listed
 from clinterm.base.kernels import Array
-from clinterm.mining.counting import Mark
+from clinterm.mining.counting import Flag
 from clinterm.mining.evidence import Evidence, term_evidence
 from clinterm.mining.tally import BEST_CHANCE, Tally
 from clinterm.mining.words import phrase_keys
@@ -49,7 +49,7 @@ class Termhood:
         hopeful = worth_weighing(tally, medical)
         for start in range(0, len(hopeful), _STEP):
             rows = hopeful[start : start + _STEP]
-            given = tally.evidence.values[rows, Mark.GIVEN] > 0
+            given = tally.evidence.values[rows, Flag.GIVEN] > 0
             part = self._judge(term_evidence(tally, rows, words, medical), given)
             whole.chances[rows], whole.traits[rows] = part
         return whole
@@ -61,7 +61,7 @@ class Termhood:
 
 def worth_weighing(tally: Tally, medical: bool) -> Array:
     evidence = tally.evidence.values
-    vouched = evidence[:, [Mark.WHOLE, Mark.LISTED, Mark.LONG_FORM]].any(axis=1)
+    vouched = evidence[:, [Flag.WHOLE, Flag.LISTED, Flag.LONG_FORM]].any(axis=1)
     hopeful = vouched | (evidence[:, BEST_CHANCE] > _HOPELESS) | (not medical)
     barred = tally.candidates.find(phrase_keys(" ".join(listed("not_terms.txt")).split()))
     hopeful[barred[barred >= 0]] = False

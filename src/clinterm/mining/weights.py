@@ -16,7 +16,7 @@ def checked_weights(weights: Mapping[str, float], rankers: Sequence[str]) -> lis
     if unknown := sorted(set(weights) - set(rankers)):
         raise ClintermError(
             f"The weights name {', '.join(unknown)}, and this method's rankers are "
-            f"{', '.join(rankers)}. Use the --method and --no-filter that they were tuned with."
+            f"{', '.join(rankers)}. Use the `method=` and `filter=` that they were tuned with."
         )
     shares = [weights.get(name, 0) for name in rankers]
     numbers = all(isinstance(share, int | float) and 0 <= share < 1e300 for share in shares)

@@ -83,7 +83,7 @@ def _keys(hashes: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Words:
+class WordColumns:
     """Words in columns. `joined` has one more row, which is false."""
 
     table: Array  # for each type, its hash and the base to the power of its length
@@ -143,7 +143,7 @@ def _find(
 
 
 @dataclass(frozen=True)
-class Prose(Words):
+class Prose(WordColumns):
     """A batch's words, and where they stand in its text."""
 
     text: str

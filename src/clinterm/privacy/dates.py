@@ -71,12 +71,12 @@ class Calendar:
 def _is_day_first(text: str, dates: Sequence[str]) -> bool:
     """By the dates that read only one way, then those in words, then the letter's habits."""
     pairs = [(int(x[1]), int(x[3])) for each in dates if (x := _NUMERIC.match(each))]
-    certain = sum((day > 12 >= month) - (day <= 12 < month <= 31) for day, month in pairs)
+    pattern_matches = sum((day > 12 >= month) - (day <= 12 < month <= 31) for day, month in pairs)
     worded = sum(
         bool(re.match(r"\d\d?\w*\W+\w*\W?[A-Za-z]{3}", x)) - bool(re.match(r"\D+\d\d?(?!\d)", x))
         for x in dates
     )
-    return (certain or worded or bool(_BRITISH.search(text))) > 0
+    return (pattern_matches or worded or bool(_BRITISH.search(text))) > 0
 
 
 def _is_plain(word: str) -> bool:

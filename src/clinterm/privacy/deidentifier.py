@@ -1,18 +1,19 @@
-"""Find the identifiers of a corpus: by the model, by pattern, and by carrying what those found."""
+"""Find the identifiers of a corpus: by the model, by pattern, and by their repeats."""
 
 from pathlib import Path
 
 import numpy as np
 
+from clinterm.base.arrays import first_true
 from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array
 from clinterm.privacy.evidence import are_papers
 from clinterm.privacy.extents import spans_from, widen
-from clinterm.privacy.false_positives import spare
+from clinterm.privacy.false_positives import clear_false_positives
 from clinterm.privacy.marginals import ID, LABELS, NONE, PHONE, WEB, Marginals, identifier_model
-from clinterm.privacy.patterns import certain
-from clinterm.privacy.propagation import carry
-from clinterm.privacy.words import CAPITALISED, CAPITALS, NUMERIC, Words
+from clinterm.privacy.patterns import pattern_matches
+from clinterm.privacy.propagation import propagate
+from clinterm.privacy.words import CAPITALISED, CAPITALS, NUMERIC, WordTraits
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 
@@ -32,20 +33,20 @@ class Deidentifier:
             return Spans.of([], [], [], LABELS)
         model = identifier_model()
         words, marginals = model.words(corpus), model.marginals(corpus)
-        likely = marginals.chances >= _least_chances(corpus, words)
+        likely = marginals.chances >= _thresholds(corpus, words)
         labels = np.where(likely, marginals.labels, np.int8(NONE))
-        _impose(corpus, certain(corpus, words).without_overlaps(), marginals, labels)
-        spare(corpus, words, marginals.chances, labels)
-        carry(corpus, words, marginals.chances, labels, self.known)
+        _impose(corpus, pattern_matches(corpus, words).without_overlaps(), marginals, labels)
+        clear_false_positives(corpus, words, marginals.chances, labels)
+        propagate(corpus, words, marginals.chances, labels, self.known)
         widen(corpus, words, marginals, labels)
         return spans_from(corpus, words, labels, marginals.opens)
 
 
-def _least_chances(corpus: Corpus, words: Words) -> Array:
-    """The chance from which each token is hidden.
+def _thresholds(corpus: Corpus, words: WordTraits) -> Array:
+    """For each token, the probability of being an identifier from which it is hidden.
 
-    In letters all are well below a half, since a missed name costs far more than a hidden word.
-    They are lowest where a mistake is least likely to touch a medical mention.
+    In letters these thresholds are well below a half, since a missed name costs far more than a
+    hidden word. They are lowest for the kinds of word that medical mentions seldom hold.
     """
     proper, listed = (words.case == CAPITALISED) & ~words.grammatical, words.listed > 0
     kinds = {
@@ -54,7 +55,7 @@ def _least_chances(corpus: Corpus, words: Words) -> Array:
         0.1: proper & words.strange,
         _WARY: proper | (words.case == CAPITALS),
     }
-    least = np.select(list(kinds.values()), list(kinds), _LEAST).astype(np.float32)[corpus.types]
+    least = first_true(list(kinds.values()), list(kinds), _LEAST).astype(np.float32)[corpus.types]
     openings = corpus.sentences[:-1]  # there, an ordinary word's capital says nothing
     least[openings[(words.in_dictionary & ~listed)[corpus.types[openings]]]] = _WARY
     least[are_papers(corpus, words)[corpus.document_of]] = _LEAST_IN_PAPERS
@@ -62,6 +63,7 @@ def _least_chances(corpus: Corpus, words: Words) -> Array:
 
 
 def _impose(corpus: Corpus, patterns: Spans, marginals: Marginals, labels: Array) -> None:
+    """Label what the patterns matched, whatever the model found there."""
     firsts, stops = corpus.token_ranges(patterns)
     # An NHS number has a phone number's form, and the model has seen what stands before it.
     kinds = np.where((patterns.labels == PHONE) & (labels[firsts] == ID), ID, patterns.labels)

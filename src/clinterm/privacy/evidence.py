@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clinterm.base.arrays import first_true, padded_with, steps
 from clinterm.base.kernels import Array, kernel, mix
 from clinterm.privacy.excerpt import Excerpt
 from clinterm.privacy.words import (
@@ -19,7 +20,7 @@ from clinterm.privacy.words import (
     PLACE,
     SURNAME,
     SYMBOL,
-    Words,
+    WordTraits,
     describe_words,
 )
 from clinterm.sequence.features import Features
@@ -29,6 +30,7 @@ from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.tokens import NEWLINE, SPACE, TOUCHING
 
 GAZETTEER = "gazetteer"
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 # Attributes named `layout:...` have a value for each token, and the others for each word type.
 _TEMPLATES = (
@@ -79,9 +81,9 @@ def excerpt_of(corpus: Corpus, gazetteer: WordClasses) -> Excerpt:
 
 def _joined(*columns: Array) -> Array:
     """One value, never 0, for each combination."""
-    joined = np.ones(len(columns[0]), np.uint64)
-    for column in columns:
-        joined = joined * np.uint64(0x9E3779B97F4A7C15) + column.astype(np.uint64)
+    joined = columns[0].astype(np.uint64) + _MULTIPLIER
+    for column in columns[1:]:
+        joined = joined * _MULTIPLIER + column.astype(np.uint64)
     return joined
 
 
@@ -89,7 +91,7 @@ def _joined(*columns: Array) -> Array:
 def _attributes(excerpt: Corpus, gazetteer: WordClasses) -> dict[str, Array]:
     assert isinstance(excerpt, Excerpt)
     words, spelt = describe_words(excerpt.whole, gazetteer), spelling(excerpt.whole)
-    listed = np.select([words.listed & flag > 0 for flag in (GIVEN, SURNAME, PLACE)], [1, 2, 3])
+    listed = first_true([words.listed & flag > 0 for flag in (GIVEN, SURNAME, PLACE)], [1, 2, 3], 0)
     medical = words.medical | (words.usage > 0)
     uncued = _joined(words.form, listed, words.in_dictionary, medical)
     kind = np.where(words.cue > 0, _joined(words.cue, words.case), uncued)
@@ -110,7 +112,7 @@ def _attributes(excerpt: Corpus, gazetteer: WordClasses) -> dict[str, Array]:
     return spelt | by_type | _by_token(excerpt, words, kind, spelt["word"][0])
 
 
-def _by_token(excerpt: Excerpt, words: Words, kind: Array, spelt: Array) -> dict[str, Array]:
+def _by_token(excerpt: Excerpt, words: WordTraits, kind: Array, spelt: Array) -> dict[str, Array]:
     types, gaps = excerpt.types, excerpt.gaps
     case = words.case[types]
     binds = np.array([word in ("-", "/", "'", "’", "_") for word in excerpt.words], bool)
@@ -120,12 +122,12 @@ def _by_token(excerpt: Excerpt, words: Words, kind: Array, spelt: Array) -> dict
     shapes = np.where(words.case == CAPITALS, CAPITALISED, words.case).astype(np.uint32)
     shapes = np.where((words.case == SYMBOL) | (words.case > CAPITALS), words.form, shapes)
     _read_phrases(case, binds[types], shapes[types], gaps, excerpt.sentences, links, outlines)
-    earlier, before, last, after = np.append(types, -1)[links]  # -1 is no word
+    earlier, before, last, after = padded_with(types, -1)[links]  # -1 is no word
 
     def of(values: Array, chosen: Array) -> Array:
-        return np.append(values, np.ones(1, values.dtype))[chosen]
+        return padded_with(values, 1)[chosen]
 
-    following = np.append(excerpt.whole.gaps, np.uint8(NEWLINE + 1))[excerpt.tokens + 1]
+    following = padded_with(excerpt.whole.gaps, NEWLINE + 1)[excerpt.tokens + 1]
     numeric = case > CAPITALS
     found = {
         "setting": _settings(excerpt, words),
@@ -144,8 +146,8 @@ def _by_token(excerpt: Excerpt, words: Words, kind: Array, spelt: Array) -> dict
     return {f"layout:{name}": values for name, values in found.items()}
 
 
-def _settings(excerpt: Excerpt, words: Words) -> Array:
-    """What a capital is worth: how the document and the sentence use them, and if it opens one."""
+def _settings(excerpt: Excerpt, words: WordTraits) -> Array:
+    """For each token, how its document and sentence use capitals, and if it opens the sentence."""
     whole, tokens = excerpt.whole, excerpt.tokens
     case = words.case[whole.types]
     sentence = whole.sentence_of[tokens]
@@ -157,7 +159,7 @@ def _settings(excerpt: Excerpt, words: Words) -> Array:
     small, titled, shouted = (
         np.bincount(owners, x)[owners] for x in (lower, capitalised, capitals)
     )
-    style = np.select(
+    style = first_true(
         [shouted > small + titled, titled * 40 < small, lower + capitalised == 0, lower == 0],
         [1, 2, 3, 4],
         5,
@@ -165,19 +167,22 @@ def _settings(excerpt: Excerpt, words: Words) -> Array:
     return style[sentence] * 2 + (whole.sentences[sentence] == tokens)
 
 
-def are_papers(corpus: Corpus, words: Words) -> Array:
-    """For each document, whether it reads as research: about no one person, and in long sentences
-    or in the words of a laboratory."""
+@per_corpus
+def are_papers(corpus: Corpus, words: WordTraits) -> Array:
+    """For each document, whether it reads as a research paper.
+
+    A paper has no titles or personal pronouns, and has long sentences or a laboratory's words.
+    """
 
     def counted(tokens: Array) -> Array:
-        return np.diff(np.searchsorted(tokens, corpus.document_tokens))
+        return steps(tokens.searchsorted(corpus.document_tokens), 0)[1:]
 
     pronouns = "word he|word she|word her|word his|word you|word your|word my"
     personal, patient, laboratory = (
         counted(np.flatnonzero((words.are(groups) & (words.case != CAPITALS))[corpus.types]))
         for groups in (f"title|{pronouns}", "patient|person|relative|dating", "laboratory")
     )
-    sentences, size = counted(corpus.sentences[:-1]), np.diff(corpus.document_tokens)
+    sentences, size = counted(corpus.sentences[:-1]), steps(corpus.document_tokens, 0)[1:]
     wordy = (sentences >= 4) & (size >= np.maximum(18 * sentences, 120))
     return (personal == 0) & (wordy | ((patient == 0) & (laboratory * 80 > size)))
 

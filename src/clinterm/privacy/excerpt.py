@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from clinterm.base.arrays import padded_with, steps
 from clinterm.base.kernels import Array
-from clinterm.privacy.words import CAPITALISED, GIVEN, NUMERIC, Words
+from clinterm.privacy.words import CAPITALISED, GIVEN, NUMERIC, WordTraits
 from clinterm.text.corpus import Corpus
 from clinterm.text.sentences import LONGEST
 from clinterm.text.tokens import TOUCHING
@@ -12,7 +13,7 @@ _BEFORE, _AFTER = 3, 2  # tokens kept on each side of a suspect one
 _LEADING_CUES = "title|relative|month|holiday|ninety|facility|name label|phone label|dwelling"
 
 
-def _suspects(corpus: Corpus, words: Words) -> Array:
+def _suspects(corpus: Corpus, words: WordTraits) -> Array:
     """For each token, whether it, or one beside it, could be part of an identifier."""
     unlisted = words.listed == 0
     harmless = unlisted & (words.grammatical | (words.in_dictionary & (words.usage > 0)))
@@ -26,7 +27,7 @@ def _suspects(corpus: Corpus, words: Words) -> Array:
     return suspect[corpus.types] | proper | joined_numbers(corpus, words)
 
 
-def joined_numbers(corpus: Corpus, words: Words) -> Array:
+def joined_numbers(corpus: Corpus, words: WordTraits) -> Array:
     """For each token, whether it is a number that a sign joins to the next word: 3/12, 4-Jul."""
     joined = (words.case == NUMERIC)[corpus.types]
     joined[-2:] = False
@@ -41,7 +42,7 @@ class Excerpt(Corpus):
     two lines below, and past a full stop that only ends an initial.
     """
 
-    def __init__(self, whole: Corpus, words: Words) -> None:
+    def __init__(self, whole: Corpus, words: WordTraits) -> None:
         marked, owners = _suspects(whole, words), whole.document_of
         near = marked.copy()
         for step in range(1, _BEFORE + 1):
@@ -55,8 +56,8 @@ class Excerpt(Corpus):
         self.starts, self.ends, self.gaps, self.types = (
             column[self.tokens] for column in (whole.starts, whole.ends, whole.gaps, whole.types)
         )
-        self.document_tokens = np.searchsorted(self.tokens, whole.document_tokens).astype(np.int32)
-        opens = np.append(np.diff(self.tokens, prepend=-2) > 1, True)
+        self.document_tokens = self.tokens.searchsorted(whole.document_tokens).astype(np.int32)
+        opens = padded_with(steps(self.tokens, -2) > 1, True)
         opens[self.document_tokens] = True
         places = np.arange(len(opens))
         into_stretch = places - np.maximum.accumulate(places * opens)

@@ -4,65 +4,92 @@ import re
 
 import numpy as np
 
-from clinterm.base.kernels import Array
+from clinterm.base.arrays import padded_with, steps
+from clinterm.base.kernels import Array, inline, kernel
 from clinterm.privacy.marginals import AGE, DATE, ID, LABELS, NAME, NONE, PHONE, PLACE, Marginals
-from clinterm.privacy.words import CAPITALISED, CAPITALS, LOWER, NUMERIC, SYMBOL, Words
+from clinterm.privacy.words import CAPITALISED, CAPITALS, LOWER, NUMERIC, SYMBOL, WordTraits
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 from clinterm.text.tokens import NEWLINE, PARAGRAPH, SPACE, TOUCHING
 
-_BESIDE = 0.02  # the chance that a token needs next to an identifier
+_BESIDE = 0.02  # a token next to an identifier joins it if its probability is at least this
 _BARELY = 0.001  # the same, for a word of a kind that often belongs there
 _GROWTH = 4  # steps that an identifier may grow by, on each side
-_BINDERS = [ord(sign) for sign in "-‐‑'’_&"]
+_BINDERS = tuple(map(ord, "-‐‑'’_&"))
+_FULL_STOP, _COMMA, _SLASH = map(ord, ".,/")
 _CLITICS = frozenset(("'s", "’s"))
 _RUN_ON_AGE = re.compile(r"(\d+)(?!st|nd|rd|th)[A-Za-z]+")  # 92yo
 
+_Tokens = tuple[Array, Array, Array, Array, Array]  # chars, starts, ends, gaps, types
 
-def widen(corpus: Corpus, words: Words, marginals: Marginals, labels: Array) -> None:
+
+def widen(corpus: Corpus, words: WordTraits, marginals: Marginals, labels: Array) -> None:
     """Label what stands beside an identifier on its line, and is likely enough to belong to it."""
-    needed, gaps = _beside(words), np.append(corpus.gaps, np.uint8(PARAGRAPH))
-    hidden = np.flatnonzero(labels >= 0)
+    hidden = (labels >= 0).nonzero()[0]
+    if not len(hidden):
+        return
     signs = hidden[words.case[corpus.types[hidden]] == SYMBOL]
     labels[signs[labels[signs - 1] == NONE]] = NONE  # no identifier opens with a sign
+    gaps = padded_with(corpus.gaps, PARAGRAPH)
+    tokens = corpus.chars, corpus.starts, corpus.ends, gaps, corpus.types
+    traits = words.case, words.are("weekday"), _beside(words)
     for step in (1, -1):
-        edge, after = np.flatnonzero(labels >= 0), int(step > 0)
+        edges = (labels >= 0).nonzero()[0]
+        _grow(edges, step, tokens, *traits, marginals.chances, marginals.opens, labels)
+
+
+@kernel
+def _grow(
+    edges: Array,
+    step: int,
+    tokens: _Tokens,
+    cases: Array,
+    weekdays: Array,
+    needed: Array,
+    chances: Array,
+    opens: Array,
+    labels: Array,
+) -> None:
+    """Extend the label of each token in `edges` to the right (`step` 1) or the left (-1)."""
+    gaps, types, after = tokens[3], tokens[4], int(step > 0)
+    for edge in edges:
+        label = labels[edge]
         for _ in range(_GROWTH):
-            edge = edge[gaps[edge + after] <= SPACE]
-            edge = edge[labels[edge + step] == NONE]
-            label, near = labels[edge], edge + step
-            far = np.clip(near + step, 0, len(corpus) - 1)
-            taken = marginals.chances[near] >= needed[after, label, corpus.types[near]]
-            bound = (labels[far] == NONE) & (gaps[near + after] == TOUCHING)
-            bound &= _binds(corpus, words, label, near, far)
-            edge = np.concatenate([near[taken | bound], far[bound]])
-            labels[edge] = np.concatenate([label[taken | bound], label[bound]])
-            marginals.opens[edge + 1 - after] = False
+            near, far = edge + step, edge + 2 * step
+            if gaps[edge + after] > SPACE or labels[near] != NONE:
+                break
+            bound = gaps[near + after] == TOUCHING and labels[far] == NONE
+            if bound and _binds(tokens, cases, weekdays, label, near, far):
+                edge = far
+            elif chances[near] >= needed[after, label, types[near]]:
+                edge = near
+            else:
+                break
+            labels[near] = labels[edge] = label
+            opens[near + 1 - after] = opens[edge + 1 - after] = False
 
 
-def _binds(corpus: Corpus, words: Words, labels: Array, signs: Array, others: Array) -> Array:
-    """Whether a sign ties the word beyond it in: O'Brien, AB-123, G. Thackeray, Tuesday, 4 June."""
-    sign, types = corpus.chars[corpus.starts[signs]], corpus.types[others]
-    case, before = words.case[types], others < signs
-    fitting = np.select(
-        [labels <= PLACE, labels == ID, labels == PHONE],
-        [(case == CAPITALISED) | (case == CAPITALS), case >= CAPITALS, case == NUMERIC],
-        False,
-    )
-    binder = np.isin(sign, _BINDERS) | ((sign == ord("/")) & (labels == ID))
+@inline
+def _binds(tokens: _Tokens, cases: Array, weekdays: Array, label: int, at: int, other: int) -> bool:
+    """Whether the sign `at` ties in the word beyond it: O'Brien, AB-123, G. Hale."""
+    chars, starts, ends, gaps, types = tokens
+    sign, case, before = chars[starts[at]], cases[types[other]], other < at
+    if before and label == NAME and sign == _FULL_STOP:
+        is_letter = case == CAPITALS and ends[other] - starts[other] == 1
+        return is_letter and (gaps[other] >= SPACE or chars[starts[other] - 1] == _FULL_STOP)
+    if before and label == DATE and sign == _COMMA:
+        return weekdays[types[other]]
+    if label <= PLACE:
+        fits = case in (CAPITALISED, CAPITALS)
+    else:
+        fits = (label == ID and case >= CAPITALS) or (label == PHONE and case == NUMERIC)
+    is_binder = sign in _BINDERS or (sign == _SLASH and label == ID)
     # It stands alone, unlike the apostrophe of 's, and touches the identifier as well as the word.
-    binder &= corpus.ends[signs] - corpus.starts[signs] == 1
-    binder &= corpus.gaps[signs + before] == TOUCHING
-    letter = (case == CAPITALS) & (corpus.ends[others] - corpus.starts[others] == 1)
-    spaced = corpus.gaps[others] >= SPACE
-    dotted = corpus.chars[corpus.starts[others] - 1] == ord(".")  # P.R.H.
-    initial = letter & (spaced | dotted) & (sign == ord(".")) & (labels == NAME)
-    weekday = words.are("weekday")[types] & (sign == ord(",")) & (labels == DATE)
-    return (binder & fitting) | (before & (initial | weekday))
+    return fits and is_binder and ends[at] - starts[at] == 1 and gaps[at + before] == TOUCHING
 
 
-def _beside(words: Words) -> Array:
-    """[before or after, label, type]: the chance that a word needs beside such an identifier."""
+def _beside(words: WordTraits) -> Array:
+    """[before or after, label, type]: the probability from which a word joins an identifier."""
     needed = np.full((2, len(LABELS), len(words.case)), _BESIDE, np.float32)
     needed[..., (words.case == LOWER) & (words.cue == 0)] = 4 * _BESIDE
     titled = (words.case == CAPITALISED) & ~words.grammatical
@@ -80,18 +107,20 @@ def _beside(words: Words) -> Array:
     return needed
 
 
-def spans_from(corpus: Corpus, words: Words, labels: Array, opens: Array) -> Spans:
+def spans_from(corpus: Corpus, words: WordTraits, labels: Array, opens: Array) -> Spans:
     """Runs of tokens of one label, less the punctuation at their edges."""
     tokens = np.flatnonzero(labels >= 0)
+    if not len(tokens):
+        return Spans.of([], [], [], LABELS)
     label, gaps, types = labels[tokens], corpus.gaps[tokens], corpus.types[tokens]
-    fresh = (np.diff(tokens, prepend=-2) > 1) | (gaps == PARAGRAPH) | (label != labels[tokens - 1])
+    fresh = (steps(tokens, -2) > 1) | (gaps == PARAGRAPH) | (label != labels[tokens - 1])
     worded = words.case[corpus.types[tokens - 1]] != SYMBOL
     fresh |= opens[tokens] & ((label > PLACE) | (gaps == NEWLINE) | ~worded)
     clitic = corpus.per_type(_CLITICS.__contains__, bool, lower=True)[types]
     solid = (words.case[types] != SYMBOL) | (clitic & ~fresh & (label != NAME))  # St Luke's
     solid &= ~(fresh & (label == AGE) & (words.lettered & ~words.are("ninety"))[types])  # Frail 91
     runs, tokens = np.cumsum(fresh)[solid], tokens[solid]
-    firsts, lasts = tokens[np.diff(runs, prepend=0) > 0], tokens[np.diff(runs, append=-1) != 0]
+    firsts, lasts = tokens[steps(runs, 0) > 0], tokens[runs != padded_with(runs, -1)[1:]]
     spans = corpus.spans_of(firsts, lasts + 1, labels[firsts], LABELS)
     for at in np.flatnonzero((spans.labels == AGE) | (spans.labels == PHONE)).tolist():
         start, end = spans.starts[at], spans.ends[at]

@@ -5,16 +5,16 @@ import numpy as np
 from clinterm.base.kernels import Array
 from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.privacy.marginals import NONE, PLACE
-from clinterm.privacy.words import CAPITALS, LOWER, Words
+from clinterm.privacy.words import CAPITALS, LOWER, WordTraits
 from clinterm.tagging.repeats import repeats
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
 
-_BEYOND_DOUBT = 0.97  # a chance that no context overrules
+_BEYOND_DOUBT = 0.97  # no context clears a token whose probability is this high
 _REACH = 3  # tokens on each side, in which the rest of a medical name is sought
 
 
-def spare(corpus: Corpus, words: Words, chances: Array, labels: Array) -> None:
+def clear_false_positives(corpus: Corpus, words: WordTraits, chances: Array, labels: Array) -> None:
     """Take the label off the Douglas of "pouch of Douglas", and off a defined abbreviation."""
     doubtful = (labels >= 0) & (chances < _BEYOND_DOUBT)
     if doubtful.any():
@@ -41,13 +41,13 @@ def _in_medical_names(corpus: Corpus, tokens: Array, labels: Array) -> Array:
     return np.bincount(which[wider & inside], minlength=len(tokens)) > 0
 
 
-def _end_units(corpus: Corpus, words: Words, tokens: Array) -> Array:
-    """Whether each token is as the ml of IU/ml, which has the form of a typist's initials."""
+def _end_units(corpus: Corpus, words: WordTraits, tokens: Array) -> Array:
+    """Whether each token ends a unit such as IU/ml, which looks like a typist's initials."""
     units, slashed = words.are("unit"), corpus.chars[corpus.starts[tokens] - 1] == ord("/")
     return slashed & units[corpus.types[tokens]] & units[corpus.types[np.maximum(tokens - 2, 0)]]
 
 
-def _abbreviations(corpus: Corpus, words: Words, labels: Array) -> Array:
+def _abbreviations(corpus: Corpus, words: WordTraits, labels: Array) -> Array:
     """Each use of capitals that the document spells out in unlabelled, lower-case words."""
     short, long = definitions(corpus)
     firsts, stops = corpus.token_ranges(short)

@@ -8,7 +8,7 @@ import numpy as np
 from clinterm.base.files import DATA
 from clinterm.base.kernels import Array, kernel
 from clinterm.privacy.evidence import GAZETTEER, excerpt_of, identifier_features
-from clinterm.privacy.words import Words, describe_words
+from clinterm.privacy.words import WordTraits, describe_words
 from clinterm.sequence.model import SequenceModel
 from clinterm.tagging import fingerprints
 from clinterm.tagging.model import Model
@@ -55,7 +55,7 @@ class IdentifierModel:
         features = identifier_features(self._gazetteer)
         self._model = SequenceModel(features, stored.index, stored.chains)
 
-    def words(self, corpus: Corpus) -> Words:
+    def words(self, corpus: Corpus) -> WordTraits:
         return describe_words(corpus, self._gazetteer)
 
     def marginals(self, corpus: Corpus) -> Marginals:

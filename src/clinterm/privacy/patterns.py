@@ -10,10 +10,11 @@ from itertools import repeat
 
 import numpy as np
 
+from clinterm.base.arrays import among
 from clinterm.base.kernels import Array
 from clinterm.privacy.excerpt import joined_numbers
 from clinterm.privacy.marginals import LABELS
-from clinterm.privacy.words import CAPITALS, NUMERIC, Words
+from clinterm.privacy.words import CAPITALS, NUMERIC, WordTraits
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 from clinterm.text.tokens import TOUCHING
@@ -107,20 +108,21 @@ def _addresses(corpus: Corpus) -> Iterator[re.Match[str]]:
     signs = np.flatnonzero(corpus.per_type(_WEB_SIGNS.__contains__, bool, lower=True)[corpus.types])
     if len(signs):
         bounds = np.append(np.flatnonzero(corpus.gaps != TOUCHING), len(corpus))
-        for run in dict.fromkeys(np.searchsorted(bounds, signs, "right").tolist()):
+        for run in dict.fromkeys(bounds.searchsorted(signs, "right").tolist()):
             start, end = corpus.starts[bounds[run - 1]], corpus.ends[bounds[run] - 1]
             yield from _compiled(_IN_WORD).finditer(corpus.text, start, end)
 
 
-def certain(corpus: Corpus, words: Words) -> Spans:
-    """In no order, and they may overlap."""
+def pattern_matches(corpus: Corpus, words: WordTraits) -> Spans:
+    """The identifiers that patterns find. They are in no order, and may overlap."""
     types = corpus.types
     numeric, plain = (words.case == NUMERIC)[types], words.plain_number[types]
     in_dates = words.are("month|word of|word to|word and")[types] | numeric
-    dated = np.roll(in_dates | (corpus.chars[corpus.starts] == ord("/")), -1)
+    in_dates |= corpus.chars[corpus.starts] == ord("/")
+    dated = np.concatenate([in_dates[1:], in_dates[:1]])  # by the token that follows
     numbers = (numeric & (dated | ~plain)) | joined_numbers(corpus, words)
     capitals = np.flatnonzero((words.case == CAPITALS)[types])
-    tied = capitals[np.isin(corpus.chars[corpus.ends[capitals]], [ord("-"), ord("/")])]
+    tied = capitals[among(corpus.chars[corpus.ends[capitals]], (ord("-"), ord("/")))]
     matches = [
         *_anchored(corpus, _AT_CAPITALS, tied),
         *_anchored(corpus, _AT_NUMBER, numbers),

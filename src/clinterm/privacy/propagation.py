@@ -6,30 +6,31 @@ from collections import defaultdict
 
 import numpy as np
 
+from clinterm.base.arrays import among, first_true
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array
 from clinterm.privacy.marginals import ID, NAME, NONE, PLACE
-from clinterm.privacy.words import CAPITALISED, GIVEN, NUMERIC, Words
+from clinterm.privacy.words import CAPITALISED, GIVEN, NUMERIC, WordTraits
 from clinterm.tagging.spelling import spelling
 from clinterm.text.corpus import Corpus
 
-_SURE = 0.6  # the chance from which a word is carried
-_CONCEIVABLE = 0.002  # the chance that a word with another meaning needs where it is carried to
+_SURE = 0.6  # a word's label spreads to its repeats if its probability is at least this
+_CONCEIVABLE = 0.002  # the probability that a repeat needs, if the word has another meaning too
 _SHORTEST_PART, _LONGEST_PART = 4, 30  # letters of a name that is sought inside other words
 _TITLED = re.compile(r"(?:Mrs?|Ms|Miss|Dr|Prof)[A-Z][a-z]")
 
 
-def eponyms(corpus: Corpus, words: Words, tokens: Array, heads: str) -> Array:
+def eponyms(corpus: Corpus, words: WordTraits, tokens: Array, heads: str) -> Array:
     """Whether each of the tokens is a medical word before one such as "disease" or "'s sign"."""
-    possessive = np.isin(corpus.chars[corpus.ends[tokens]], [ord("'"), ord("’")])
+    possessive = among(corpus.chars[corpus.ends[tokens]], (ord("'"), ord("’")))
     head = np.minimum(tokens + 1 + possessive, len(corpus) - 1)
     together = (corpus.sentence_of[head] == corpus.sentence_of[tokens]) & (head > tokens)
     known = (words.medical | (words.usage > 0))[corpus.types[tokens]]
     return known & together & words.are(heads)[corpus.types[head]]
 
 
-def carry(
-    corpus: Corpus, words: Words, chances: Array, labels: Array, known: frozenset[str]
+def propagate(
+    corpus: Corpus, words: WordTraits, chances: Array, labels: Array, known: frozenset[str]
 ) -> None:
     """Label the other uses of the words that are labelled, and the uses of `known` names."""
     types, spelt = corpus.types, spelling(corpus)["word"][0]  # alike for any letter case
@@ -44,18 +45,19 @@ def carry(
     sought = listed | (Index(spelt[types[sources]]).find(spelt) >= 0)
     uses = np.flatnonzero(sought[types] & (labels == NONE))
 
-    found = Index()
-    rows = found.add(in_document(sources))
-    label_of = np.full(found.size + 1, NONE, np.int8)  # the last is for words that were not found
-    label_of[rows] = labels[sources]
-    carried = np.where(listed[types[uses]], NAME, label_of[found.find(in_document(uses))])
-    labels[uses] = np.where(_read_as_names(corpus, words, chances, uses), carried, NONE)
+    if len(uses):
+        found = Index()
+        rows = found.add(in_document(sources))
+        label_of = np.full(found.size + 1, NONE, np.int8)  # the last is for words not found
+        label_of[rows] = labels[sources]
+        carried = np.where(listed[types[uses]], NAME, label_of[found.find(in_document(uses))])
+        labels[uses] = np.where(_read_as_names(corpus, words, chances, uses), carried, NONE)
 
     joined = _run_together(corpus, words, sources[labels[sources] == NAME], known)
     labels[joined[labels[joined] == NONE]] = NAME
 
 
-def _telling(corpus: Corpus, words: Words, labels: Array, tokens: Array) -> Array:
+def _telling(corpus: Corpus, words: WordTraits, labels: Array, tokens: Array) -> Array:
     """Those of the labelled tokens that would identify by themselves."""
     types, lengths = corpus.types[tokens], corpus.ends[tokens] - corpus.starts[tokens]
     lettered = words.lettered[types] & (lengths > 1)
@@ -64,25 +66,28 @@ def _telling(corpus: Corpus, words: Words, labels: Array, tokens: Array) -> Arra
         PLACE: lettered & (~words.in_dictionary & (words.cue == 0))[types],
         ID: (words.case[types] == NUMERIC) & (lengths > 4),
     }
-    return tokens[np.select([labels[tokens] == kind for kind in kinds], [*kinds.values()], False)]
+    return tokens[first_true([labels[tokens] == kind for kind in kinds], [*kinds.values()], False)]
 
 
-def _read_as_names(corpus: Corpus, words: Words, chances: Array, uses: Array) -> Array:
-    """Mr Parkinson may have Parkinson's disease, and Mrs Long a long history."""
+def _read_as_names(corpus: Corpus, words: WordTraits, chances: Array, uses: Array) -> Array:
+    """Whether each repeat of a name is that name, and not an eponym or an ordinary word.
+
+    Mr Parkinson may have Parkinson's disease, and Mrs Long a long history.
+    """
     types = corpus.types[uses]
     ambiguous = (words.in_dictionary | words.medical | (words.usage > 0) | (words.cue > 0))[types]
     capitalised = words.case[types] == CAPITALISED
     opening = corpus.sentences[corpus.sentence_of[uses]] == uses
     marked = capitalised & ~opening & (~words.medical & (words.cue == 0))[types]
     conceivable = chances[uses] >= np.where(capitalised, _CONCEIVABLE, 25 * _CONCEIVABLE)
-    # Grace's operation is hers, and Hartmann's is not his.
+    # Only a surname makes an eponym: "Hartmann's operation" is one, "Grace's operation" is not.
     surname = words.listed[types] & GIVEN == 0
     eponym = surname & eponyms(corpus, words, uses, "weak head")
     eponym |= eponyms(corpus, words, uses, "eponym head")
     return (~ambiguous | marked | conceivable) & ~eponym
 
 
-def _run_together(corpus: Corpus, words: Words, names: Array, known: frozenset[str]) -> Array:
+def _run_together(corpus: Corpus, words: WordTraits, names: Array, known: frozenset[str]) -> Array:
     """The tokens of strange words that start or end with a name: MrHalloran, jhalloran."""
     types, owners = corpus.types, corpus.document_of
     documents: dict[str, set[int]] = defaultdict(set)

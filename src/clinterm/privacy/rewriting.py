@@ -38,7 +38,7 @@ class Rewriter:
         )
         texts = corpus.slices(identifiers.starts, identifiers.ends)
         found = list(zip(identifiers.label_names(), texts, strict=True))
-        bounds = np.searchsorted(owners, np.arange(len(corpus.documents) + 1)).tolist()
+        bounds = owners.searchsorted(np.arange(len(corpus.documents) + 1)).tolist()
         for document, (first, stop) in zip(corpus.documents, pairwise(bounds), strict=True):
             replacements = self._replacements(document, found[first:stop])
             yield _Edits(starts[first:stop], ends[first:stop], replacements).applied(document)

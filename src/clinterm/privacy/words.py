@@ -5,10 +5,11 @@ import re
 import struct
 import zlib
 from bisect import bisect_right
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
+from clinterm.base.arrays import among
 from clinterm.base.kernels import Array
 from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.tagging.classes import WordClasses
@@ -29,7 +30,9 @@ _OPERATIONS = ("ectomy", "otomy", "ostomy", "plasty", "pexy", "desis")  # Austin
 _GRAMMATICAL = 5.7  # the Zipf frequency from which words are such as "she", "no" and "after"
 _LAST_LATIN = "\u036f"
 _PACKED = struct.Struct("<BB?II")
-_PLAIN_NUMBERS = (*(f"number {band}" for band in range(4)), "dotted 1 False", "quantity")
+_FIELDS = np.dtype("u1,u1,?,<u4,<u4")  # the same layout
+_PLAIN_NUMBERS = "number 0|number 1|number 2|number 3|dotted 1 False|quantity"
+_SERIALS = "|".join(f"code {first} False {digits}" for first in (True, False) for digits in (5, 6))
 
 
 @functools.cache
@@ -41,6 +44,11 @@ def cues() -> dict[str, str]:
 @functools.lru_cache(1 << 12)
 def _code(name: str) -> int:
     return zlib.crc32(name.encode("utf-8", "surrogatepass")) | 1 if name else 0
+
+
+@functools.cache
+def _codes(names: str) -> tuple[int, ...]:
+    return tuple(map(_code, names.split("|")))
 
 
 def _numeric_form(word: str) -> str:
@@ -74,7 +82,7 @@ def _standing(lower: str) -> tuple[int, bool]:
 
 @functools.lru_cache(1 << 16)
 def _describe(word: str) -> bytes:
-    """The first five fields of `Words`, packed so that a batch's words join into one array."""
+    """The first five fields of `WordTraits`, packed so that a batch's words join into one array."""
     lower = word.lower()
     cue = cues().get(lower, "weak head" if lower.endswith(_OPERATIONS) else "")
     standing, grammatical = _UNKNOWN, False
@@ -94,7 +102,8 @@ def _describe(word: str) -> bytes:
     return _PACKED.pack(case, standing, grammatical, _code(form), _code(cue))
 
 
-class Words(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class WordTraits:
     """A value for each word type of a corpus."""
 
     case: Array
@@ -108,21 +117,21 @@ class Words(NamedTuple):
 
     def are(self, groups: str) -> Array:
         """Whether each word is a cue of one of these groups, which are parted by `|`."""
-        return functools.reduce(np.logical_or, (self.cue == _code(x) for x in groups.split("|")))
+        return among(self.cue, _codes(groups))
 
-    @property
+    @functools.cached_property
     def lettered(self) -> Array:
         return (self.case != SYMBOL) & (self.case != NUMERIC)
 
-    @property
+    @functools.cached_property
     def in_dictionary(self) -> Array:
         return self.standing >= _RARE
 
-    @property
+    @functools.cached_property
     def ordinary(self) -> Array:
         return self.standing >= _ORDINARY
 
-    @property
+    @functools.cached_property
     def strange(self) -> Array:
         """Neither English nor medical, so that a name is the likeliest reading."""
         known = self.in_dictionary | self.medical | (self.usage > 0) | (self.cue > 0)
@@ -131,22 +140,23 @@ class Words(NamedTuple):
     @property
     def serial(self) -> Array:
         """Capitals with five digits or more."""
-        forms = [f"code {first} False {digits}" for first in (True, False) for digits in (5, 6)]
-        return np.isin(self.form, list(map(_code, forms)))
+        return among(self.form, _codes(_SERIALS))
 
-    @property
+    @functools.cached_property
     def plain_number(self) -> Array:
         """A number under 90, a decimal or a quantity, which alone is no identifier."""
-        return np.isin(self.form, [_code(form) for form in _PLAIN_NUMBERS])
+        return among(self.form, _codes(_PLAIN_NUMBERS))
 
 
 @per_corpus
-def describe_words(corpus: Corpus, gazetteer: WordClasses) -> Words:
-    found = np.frombuffer(b"".join(map(_describe, corpus.words)), "u1,u1,?,<u4,<u4")
+def describe_words(corpus: Corpus, gazetteer: WordClasses) -> WordTraits:
+    found = np.frombuffer(b"".join(map(_describe, corpus.words)), _FIELDS)
     listed, usage, medical = (gazetteer.of(corpus, row) for row in range(3))
-    words = Words._make([*(found[f"f{at}"].copy() for at in range(5)), listed, usage, medical > 0])
+    case, standing, grammatical, form, cue = (found[f"f{at}"].copy() for at in range(5))
+    words = WordTraits(case, standing, grammatical, form, cue, listed, usage, medical > 0)
     # The lexicon is slow to meet a new word, so it is asked only where its answer matters.
     asked = np.flatnonzero(words.lettered & ~words.medical & (~words.in_dictionary | (listed > 0)))
-    rare = Corpus([" ".join(corpus.words[each] for each in asked.tolist())])
-    words.medical[asked] = feature_lexicon().knows(rare)
+    if len(asked):
+        rare = Corpus([" ".join(corpus.words[each] for each in asked.tolist())])
+        words.medical[asked] = feature_lexicon().knows(rare)
     return words

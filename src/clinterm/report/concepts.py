@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.mining.columns import Column
+from clinterm.mining.columns import GrowingArray
 from clinterm.report.occurrences import EXAMPLES, KINDS, Sightings, Wording, places_in_groups
 from clinterm.report.register import Register
 from clinterm.report.totals import Counting, searches
@@ -26,10 +26,10 @@ class ConceptTally:
 
     def __init__(self) -> None:
         self._wordings: dict[Wording, int] = {}
-        self._seen = Column(np.int32, 3)
-        self._quoted = Column(np.int32, 3)
+        self._seen = GrowingArray(np.int32, 3)
+        self._quoted = GrowingArray(np.int32, 3)
         self._snippets: list[str] = []
-        self._quotes_held = Column(np.int8, KINDS)
+        self._quotes_held = GrowingArray(np.int8, KINDS)
 
     def add(self, batch: Sightings, documents: Array) -> None:
         """`documents` has each one's number in the run, or -1 if it is not to be counted."""

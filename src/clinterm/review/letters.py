@@ -10,7 +10,7 @@ from clinterm.base.errors import ClintermError, UsageError
 from clinterm.review import suggesting
 from clinterm.store.folder import Store
 from clinterm.store.work import Conflict, Correction
-from clinterm.study.selection import Pool, survey
+from clinterm.study.selection import Selector, word_usage
 from clinterm.tagging import storage
 from clinterm.tagging.model import Tagger
 from clinterm.text.document import ASSERTIONS, CONCEPTS, Document, Span
@@ -39,7 +39,7 @@ class Letters:
         numbers, begun = self._store.letters.numbers(), self._work.statuses()
         keys = {number - 1: key for key, number in numbers.items()}
         done = [position for position, key in keys.items() if key in begun]
-        chosen = Pool(map(survey, self._store.batches())).choose(_CHOSEN, done=done)
+        chosen = Selector(map(word_usage, self._store.batches())).choose(_CHOSEN, done=done)
         best = [keys[position] for position in chosen if position in keys]
         self.numbers, self._order = numbers, list(dict.fromkeys([*best, *numbers]))
 

@@ -135,7 +135,7 @@ class _Family:
         """`heights` is the number of rows that each attribute has in the table."""
         height = dict(zip(self.names, heights, strict=True))
         home = dict(zip(self.names, accumulate(heights, initial=0), strict=False))
-        reads, salts, widths = [], [], []
+        reads, salts, widths = [], [], list[int]()
         for templates in self._places:
             for template in templates:
                 read = [n for name, at in parts(template) for n in (home[name], at * self._shifted)]

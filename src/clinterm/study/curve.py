@@ -3,7 +3,7 @@
 import numpy as np
 
 from clinterm.base.table import Table
-from clinterm.study.runs import SCORES, Run, Runner, scores
+from clinterm.study.runs import SCORES, Experiment, Runner, scores
 from clinterm.study.sources import Sources
 
 PAPER = ((5, 2), (4, 3), (3, 4), (2, 5), (1, 10))  # repeats and folds
@@ -11,17 +11,17 @@ SMALLER = (20, 10, 5, 3)  # folds, of which one trains and the others test
 _SMALL_RUNS = 5
 
 
-def sizes(sources: Sources) -> dict[float, list[Run]]:
+def sizes(sources: Sources) -> dict[float, list[Experiment]]:
     """The runs for each share of the documents. All sources train together, as in the paper."""
     planned = {}
     for count in SMALLER:
         cuts = (divmod(number, count) for number in range(_SMALL_RUNS))
         parts = [sources.folds(count, repeat) == fold for repeat, fold in cuts]
-        planned[1 / count] = [Run(part, ~part) for part in parts]
+        planned[1 / count] = [Experiment(part, ~part) for part in parts]
     for repeats, count in PAPER:
         cuts_of = [sources.folds(count, repeat) for repeat in range(repeats)]
         parts = [folds == fold for folds in cuts_of for fold in range(count)]
-        planned[1 - 1 / count] = [Run(~part, part) for part in parts]
+        planned[1 - 1 / count] = [Experiment(~part, part) for part in parts]
     # With more folds than documents, a share would not be what it says.
     return {
         share: runs

@@ -7,7 +7,7 @@ import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.base.table import Table
-from clinterm.study.runs import FOLDS, SCORES, Run, Runner, scores
+from clinterm.study.runs import FOLDS, SCORES, Experiment, Runner, scores
 from clinterm.study.sources import Sources
 
 JOIN = "+"  # between the names of a combination's sources
@@ -19,8 +19,8 @@ class Trial(NamedTuple):
 
     tagger: str
     members: tuple[int, ...]
-    folds: list[Run]
-    others: list[Run]  # one, on all the other sources, if there are any
+    folds: list[Experiment]
+    others: list[Experiment]  # one, on all the other sources, if there are any
 
 
 def design(count: int) -> list[tuple[int, ...]]:
@@ -36,9 +36,9 @@ def trials(sources: Sources, equal_sizes: bool = False) -> list[Trial]:
     def trial(tagger: str, members: tuple[int, ...]) -> Trial:
         own = sources.of(members)
 
-        def run(fold: int, test: Array) -> Run:
+        def run(fold: int, test: Array) -> Experiment:
             training = own & ~test
-            return Run(
+            return Experiment(
                 sources.thinned(training, least, fold) if equal_sizes else training, test, tagger
             )
 

@@ -29,7 +29,7 @@ MOST_LABELS = 50  # a run's time grows with the square of their number
 SCORES = ("tp", "fp", "fn", "precision", "recall", "f1", "error")
 
 
-class Run(NamedTuple):
+class Experiment(NamedTuple):
     training: Array  # masks of the documents
     test: Array
     tagger: str = "crf"  # or "dictionary"
@@ -41,14 +41,14 @@ class Runner:
     journal: Path | None = None
     epochs: int = EPOCHS
 
-    def counts(self, sources: Sources, runs: Sequence[Run]) -> Array:
+    def counts(self, sources: Sources, runs: Sequence[Experiment]) -> Array:
         """Right, spurious and missed spans: [run, source, fold of FOLDS, label, 3]."""
         if self.epochs < 1:
             raise UsageError("The number of passes must be 1 or more.")
         if len(sources.labels) > MOST_LABELS:
             raise UsageError(
                 f"A study takes at most {MOST_LABELS} labels, not {len(sources.labels)}. "
-                "Merge or drop some with --label."
+                "Merge or drop some with `labels=`."
             )
         sources.check_for_training()
         settings = Settings(rules=(), epochs=self.epochs, seed=sources.seed)
@@ -82,7 +82,7 @@ class _Job:
         self._examples.corpus.analyses.clear()
         self._examples.encoded = replace(self._examples.encoded, type_scores={})
 
-    def __call__(self, run: Run) -> Array:
+    def __call__(self, run: Experiment) -> Array:
         examples, corpus = self._examples, self._examples.corpus
         if run.tagger == "dictionary":
             found = examples.within(learn_dictionary(examples, run.training).find(corpus), run.test)
@@ -107,7 +107,7 @@ def _digest(sources: Sources, cells: Array, *settings: object) -> bytes:
     return digest.digest()
 
 
-def _key(study: bytes, run: Run) -> str:
+def _key(study: bytes, run: Experiment) -> str:
     masks = run.training.tobytes() + run.test.tobytes()
     return hashlib.sha256(study + masks + run.tagger.encode()).hexdigest()
 

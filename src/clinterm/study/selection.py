@@ -24,7 +24,7 @@ _EVERYDAY = 4.5  # the Zipf frequency above which a word has little to teach
 
 
 @dataclass(frozen=True)
-class Survey:
+class WordUsage:
     """What `choose` needs of one batch. It holds hashes, and no readable word."""
 
     lengths: Array  # [document]: its words
@@ -34,7 +34,7 @@ class Survey:
     uses: Array  # [word, 4]: in all; weighted by its rarity in English; in mentions; by doubt
 
 
-def survey(tagged: Tagged) -> Survey:
+def word_usage(tagged: Tagged) -> WordUsage:
     """Of documents and a model's mentions in them. Masks, numbers and symbols are not words."""
     corpus, mentions = Corpus(tagged.documents), tagged.mentions
     shifts = corpus.offsets[np.asarray(mentions["document"], np.intp)]
@@ -56,7 +56,7 @@ def survey(tagged: Tagged) -> Survey:
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # several times faster than `unique`
     rarity = (_EVERYDAY - corpus.per_type(zipf, float, lower=True)).clip(0.1, 3)[types]
     weights = None, rarity, over_tokens(np.ones(len(doubts)))[worded], over_tokens(doubts)[worded]
-    return Survey(
+    return WordUsage(
         np.bincount(owners, minlength=len(tagged.documents)),
         np.bincount(pairs // size, minlength=len(tagged.documents)),
         (pairs % size).astype(np.int32),
@@ -65,11 +65,11 @@ def survey(tagged: Tagged) -> Survey:
     )
 
 
-class Pool:
-    """The documents to choose from, numbered across the surveys."""
+class Selector:
+    """The documents to choose from, numbered across the batches."""
 
-    def __init__(self, surveys: Iterable[Survey]) -> None:
-        parts, index = [survey(Tagged.from_documents([])), *surveys], Index()
+    def __init__(self, batches: Iterable[WordUsage]) -> None:
+        parts, index = [word_usage(Tagged.from_documents([])), *batches], Index()
         rows = [index.add(each.keys) for each in parts]
         self.lengths = np.concatenate([each.lengths for each in parts])
         self._bounds = bounds_of(np.concatenate([each.variety for each in parts])).tolist()

@@ -42,7 +42,9 @@ class Sources:
             if not own:
                 raise ClintermError(f"The source {name} has no annotated spans.")
             if MICRO in own:
-                raise UsageError(f"Rename the label {MICRO} with --label: a study uses that name.")
+                raise UsageError(
+                    f"Rename the label {MICRO} with `labels=`: a study uses that name."
+                )
         self._groups = self._grouped(patient_column)
         self.distinct = len(np.unique(self._groups))
 
@@ -75,7 +77,7 @@ class Sources:
             if missing := np.array(self.labels)[~self.annotates[source]].tolist():
                 log.warning(
                     "The source %s has no span of %s, and is not scored on that. "
-                    "If the sources name one thing differently, merge the names with --label.",
+                    "If the sources name one thing differently, merge the names with `labels=`.",
                     name,
                     ", ".join(missing),
                 )

@@ -85,7 +85,7 @@ def _layout(corpus: Corpus) -> Array:
 
     Pre-tokenised corpora have nothing but spaces, and their models must not lean on that.
     """
-    after = np.append(corpus.gaps[1:], corpus.gaps[:1])
+    after = np.concatenate([corpus.gaps[1:], corpus.gaps[:1]])
     return np.where((corpus.gaps == SPACE) & (after == SPACE), 0, corpus.gaps * 8 + after + 1)
 
 
@@ -100,6 +100,8 @@ def _short_forms(corpus: Corpus) -> tuple[Array, Array]:
 def _long_forms(corpus: Corpus) -> Array:
     """Where a token stands in an abbreviation's long form, which is seldom cut by a mention."""
     long = definitions(corpus)[1]
+    if not len(long):
+        return np.zeros(len(corpus), np.uint8)
     firsts, stops = corpus.token_ranges(long)
     places = corpus.covered(long).astype(np.uint8)
     places[firsts] += 1

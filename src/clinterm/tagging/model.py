@@ -60,7 +60,7 @@ class Tagger:
 
 
 def _stored(matchers: dict[str, Matcher]) -> tuple[dict[str, Any], Arrays]:
-    settings, arrays = {}, {}
+    settings, arrays = {}, Arrays()
     for name, matcher in matchers.items():
         settings[name], held = matcher.to_arrays()
         arrays |= under(f"matcher/{name}", held)

@@ -22,18 +22,19 @@ def repeats(corpus: Corpus, firsts: Array, stops: Array) -> tuple[Array, Array, 
 
     Of ranges that are written alike, the first given stands for all.
     """
-    words, none = _local_words(corpus), np.empty(0, np.int32)
-    found: list[tuple[Array, Array, Array]] = [(none, none, none)]
-    if len(firsts):
-        openings = np.flatnonzero(Index(words[firsts]).find(words) >= 0).astype(np.int32)
-        room = corpus.sentences[corpus.sentence_of[openings] + 1] - openings
-        for length in np.unique((stops - firsts).clip(1, _LONGEST)).tolist():
-            chosen = np.flatnonzero(stops - firsts == length)
-            phrases = Index()
-            rows = phrases.add(hash_ranges(words, firsts[chosen], stops[chosen]))
-            sources = chosen[np.unique(rows, return_index=True)[1]]
-            starts = openings[room >= length]
-            rows = phrases.find(hash_ranges(words, starts, starts + length))
-            found.append((starts[rows >= 0], starts[rows >= 0] + length, sources[rows[rows >= 0]]))
+    none = np.empty(0, np.int32)
+    if not len(firsts):
+        return none, none, none
+    words, found = _local_words(corpus), list[tuple[Array, Array, Array]]()
+    openings = np.flatnonzero(Index(words[firsts]).find(words) >= 0).astype(np.int32)
+    room = corpus.sentences[corpus.sentence_of[openings] + 1] - openings
+    for length in np.unique((stops - firsts).clip(1, _LONGEST)).tolist():
+        chosen = np.flatnonzero(stops - firsts == length)
+        phrases = Index()
+        rows = phrases.add(hash_ranges(words, firsts[chosen], stops[chosen]))
+        sources = chosen[np.unique(rows, return_index=True)[1]]
+        starts = openings[room >= length]
+        rows = phrases.find(hash_ranges(words, starts, starts + length))
+        found.append((starts[rows >= 0], starts[rows >= 0] + length, sources[rows[rows >= 0]]))
     starts, ends, sources = map(np.concatenate, zip(*found, strict=True))
     return starts, ends, sources

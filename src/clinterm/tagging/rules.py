@@ -26,7 +26,7 @@ def _among(corpus: Corpus, *words: str) -> Array:
 
 def _extended(mask: Array) -> Array:
     """So that looking a little before the first token, or after the last, finds False."""
-    return np.append(mask, np.zeros(3, bool))
+    return np.concatenate([mask, np.zeros(3, bool)])
 
 
 def _resized(corpus: Corpus, spans: Spans, firsts: Array, stops: Array) -> Spans:

@@ -156,6 +156,8 @@ def definitions(corpus: Corpus) -> tuple[Spans, Spans]:
     """The short forms that the text defines, in order, and their long forms, row for row."""
     opens = np.array([word in "([" for word in corpus.words], bool)
     brackets = np.flatnonzero(opens[corpus.types])
+    if not len(brackets):
+        return Spans.of([], [], [], ["short"]), Spans.of([], [], [], ["long"])
     sentences = np.searchsorted(corpus.sentences, brackets, "right")
     firsts = corpus.starts[corpus.sentences[sentences - 1]]
     limits = corpus.ends[corpus.sentences[sentences] - 1]

@@ -16,6 +16,7 @@ from clinterm.text.tokens import APOSTROPHES, tokenize
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_MISSING = object()
 _PLAIN = str.maketrans(APOSTROPHES + "‐‑", "'" * len(APOSTROPHES) + "--", "\xad\u200d\u2060")
 
 
@@ -83,12 +84,12 @@ class Corpus:
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
     def document_at(self, offsets: Array) -> Array:
-        return np.searchsorted(self.offsets, offsets, "right") - 1
+        return self.offsets.searchsorted(offsets, "right") - 1
 
     def token_ranges(self, spans: Spans) -> tuple[Array, Array]:
         """The first token that each span touches, and the token after its last."""
-        firsts = np.searchsorted(self.ends, spans.starts, "right")
-        stops = np.searchsorted(self.starts, spans.ends, "left")
+        firsts = self.ends.searchsorted(spans.starts, "right")
+        stops = self.starts.searchsorted(spans.ends, "left")
         return firsts.astype(np.int32), stops.astype(np.int32)
 
     def spans_of(
@@ -107,7 +108,7 @@ class Corpus:
         firsts, stops = self.token_ranges(spans)
         size = len(self) + 1
         depth = np.bincount(firsts, minlength=size) - np.bincount(stops, minlength=size)
-        return np.cumsum(depth[:-1]) > 0
+        return depth[:-1].cumsum() > 0
 
     def annotations(self) -> Spans:
         """The spans that the documents came with, in the documents' own order."""
@@ -134,7 +135,7 @@ class Corpus:
 
 
 def _owners(bounds: Array) -> Array:
-    return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+    return np.arange(len(bounds) - 1, dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
 
 
 def per_corpus(
@@ -144,10 +145,10 @@ def per_corpus(
 
     @functools.wraps(analyse)
     def shared(corpus: Corpus, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        key = (analyse, args, tuple(kwargs.items()))
-        if key not in corpus.analyses:
-            corpus.analyses[key] = analyse(corpus, *args, **kwargs)
-        result: T = corpus.analyses[key]
+        key = (analyse, args, *kwargs.items())
+        result: T = corpus.analyses.get(key, _MISSING)
+        if result is _MISSING:
+            result = corpus.analyses[key] = analyse(corpus, *args, **kwargs)
         return result
 
     return shared

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clinterm.base.arrays import steps
 from clinterm.base.files import listed
 from clinterm.base.index import Index, find_slot
 from clinterm.base.kernels import Array, hash_range, hash_ranges, hash_strings, kernel
@@ -83,5 +84,5 @@ class Phrases:
         numbers, lengths = self.find(corpus)
         firsts = np.flatnonzero(numbers)
         stops = firsts + lengths[firsts]
-        kept = np.diff(np.maximum.accumulate(stops), prepend=0) > 0
+        kept = steps(np.maximum.accumulate(stops), 0) > 0
         return firsts[kept], stops[kept], numbers[firsts[kept]]

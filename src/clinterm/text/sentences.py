@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 
+from clinterm.base.arrays import padded_with
 from clinterm.base.kernels import Array, inline, kernel
 from clinterm.text.tokens import NEWLINE, PARAGRAPH, TOUCHING
 
@@ -182,6 +183,6 @@ def split_sentences(
 ) -> Array:
     """The token at which each sentence starts, then the number of tokens."""
     flags = np.fromiter(map(word_flags, words), np.uint16, len(words))[types]
-    lines = np.append(np.flatnonzero(gaps >= NEWLINE), len(types))
+    lines = padded_with((gaps >= NEWLINE).nonzero()[0], len(types))
     out = np.empty(len(types) + 1, np.int32)
     return out[: _split(flags, gaps, starts, ends, lines, out)].copy()

@@ -70,7 +70,9 @@ class Spans:
         clashes = np.zeros(len(self), bool)
         clashes[1:] = starts[1:] < np.maximum.accumulate(ends)[:-1]
         clashes[:-1] |= starts[1:] < ends[:-1]
-        contested = np.flatnonzero(clashes)
+        contested = clashes.nonzero()[0]
+        if not len(contested):
+            return self[by_start]
         keys = [(starts - ends)[contested]]
         if priority is not None:
             keys.append(-priority[by_start][contested].astype(np.float64))

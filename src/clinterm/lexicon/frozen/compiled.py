@@ -51,7 +51,7 @@ def compile_to(path: Path) -> None:
     entries = [each for each in entries if len(each.term) <= _LONGEST_TERM]
     terms = [each.term for each in entries]
     types = [each.type or each.label or "term" for each in entries]
-    meta, arrays = {}, {}
+    meta, arrays = {}, archive.Arrays()
     for name in _NORMALISATIONS:
         meta[name], held = Matcher.build(terms, types, name).to_arrays()
         arrays |= archive.under(name, held)

@@ -59,4 +59,4 @@ def _pages(start: str, max_pages: int, delay: float) -> Iterator[tuple[str, Glos
                 seen.add(link.url)
                 waiting.append(link)
     if waiting:
-        log.warning("Stopped after %d pages of %s. Raise --max-pages for more.", max_pages, start)
+        log.warning("Stopped after %d pages of %s. Raise `max_pages=` for more.", max_pages, start)

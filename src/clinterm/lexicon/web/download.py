@@ -53,7 +53,7 @@ def _fetch(url: str, path: Path) -> Path:
             if response.length:  # what was promised, less what came
                 raise ClintermError(f"{url} was cut off. Try again.")
     except HTTPError as error:
-        raise ClintermError(f"{url} answered {error.code}. Give a copy's --url.") from error
+        raise ClintermError(f"{url} answered {error.code}. Give a copy's `url=`.") from error
     except (OSError, HTTPException) as error:
         raise ClintermError(f"{url} could not be fetched: {error}.") from error
     return path

@@ -7,7 +7,7 @@ import numpy as np
 
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array, code_points, hash_ranges, kernel
-from clinterm.mining.columns import Column, first_seen
+from clinterm.mining.columns import GrowingArray, first_seen
 from clinterm.mining.words import Prose
 
 EXAMPLES = 3  # for each term, each from another document
@@ -33,16 +33,16 @@ class Occurrences(NamedTuple):
     rows: Array
 
 
-class Census:
+class TermCounts:
     """How often and how each term is written. Places are offsets into the batches, end to end."""
 
     def __init__(self, batches: Callable[[], Iterable[Prose]], keys: Array, longest: int) -> None:
         self.terms, self._batches, self._longest = Index(keys), batches, longest
         self._totals = np.zeros((len(keys), 3), np.int64)
         self.frequency, self.documents, _ = self._totals.T
-        self._forms, self._form_counts = Index(), Column(np.int64)
-        self._form_places = Column(np.int64, 3)  # a term's row, a start and an end
-        self._example_places = Column(np.int64, 3)
+        self._forms, self._form_counts = Index(), GrowingArray(np.int64)
+        self._form_places = GrowingArray(np.int64, 3)  # a term's row, a start and an end
+        self._example_places = GrowingArray(np.int64, 3)
         self._offset = 0
 
     def occurrences(self) -> Iterator[Occurrences]:
