@@ -17,7 +17,10 @@ from clinterm.mining.miner import Miner
 from clinterm.mining.words import phrase_keys
 from clinterm.pipeline.mining import Mining
 from clinterm.pipeline.process import prepare
+from clinterm.privacy.policy import Policy
 from clinterm.text.corpus import Corpus
+
+UNMASKED = Policy(keep_identifiers=True)
 
 
 def by_term(texts, **options):
@@ -102,7 +105,7 @@ def test_batches_and_copies_change_nothing(examples, method):
     documents, job = clinterm.read(examples)[:16], Mining({"method": method})
     cuts = [documents[:5], documents[3:11], [], documents[:2], documents[11:] + documents[11:13]]
     whole, parts = (
-        list(job.table(job.collect(job(prepare(batch, None)) for batch in batches)))
+        list(job.table(job.collect(job(prepare(batch, UNMASKED)) for batch in batches)))
         for batches in ([documents], cuts)
     )
     assert whole and sorted(whole, key=str) == sorted(parts, key=str)
@@ -118,7 +121,7 @@ def test_the_default_list_is_the_top_of_the_full_one(examples, taste, method, vo
 
 
 def test_a_worker_counts_as_the_parent_does(examples):
-    job, batch = Mining({}), prepare(clinterm.read(examples), None)
+    job, batch = Mining({}), prepare(clinterm.read(examples), UNMASKED)
     here, there = (
         job.table(job.collect([each(batch)])) for each in (job, pickle.loads(pickle.dumps(job)))
     )

@@ -54,13 +54,17 @@ def test_decoding_and_probabilities(scheme, order, local):
     emissions, transitions = random_scores(scheme, order, 8, seed=order)
     chain = Chain(scheme, order, local, widened(emissions), transitions.astype(np.float32))
     encoded = one_feature_a_token(sentences)
-    best = chain.tags(encoded)
+    best, marginals = chain.tags(encoded), chain.marginals(encoded)
     for first, stop in pairwise(sentences):
         scores = scored_paths(scheme, order, emissions[first:stop], transitions, local)
         assert tuple(best[first:stop]) == max(scores, key=scores.get)
+        total, by_tag = logsumexp(list(scores.values())), np.zeros_like(marginals[first:stop])
+        for path, score in scores.items():
+            by_tag[np.arange(stop - first), path] += np.exp(score - total)
+        assert marginals[first:stop] == pytest.approx(by_tag, abs=2e-4)
         if scheme.kind == "plain":
             continue
-        total, expected = logsumexp(list(scores.values())), {}
+        expected = {}
         for path, score in scores.items():
             for a, b, label in zip(*scheme.decode(np.array(path)), strict=True):
                 span = (first + a, first + b, label)
@@ -115,18 +119,3 @@ def test_extreme_scores_give_legal_paths_and_finite_probabilities(scheme, order)
     assert is_legal(scheme, tuple(chain.tags(encoded)))
     probabilities = chain.spans(encoded)[1]
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
-
-
-@each_lattice
-@pytest.mark.parametrize("local", [False, True])
-def test_marginals_sum_over_every_path(scheme, order, local):
-    sentences = [0, 1, 5, 8]
-    emissions, transitions = random_scores(scheme, order, 8, seed=order)
-    chain = Chain(scheme, order, local, widened(emissions), transitions.astype(np.float32))
-    expected = np.zeros((8, len(scheme.tags)))
-    for first, stop in pairwise(sentences):
-        scores = scored_paths(scheme, order, emissions[first:stop], transitions, local)
-        total = logsumexp(list(scores.values()))
-        for path, score in scores.items():
-            expected[np.arange(first, stop), path] += np.exp(score - total)
-    assert chain.marginals(one_feature_a_token(sentences)) == pytest.approx(expected, abs=2e-4)

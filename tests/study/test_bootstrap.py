@@ -68,7 +68,7 @@ def test_abbreviations_follow_their_long_forms_and_masked_text_stays_unknown():
 
 
 def test_what_cannot_be_bootstrapped_is_refused(texts):
-    with pytest.raises(ClintermError, match="give a --lexicon"):
+    with pytest.raises(ClintermError, match="give `lexicons=`"):
         clinterm.train(texts)
     with pytest.raises(ClintermError, match="not found in the documents"):
         labelled([Document("1", texts[0])], [build([[Entry("scurvy")]])])

@@ -183,7 +183,7 @@ def _capitals(word: str) -> int:
 
 
 def _document_hashes(corpus: Corpus) -> Array:
-    """Of the tokens, so that a copy with other line ends or in another format is the same."""
+    """Hashes of tokens, so that a copy with other line ends or in another format matches."""
     tokens = hash_strings(corpus.words).astype(np.uint32)[corpus.types]
     tokens.flags.writeable = False  # as code points are, for which the kernel is compiled
     bounds = corpus.document_tokens.astype(np.int64)

@@ -37,7 +37,7 @@ def _neighbours(found: Occurrences) -> Iterator[tuple[Array, Array]]:
 
 
 def nc_value(c_values: Array, occurrences: Callable[[], Iterable[Occurrences]]) -> Array:
-    """Re-rank by the company that terms keep. A C-value of NaN marks what is no candidate."""
+    """Re-rank terms by the words beside them. A C-value of NaN marks a non-candidate."""
     size = max(1, round(_TOP_SHARE * np.count_nonzero(~np.isnan(c_values))))
     is_top = np.zeros(len(c_values), bool)
     is_top[np.argsort(-c_values, kind="stable")[:size]] = True

@@ -32,7 +32,7 @@ def _summarise(members: Array, values: Array, out: Array) -> None:
 
 
 def word_evidence(tally: Tally, medical: bool) -> Evidence:
-    """For each word. A compound is as rare, and as medical, as its longest part."""
+    """The columns for each word. A compound is judged by its longest part."""
     corpus = Corpus(tally.spellings)
     by_length = np.lexsort((corpus.ends - corpus.starts, corpus.document_of))
     cores = corpus.types[by_length[corpus.document_tokens[1:] - 1]]
@@ -66,7 +66,7 @@ def word_evidence(tally: Tally, medical: bool) -> Evidence:
 
 
 def term_evidence(tally: Tally, rows: Array, words: Evidence, medical: bool) -> Evidence:
-    """For those rows of the tally's candidates."""
+    """The columns for those rows of the tally's candidates."""
     members, everything = tally.members.values[rows], tally.evidence.values
     columns = np.ascontiguousarray(everything[rows].T)
     seen, lengths = columns[SEEN], np.count_nonzero(members >= 0, axis=1)

@@ -21,7 +21,7 @@ _GRAM = 4
 
 
 def traits_of(terms: list[str], evidence: Array) -> TermTraits:
-    """What the terms may share. `evidence` has standardised columns."""
+    """The features by which terms can resemble each other. `evidence` has standardised columns."""
     from scipy import sparse
 
     def matrix(rows: Array, keys: Array, size: int) -> TermTraits:

@@ -46,7 +46,7 @@ Keep = Literal["accepted", "passed", "all"]
 
 
 class _Candidates(NamedTuple):
-    """Those of the tally come first. Where scores tie, an earlier one is the better."""
+    """The terms to rank, the tally's first. Where scores tie, the earlier is the better."""
 
     keys: Array
     rows: Array  # in the tally
@@ -211,7 +211,7 @@ class Miner:
     def _score(
         self, tally: Tally, term_counts: TermCounts, candidates: _Candidates, least: int
     ) -> Array:
-        """Take the census, and give each ranker's scores as a column."""
+        """Count the terms' occurrences, and give each ranker's scores as a column."""
         phrases = np.zeros(len(candidates.keys), bool)
         phrases[: len(candidates.rows)] = tally.evidence.values[candidates.rows, Flag.WHOLE] > 0
         phrases &= candidates.passed

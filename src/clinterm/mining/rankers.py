@@ -87,7 +87,7 @@ def _lexicon(statistics: TermStatistics) -> Array:
 
 
 def _termhood(statistics: TermStatistics) -> Array:
-    """The probability of being a term. Those that surely are go in order of use.
+    """The probability of being a term. Near-certain terms are ordered by their use.
 
     Use counts for less if the term is everyday English, or "pain" and "skin" would head every list.
     """

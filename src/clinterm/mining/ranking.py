@@ -146,7 +146,7 @@ class Ranking:
         return (1 - _VOTES_WEIGHT) * scores + _VOTES_WEIGHT * self._learnt(chances), chances
 
     def _learnt(self, chances: Array) -> Array:
-        """What the filter dropped stays at the bottom, so listing it changes no other term."""
+        """Terms that the filter dropped rank last, so listing them moves no other term."""
         return normalised_ranks(np.where(self.passed, chances, np.nan))
 
     def order(
@@ -216,5 +216,5 @@ def _prior_odds(scores: Array, accepted: int) -> Array:
 
 
 def _folded(form: str) -> str:
-    """macOS may store an accent apart from its letter."""
+    """Compose accents, which macOS may store apart from their letters."""
     return unicodedata.normalize("NFC", form).lower()

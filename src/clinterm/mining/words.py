@@ -70,7 +70,7 @@ def _concatenated(table: Array, types: Array, firsts: Array, stops: Array) -> Ar
 
 @inline
 def key_of(code: np.uint64) -> np.uint64:
-    """A polynomial's low bits are too regular for a hash table."""
+    """Scramble polynomial hashes, whose low bits are too regular for a hash table."""
     return mix(code, 0)
 
 

@@ -80,7 +80,7 @@ class _Edits:
         return replace(span, start=start, end=end, fragments=fragments, extra=None)
 
     def _stretch(self, start: int, end: int) -> tuple[int, int]:
-        """A stretch that cuts a replacement of another length takes in the whole of it."""
+        """The new offsets. A span that ends inside a resized replacement covers all of it."""
         first, stop = bisect_right(self._ends, start), bisect_left(self._starts, end)
         moved = self._moved
         if first < stop and moved[first] != moved[first + 1]:

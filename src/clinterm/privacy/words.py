@@ -1,4 +1,4 @@
-"""What a word type says about being an identifier, before its context is seen."""
+"""The traits of a word type that bear on whether it is an identifier, whatever its context."""
 
 import functools
 import re

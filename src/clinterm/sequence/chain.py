@@ -120,7 +120,7 @@ class Chain:
         emissions = emissions - emissions.max(axis=1, keepdims=True)
         scores = emissions[:, self.states.tags]
         if self.local:
-            # Each state pays for the softmax of the token after it.
+            # A MEMM normalises at each token: subtract that from the state before the token.
             totals = np.log(np.exp(emissions) @ np.exp(self.transitions[:-1]).T)
             totals[sentences[:-1]] = 0
             scores[:-1] -= totals[1:]

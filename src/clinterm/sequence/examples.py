@@ -79,7 +79,7 @@ class Examples(Annotated):
         known = np.empty(0, np.uint64) if known is None else known
         seen = Index(np.append(np.uint64(0), known))
         encoded = features.encode(self.corpus, seen.add)
-        # A feature of one token's context that occurs once teaches little, and costs a row.
+        # Drop the features that span several tokens and occur once: they teach little.
         kept = np.bincount(encoded.token_rows.ravel(), minlength=seen.size) > 1
         kept[encoded.type_rows] = kept[1 : len(known) + 1] = True
         kept[0] = False

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,6 @@ from clinterm.base.messages import log
 from clinterm.execution.mapping import Execution
 from clinterm.lexicon.builtin import builtin
 from clinterm.sequence.examples import Examples
-from clinterm.study.journal import Journal
 from clinterm.study.sources import MICRO, Sources
 from clinterm.tagging.baseline import learn_dictionary
 from clinterm.tagging.scoring import measures, outcomes
@@ -33,6 +33,28 @@ class Experiment(NamedTuple):
     training: Array  # masks of the documents
     test: Array
     tagger: str = "crf"  # or "dictionary"
+
+
+class Journal:
+    """Finished runs' counts, so that an interrupted study goes on where it stopped.
+
+    Each is a line, under a digest of all that decides the counts.
+    """
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self.counts: dict[str, Array] = {}
+        for line in path.read_bytes().splitlines() if path and path.exists() else ():
+            with suppress(ValueError, TypeError):  # a line that was cut short is run again
+                key, counts = orjson.loads(line)
+                self.counts[key] = np.array(counts, np.int64)
+
+    def add(self, key: str, counts: Array) -> None:
+        self.counts[key] = counts
+        if self._path:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with self._path.open("ab") as file:
+                file.write(b"\n" + orjson.dumps([key, counts.tolist()]))
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class WordUsage:
 
 
 def word_usage(tagged: Tagged) -> WordUsage:
-    """Of documents and a model's mentions in them. Masks, numbers and symbols are not words."""
+    """The words of documents, and of their mentions. Masks, numbers and symbols are not words."""
     corpus, mentions = Corpus(tagged.documents), tagged.mentions
     shifts = corpus.offsets[np.asarray(mentions["document"], np.intp)]
     starts, ends = (shifts + np.asarray(mentions[edge], np.intp) for edge in ("start", "end"))
@@ -119,7 +119,7 @@ class Selector:
         return np.sort(self._of(document)).tobytes()
 
     def _worth(self, by: str) -> Array:
-        """A rare word that the pool uses often, and best of all repeats within a document."""
+        """Each word's worth: high if it is rare in English, but frequent in a few documents."""
         uses = np.maximum(self._uses[:, 0], 1)
         rarity, in_mentions, doubt = self._uses[:, 1:].T / uses
         documents = np.maximum(np.bincount(self._words, minlength=len(uses)), 1)

@@ -122,6 +122,6 @@ def _words(documents: Sequence[Document]) -> Array:
 
 
 def _first(order: Array, sizes: Array, total: float) -> Array:
-    """The start of `order` whose sizes come nearest to the total, and never none of it."""
+    """The first items of `order`, at least one, whose sizes add up nearest to the total."""
     middles = np.cumsum(sizes[order]) - sizes[order] / 2
     return order[: max(np.searchsorted(middles, total), 1)]

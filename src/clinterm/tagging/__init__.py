@@ -1,1 +1,1 @@
-"""One sequence engine, and the taggers built on it."""
+"""Taggers on the sequence engine: their attributes, training, rules, files and scores."""

@@ -1,4 +1,4 @@
-"""Word classes learnt from unlabelled text: words that keep the same company share a class."""
+"""Word classes learnt from unlabelled text: words used in like contexts share a class."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

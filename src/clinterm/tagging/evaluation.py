@@ -153,5 +153,5 @@ def _moved(guess: Document, gold: Document) -> Document:
 
 
 def _differ(written: Array, target: Array) -> bool:
-    """Masked identifiers are no difference."""
+    """Whether two texts differ, other than where an identifier is masked."""
     return bool(((written != target) & (written != ord("*")) & (target != ord("*"))).any())

@@ -1,4 +1,4 @@
-"""Dictionary lookup as features: what the matches that cover a token say about it."""
+"""Dictionary lookup as features: for each token, the lexicon matches that cover it."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Where else in its document a phrase is written."""
+"""Finding the repeats of a phrase within its document."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Corrections to a tagger's spans. Rules don't port, so a model keeps only those that helped it."""
+"""Corrections to a tagger's spans. A model keeps only the rules that helped it in training."""
 
 from collections.abc import Callable, Iterable
 
@@ -16,7 +16,7 @@ from clinterm.text.tokens import TOUCHING
 
 _VAGUE = " ".join(listed("vague.txt")).split()
 _SURE = 0.6  # a span spreads to its repeats only with this confidence
-_PLAUSIBLE = 0.01  # no rule adds what the model all but rules out: the gene in "the VHL gene"
+_PLAUSIBLE = 0.01  # no rule adds a span that the model finds less probable than this
 
 
 def _among(corpus: Corpus, *words: str) -> Array:
@@ -25,7 +25,7 @@ def _among(corpus: Corpus, *words: str) -> Array:
 
 
 def _extended(mask: Array) -> Array:
-    """So that looking a little before the first token, or after the last, finds False."""
+    """The mask, padded so that an index just before its start or past its end gives False."""
     return np.concatenate([mask, np.zeros(3, bool)])
 
 

@@ -1,4 +1,4 @@
-"""What training can be told."""
+"""The settings of training. This module is light, so that `--help` can use it."""
 
 from dataclasses import dataclass, replace
 

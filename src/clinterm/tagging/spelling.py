@@ -1,4 +1,4 @@
-"""What a word type's letters say: hashes of the word, its shapes, affixes and letter sequences."""
+"""Spelling attributes: hashes of a word, and of its shapes, affixes and letter sequences."""
 
 from typing import Any
 
