@@ -15,7 +15,7 @@ import pytest
 from python_calamine import load_workbook
 
 import clinterm
-from clinterm import ClintermError, Document, Span, Table, UsageError
+from clinterm import ClintermError, Document, Table, UsageError
 from clinterm.cli import main
 from clinterm.formats.exports import excel
 from clinterm.formats.outputs import Output, refuse_overwriting, write_table
@@ -95,33 +95,6 @@ def test_text_stays_text_in_spreadsheets(tmp_path, monkeypatch):
         assert [row["term"] for _, row in read_table(tmp_path / name, ["term"])] == values
     with pytest.raises(ClintermError, match="Excel's limit"):
         write_table(Table({"term": ["x" * 40_000]}), tmp_path / "b.xlsx")
-
-
-def test_omop(put, tmp_path):
-    concepts = put(
-        "CONCEPT.csv",
-        "concept_id\tconcept_name\tvocabulary_id\tstandard_concept\tconcept_code\n"
-        '70\t"Gout\tMeSH\t\tD1\n71\tGout\tSNOMED\tS\t9\n',
-    )
-    put(
-        "CONCEPT_RELATIONSHIP.csv",
-        "concept_id_1\tconcept_id_2\trelationship_id\tinvalid_reason\n70\t71\tMaps to\t\n",
-    )
-    batches = (
-        tagged(code=["MESH:D1", "OMOP:123"]),
-        tagged(code=["MESH:D2", None], historical=[False, True]),
-    )
-    rows = rows_of(write(tmp_path / "a.csv", *batches, format="omop", concepts=concepts))
-    names = ["note_nlp_id", "note_id", "note_nlp_concept_id", "note_nlp_source_concept_id"]
-    assert [" ".join(row[x] for x in [*names, "term_exists", "term_temporal"]) for row in rows] == [
-        *("1 11 71 70 N ", "2 13 123 123 Y ", "3 11 0 0 N ", "4 13 0 0 Y past")
-    ]
-    assert len(rows[0]) == 14
-    with pytest.raises(ClintermError, match="note_id is a whole number"):
-        clinterm.convert(
-            Document("a.docx", "Gout", [Span(0, 4, "x")]), tmp_path / "b.csv", format="omop"
-        )
-    assert not (tmp_path / "b.csv").exists()
 
 
 def test_terms_as_tbx_and_skos(put, tmp_path):

@@ -17,6 +17,8 @@ from clinterm.report.page import write_page
 from clinterm.report.register import DUPLICATE, READ, UNREADABLE
 from clinterm.store.folder import Store
 
+_REMEMBERED = ("seed", "patient_column", "date_column")  # for what reads the folder later
+
 
 @dataclass(frozen=True)
 class Run:
@@ -62,7 +64,9 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         closing(Collector(job)) as collector,
     ):
         ranking = marks.hidden_in_ranking(collector.collect(pieces, filling))
-        filling.finish(ranking, {"seed": options.get("seed", 0)})
+        filling.finish(
+            ranking, {"seed": 0} | {x: options.get(x) for x in _REMEMBERED if x in options}
+        )
         order = ranking.order(job.mining.votes)
         terms = ranking.table(order, job.mining.rejected)
         write_table(terms, drafts[TERMS], "csv", private=TERMS not in shared)

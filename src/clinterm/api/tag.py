@@ -4,9 +4,19 @@ from functools import cached_property, partial
 from typing import Unpack
 
 from clinterm.base.table import Table
+from clinterm.formats.exports.settings import ExportSettings
 from clinterm.formats.outputs import Output, Piece, refuse_overwriting
 from clinterm.formats.tagged import Tagged
-from clinterm.pipeline.options import Inputs, Pathlike, TagOptions, files_read, verb
+from clinterm.pipeline.options import (
+    Inputs,
+    Pathlike,
+    TagFileOptions,
+    TagOptions,
+    export_settings,
+    files_read,
+    only,
+    verb,
+)
 from clinterm.pipeline.process import Prepared, process
 from clinterm.pipeline.tagging import Pipeline
 from clinterm.text.document import Document
@@ -15,7 +25,8 @@ from clinterm.text.document import Document
 class Mentions(Table):
     """The table of mentions.csv, which also knows its documents."""
 
-    def __init__(self, batches: list[Tagged]) -> None:
+    def __init__(self, batches: list[Tagged], export: ExportSettings | None = None) -> None:
+        self._export = export
         self._batches = batches or [Tagged.from_documents([])]
         whole = Table.concatenate(batch.table() for batch in self._batches)
         super().__init__(whole.columns, whole.types)
@@ -32,7 +43,7 @@ class Mentions(Table):
             path: The file, or for brat and i2b2 the folder.
             format: Its format, if the extension does not tell it.
         """
-        output = Output(path, format, private=True)
+        output = Output(path, format, private=True, export=self._export)
         output.write(map(output.encode, self._batches))
 
 
@@ -43,7 +54,8 @@ def tag(inputs: Inputs, **options: Unpack[TagOptions]) -> Mentions:
     Args:
         inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
     """
-    return Mentions(list(process(inputs, Pipeline(**options).annotate, "Tagging", options)))
+    batches = process(inputs, Pipeline(**options).annotate, "Tagging", options)
+    return Mentions(list(batches), export_settings(options))
 
 
 def _encode(pipeline: Pipeline, output: Output, prepared: Prepared) -> Piece:
@@ -56,8 +68,7 @@ def tag_to_file(
     output: Pathlike,
     *,
     format: str | None = None,
-    concepts: Pathlike | None = None,
-    **options: Unpack[TagOptions],
+    **options: Unpack[TagFileOptions],
 ) -> None:
     """As `tag`, streaming to a file in flat memory.
 
@@ -65,8 +76,14 @@ def tag_to_file(
         inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
         output: A file or a folder.
         format: The output's format, if its extension does not tell it.
-        concepts: OMOP's CONCEPT.csv, which gives an OMOP export its concept ids.
     """
-    target = Output(output, format, private=True, concepts=concepts)
-    refuse_overwriting(output, files_read(inputs, concepts, *options.values()))
-    target.write(process(inputs, partial(_encode, Pipeline(**options), target), "Tagging", options))
+    target = Output(output, format, private=True, export=export_settings(options))
+    refuse_overwriting(output, files_read(inputs, *options.values()))
+    target.write(
+        process(
+            inputs,
+            partial(_encode, Pipeline(**only(options, TagOptions)), target),
+            "Tagging",
+            options,
+        )
+    )

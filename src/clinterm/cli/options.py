@@ -58,6 +58,7 @@ def add_reading(parser: Parser) -> None:
         help="carry a table's column into the output",
     )
     group.add_argument("--patient-column", metavar="NAME", help="a table's column of patient ids")
+    group.add_argument("--date-column", metavar="NAME", help="a table's column of dates")
     group.add_argument("--input-format", metavar="FORMAT", help="if the name does not tell it")
     group.add_argument(
         "--label",
@@ -72,6 +73,13 @@ def add_output(parser: Parser, metavar: str, what: str, *, formats: bool = False
     parser.add_argument("-o", "--output", type=Path, required=True, metavar=metavar, help=what)
     if formats:
         parser.add_argument("--format", help="the output's format, if not its extension's")
+
+
+def add_export(parser: Parser) -> None:
+    group = parser.add_argument_group("for --format omop")
+    group.add_argument("--concepts", type=Path, metavar="PATH", help="Athena's vocabulary folder")
+    group.add_argument("--first-id", type=positive, metavar="N", help="the first note_nlp_id")
+    group.add_argument("--bigint", action="store_true", help="allow ids past 32 bits")
 
 
 def add_execution(parser: Parser) -> None:

@@ -32,7 +32,7 @@ def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "tag", summary, options.verb("tag_to_file"))
     options.add_inputs(parser)
     options.add_output(parser, "OUT", "a .csv, .jsonl, .parquet or .xlsx file, or -", formats=True)
-    parser.add_argument("--concepts", type=Path, metavar="FILE", help="CONCEPT.csv, for omop")
+    options.add_export(parser)
     options.add_lexicons(parser)
     add_tagging(parser)
     options.add_privacy(parser)

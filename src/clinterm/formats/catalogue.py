@@ -29,7 +29,7 @@ class Format(NamedTuple):
     kind: str
     suffixes: str
     reader: str | None  # a function from a File and a Reading to Documents
-    writer: str | None  # a Writer, or for OMOP a function that makes one
+    writer: str | None  # a Writer, or for an export a function that makes one
 
 
 FORMATS = {
@@ -67,6 +67,7 @@ FORMATS = {
         ("bioc-json", ANNOTATED, ".json", "json_files.read_json", "annotations.bioc.JSON"),
         ("biocreative", ANNOTATED, ".in", "annotations.biocreative.read", None),
         ("omop", EXPORT, "", None, "exports.omop.writer"),
+        ("fhir", EXPORT, "", None, "exports.fhir.writer"),
         ("tbx", TERMS, ".tbx", None, "exports.terminology.TBX"),
         ("skos", TERMS, ".ttl", None, "exports.terminology.SKOS"),
     ]

@@ -125,6 +125,11 @@ def _choose(file: File, sample: list[Record], reading: Reading) -> _Columns:
             return found
         raise UsageError(f"{file.path} has no column {wanted!r}. It has: {_shown(names)}.")
 
+    if {"document", "start", "end", "text", "label"} <= set(names) and not reading.text_column:
+        raise UsageError(
+            f"{file.path} is a table of mentions, and lacks their documents' texts. Give the "
+            "folder that `run` wrote to `clinterm convert`, or have `tag` write .jsonl."
+        )
     text = require(reading.text_column) if reading.text_column else find(["text"])
     return _Columns(
         text or _text_column(file, sample, names),

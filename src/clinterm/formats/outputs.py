@@ -14,6 +14,7 @@ from clinterm.base.messages import log
 from clinterm.base.table import Table
 from clinterm.formats.catalogue import (
     BY_SUFFIX,
+    EXPORT,
     FORMATS,
     TABLE,
     TERMS,
@@ -24,6 +25,7 @@ from clinterm.formats.catalogue import (
     named,
 )
 from clinterm.formats.discovery import named_file
+from clinterm.formats.exports.settings import ExportSettings
 from clinterm.formats.files import suffix_of
 from clinterm.formats.folders import write_folder
 from clinterm.formats.inputs import Inputs, paths_among
@@ -38,7 +40,7 @@ class Output:
     """A file, a folder or `-` for standard output, to which batches of results are written.
 
     With `documents`, the texts are the result: a table gets a row for each document and not for
-    each mention, and the default is plain text. `concepts` is the CONCEPT.csv for an OMOP export.
+    each mention, and the default is plain text. `export` holds the settings of OMOP and FHIR.
     """
 
     def __init__(
@@ -48,10 +50,10 @@ class Output:
         private: bool = False,
         *,
         documents: bool = False,
-        concepts: Pathlike | None = None,
+        export: ExportSettings | None = None,
     ) -> None:
         self.path, self.private, self.documents = Path(path), private, documents
-        self.concepts = concepts
+        self.export = export or ExportSettings()
         default = "text" if documents else "jsonl" if str(path) == "-" else None
         self.format = format_of(path, format, default)
         if self.format.kind == TERMS:
@@ -64,8 +66,8 @@ class Output:
     def _writer(self) -> Writer:
         writer = load(self.format.writer)
         if self.format.name == "omop":  # a layout, for any kind of table
-            return writer(load(table_format(self.path, default="csv").writer), self.concepts)
-        return writer
+            return writer(load(table_format(self.path, default="csv").writer), self.export)
+        return writer(self.export) if self.format.kind == EXPORT else writer
 
     def encode(self, tagged: Tagged) -> Piece:
         writer, lost = self._writer(), Counter[str]()

@@ -16,6 +16,7 @@ class Reading:
     id_column: str | None = None
     keep_columns: Sequence[str] = ()
     patient_column: str | None = None  # kept as well, in `Document.columns` under this name
+    date_column: str | None = None  # kept likewise
     input_format: str | None = None
     labels: Sequence[str] | Mapping[str, str | None] = ()  # "OLD=NEW", or {OLD: NEW}
     # Keep repeated ids and fill `extra`. Off in other jobs: `extra` can hold identifiers.
@@ -30,7 +31,7 @@ class Reading:
 
     @cached_property
     def kept(self) -> tuple[str, ...]:
-        names = [*several(self.keep_columns), self.patient_column]
+        names = [*several(self.keep_columns), self.patient_column, self.date_column]
         return tuple(dict.fromkeys(filter(None, names)))
 
     @cached_property

@@ -22,7 +22,7 @@ class LinkStage:
             x or text for x, text in zip(columns["name"], batch["text"], strict=True)
         ]
         columns["codes"] = [code and code.split("|") for code in columns["code"]]
-        columns["ingredients"] = [None] * len(batch)
+        columns["ingredients"], columns["category"] = [None] * len(batch), [None] * len(batch)
         # A given span may hold an identifier, and the code of a hidden "Parkinson" would reveal it.
         for row in batch.with_identifiers.tolist():
             for column in columns.values():

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ParamSpec, TypedDict, TypeVar,
 
 from clinterm.base.errors import UnknownOption
 from clinterm.execution.mapping import Execution
+from clinterm.formats.exports.settings import ExportSettings
 from clinterm.formats.inputs import Inputs as Inputs
 from clinterm.formats.inputs import Reading, paths_among
 from clinterm.formats.outputs import Pathlike as Pathlike
@@ -36,6 +37,7 @@ class ReadOptions(TypedDict, total=False):
     id_column: Annotated[str, "A table's column of document ids."]
     keep_columns: Annotated[Sequence[str], "A table's columns to carry into the output."]
     patient_column: Annotated[str, "A table's column of patient ids."]
+    date_column: Annotated[str, "A table's column of the documents' dates."]
     input_format: Annotated[str, "The inputs' format, if their names do not tell it."]
     labels: Annotated[
         Sequence[str] | Mapping[str, str | None], 'Labels to rename, as "OLD=NEW" or {OLD: NEW}.'
@@ -84,6 +86,20 @@ class MineOptions(Options, total=False):
     abbreviations: Abbreviations
 
 
+class ExportOptions(TypedDict, total=False):
+    concepts: Annotated[Pathlike, "For OMOP's concept ids: Athena's folder, or its CONCEPT.csv."]
+    first_id: Annotated[int, "OMOP's first note_nlp_id, to continue an earlier export."]
+    bigint: Annotated[bool, "Allow ids past 32 bits, if your OMOP tables use bigint."]
+
+
+class ConvertOptions(JobOptions, ExportOptions, total=False):
+    """All that `convert` accepts."""
+
+
+class TagFileOptions(TagOptions, ExportOptions, total=False):
+    """All that `tag_to_file` accepts."""
+
+
 class RunOptions(MineOptions, TagOptions, total=False):
     """All that `mine` and `tag` accept."""
 
@@ -116,6 +132,10 @@ def only(options: Mapping[str, Any], kind: Any) -> Any:
 def reading(options: ReadOptions) -> Reading:
     given: dict[str, Any] = {field.name: options.get(field.name) for field in fields(Reading)}
     return Reading(**{name: value for name, value in given.items() if value is not None})
+
+
+def export_settings(options: Mapping[str, Any]) -> ExportSettings:
+    return ExportSettings(**only(options, ExportSettings))
 
 
 def execution(options: JobOptions) -> Execution:

@@ -30,7 +30,7 @@ def read(path: Path) -> Iterator[Concept]:
 
 def _concept(line: str, label: str, above: list[str]) -> Concept:
     name, *parts = (part.strip() for part in line.split("|"))
-    fields = dict(x.groups() if (x := _KEYED.match(part)) else ("", part) for part in parts)
+    fields = dict((x[1], x[2]) if (x := _KEYED.match(part)) else ("", part) for part in parts)
 
     def listed(key: str) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, fields.get(key, "").split(";"))))

@@ -71,6 +71,7 @@ class Span:
     cue: str | None = _from("context")
     link_score: float | None = _from("link")
     concept: str | None = _from("link")  # the name under which it is counted
+    category: str | None = _from("link")  # drug, procedure, device or habit, within its label
     codes: list[str] | None = _from("link")
     ingredients: list[str] | None = _from("link")
     status: str | None = _from("status")

@@ -24,32 +24,32 @@ class _Part:
         return len(self.lines)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, guard: bool = True) -> str:
     if not isinstance(value, str):
         return "" if value is None or value != value else str(value).lower()
-    if FORMULA.match(value):
+    if guard and FORMULA.match(value):
         value = "'" + value
     quoted = value.startswith(" ") or _SEPARATOR.search(value)
     return '"' + value.replace('"', '""') + '"' if quoted else value
 
 
-def _cells(column: list[Any]) -> Iterable[str]:
+def _cells(column: list[Any], guard: bool) -> Iterable[str]:
     """`_cell` for each value, though it is called only for the few distinct ones that need it."""
     if (types := set(map(type, column))) <= {int}:
         return map(str, column)
     if {bool, int} <= types or {int, float} <= types:  # a set would take 1, 1.0 and True as one
-        return map(_cell, column)
+        return (_cell(value, guard) for value in column)
     written = {
-        value: _cell(value)
+        value: _cell(value, guard)
         for value in set(column)
         if not isinstance(value, str) or value.startswith(_ODD_OPENINGS) or _SEPARATOR.search(value)
     }
     return map(written.get, column, column) if written else column
 
 
-def _writer(delimiter: str) -> Writer:
+def _writer(delimiter: str, guard: bool = True) -> Writer:
     def encode(table: Table) -> _Part:
-        cells = [_cells(table.values(name)) for name in table.columns]
+        cells = [_cells(table.values(name), guard) for name in table.columns]
         lines = [*map(delimiter.join, zip(*cells, strict=True)), ""]
         return _Part(list(table.columns), "\n".join(lines).encode())
 
@@ -63,3 +63,8 @@ def _writer(delimiter: str) -> Writer:
 
 
 CSV, TSV = _writer(","), _writer("\t")
+
+
+def without_guard(writer: Writer) -> Writer:
+    """For a database, where the apostrophe that keeps a cell from being a formula would be data."""
+    return {CSV: _writer(",", False), TSV: _writer("\t", False)}.get(writer, writer)
