@@ -106,7 +106,8 @@ def _batches(
 
 
 def _rewrite(rewriter: Rewriter, batch: Prepared) -> tuple[list[Document], Counter[str]]:
-    documents = [x for x in rewriter.rewrite(batch.corpus, batch.identifiers) if not x.error]
+    rewritten = rewriter.rewrite(batch.corpus, batch.identifiers, batch.changes)
+    documents = [x for x in rewritten if not x.error]
     return documents, Counter(batch.identifiers.label_names())
 
 

@@ -1,13 +1,16 @@
-"""The one way through: read a batch, build its Corpus, hide its identifiers, then do the job."""
+"""The one way through: read a batch, clean it, build its Corpus, hide identifiers, do the job."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Generic, TypeVar
 
 from clinterm.base.kernels import Array
+from clinterm.cleaning.restoring import Change, restored
+from clinterm.cleaning.steps import clean, clean_document
 from clinterm.formats.inputs import InputBatch, batches
+from clinterm.formats.tagged import Tagged
 from clinterm.pipeline.options import Inputs, Options, execution, reading
 from clinterm.privacy.policy import Policy
 from clinterm.text.corpus import Corpus
@@ -19,11 +22,15 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Prepared:
-    """A batch, ready for any job. Only `text` and `documents` may be shown: they are masked."""
+    """A batch, ready for any job. Only `text` and `documents` may be shown: they are masked.
+
+    All of it is cleaned text. What a job writes for programs goes through `as_given`.
+    """
 
     corpus: Corpus
     identifiers: Spans  # in order, none overlapping; empty if identifiers are kept
     policy: Policy
+    changes: dict[int, Change] = field(default_factory=dict)  # of the documents that were cleaned
 
     @cached_property
     def hidden(self) -> Array:
@@ -43,10 +50,22 @@ class Prepared:
             for document, (start, end) in zip(self.corpus.documents, bounds, strict=True)
         ]
 
+    @property
+    def originals(self) -> list[Document]:
+        """The documents as they were read: neither cleaned nor masked."""
+        changes, documents = self.changes, self.corpus.documents
+        return [changes[at][0] if at in changes else each for at, each in enumerate(documents)]
+
+    def as_given(self, tagged: Tagged) -> Tagged:
+        """Results on the cleaned texts, with their masks and offsets moved to the texts as given."""
+        return restored(tagged, self.changes, self.policy.hides) if self.changes else tagged
+
 
 def prepare(documents: list[Document], policy: Policy) -> Prepared:
-    corpus = Corpus(documents)
-    return Prepared(corpus, policy.identifiers(corpus), policy)
+    cleanings = [(document, clean(document.text)) for document in documents]
+    corpus = Corpus(clean_document(*each) for each in cleanings)
+    changes = {at: (given, cleaned) for at, (given, cleaned) in enumerate(cleanings) if cleaned}
+    return Prepared(corpus, policy.identifiers(corpus), policy, changes)
 
 
 def policy_of(options: Options) -> Policy:

@@ -42,14 +42,15 @@ class RunJob:
 
     def __call__(self, prepared: Prepared) -> BatchResult:
         corpus, mined = prepared.corpus, self.mining(prepared)
-        tagged = self._marks.hidden_in(self._pipeline.annotate(prepared))
+        cleaned = self._marks.hidden_in(self._pipeline.annotate_cleaned(prepared))
+        tagged = prepared.as_given(cleaned)  # for tables and the store; people read `cleaned`
         return BatchResult(
             mined,
             Output(MENTIONS).encode(tagged),
-            entries(tagged, mined.counts.documents),
-            sightings(tagged, corpus),
-            letters.draw(tagged, self._seed),
-            pack(tagged, corpus.documents),
+            entries(cleaned, mined.counts.documents),
+            sightings(cleaned, corpus),
+            letters.draw(cleaned, self._seed),
+            pack(tagged, prepared.originals),
         )
 
 

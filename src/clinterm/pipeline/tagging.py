@@ -95,6 +95,10 @@ class Pipeline:
 
     def annotate(self, prepared: Prepared) -> Tagged:
         """The job for one batch, which the verbs run on their workers."""
+        return prepared.as_given(self.annotate_cleaned(prepared))
+
+    def annotate_cleaned(self, prepared: Prepared) -> Tagged:
+        """As `annotate`, but on the cleaned texts, from which snippets for people are cut."""
         batch = self._detector(prepared)
         for stage in self.stages.values():
             batch.columns |= _added_by(stage, batch)

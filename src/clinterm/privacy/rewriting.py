@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from clinterm.base.errors import UsageError
+from clinterm.cleaning.restoring import Change
 from clinterm.privacy.masking import mask
 from clinterm.privacy.surrogates import Surrogates
 from clinterm.text.corpus import Corpus
@@ -29,8 +30,10 @@ class Rewriter:
         if self.style not in STYLES:
             raise UsageError(f"There is no style {self.style!r}. Choose from: {', '.join(STYLES)}.")
 
-    def rewrite(self, corpus: Corpus, identifiers: Spans) -> Iterator[Document]:
-        """`identifiers` are in order, and none overlap."""
+    def rewrite(
+        self, corpus: Corpus, identifiers: Spans, changes: dict[int, Change]
+    ) -> Iterator[Document]:
+        """`identifiers` are in order, and none overlap. Cleaned texts are rewritten as given."""
         owners = corpus.document_at(identifiers.starts)
         starts, ends = (
             (edges - corpus.offsets[owners]).tolist()
@@ -39,9 +42,14 @@ class Rewriter:
         texts = corpus.slices(identifiers.starts, identifiers.ends)
         found = list(zip(identifiers.label_names(), texts, strict=True))
         bounds = owners.searchsorted(np.arange(len(corpus.documents) + 1)).tolist()
-        for document, (first, stop) in zip(corpus.documents, pairwise(bounds), strict=True):
+        for at, (first, stop) in enumerate(pairwise(bounds)):
+            document = corpus.documents[at]
             replacements = self._replacements(document, found[first:stop])
-            yield _Edits(starts[first:stop], ends[first:stop], replacements).applied(document)
+            edits = starts[first:stop], ends[first:stop], replacements
+            if at in changes:
+                document, cleaned = changes[at]
+                edits = cleaned.replacing(*edits, masks=self.style == "mask")
+            yield _Edits(*edits).applied(document)
 
     def surrogates_for(self, document: Document) -> Surrogates:
         patient = document.columns.get(self.patient_column or "", "").strip()
