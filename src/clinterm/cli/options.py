@@ -59,6 +59,7 @@ def add_reading(parser: Parser) -> None:
     )
     group.add_argument("--patient-column", metavar="NAME", help="a table's column of patient ids")
     group.add_argument("--date-column", metavar="NAME", help="a table's column of dates")
+    group.add_argument("--date-order", choices=("dmy", "mdy"), help="how to read 04/03/2024")
     group.add_argument("--input-format", metavar="FORMAT", help="if the name does not tell it")
     group.add_argument(
         "--label",

@@ -7,6 +7,7 @@ from typing import Any
 
 from clinterm.base.errors import UsageError
 from clinterm.formats.catalogue import READ, Format, named
+from clinterm.formats.dates import check_order
 from clinterm.text.document import Document
 
 
@@ -17,6 +18,7 @@ class Reading:
     keep_columns: Sequence[str] = ()
     patient_column: str | None = None  # kept as well, in `Document.columns` under this name
     date_column: str | None = None  # kept likewise
+    date_order: str | None = None  # of day and month: see `dates`
     input_format: str | None = None
     labels: Sequence[str] | Mapping[str, str | None] = ()  # "OLD=NEW", or {OLD: NEW}
     # Keep repeated ids and fill `extra`. Off in other jobs: `extra` can hold identifiers.
@@ -24,6 +26,7 @@ class Reading:
 
     def __post_init__(self) -> None:
         _ = self.format, self.renaming  # wrong usage is told before any work
+        check_order(self.date_order)
 
     @cached_property
     def format(self) -> Format | None:

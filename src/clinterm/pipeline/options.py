@@ -38,6 +38,7 @@ class ReadOptions(TypedDict, total=False):
     keep_columns: Annotated[Sequence[str], "A table's columns to carry into the output."]
     patient_column: Annotated[str, "A table's column of patient ids."]
     date_column: Annotated[str, "A table's column of the documents' dates."]
+    date_order: Annotated[str, '"dmy" or "mdy": how to read 04/03/2024, if no other date shows it.']
     input_format: Annotated[str, "The inputs' format, if their names do not tell it."]
     labels: Annotated[
         Sequence[str] | Mapping[str, str | None], 'Labels to rename, as "OLD=NEW" or {OLD: NEW}.'

@@ -57,7 +57,7 @@ class Prepared:
         return [changes[at][0] if at in changes else each for at, each in enumerate(documents)]
 
     def as_given(self, tagged: Tagged) -> Tagged:
-        """Results on the cleaned texts, with their masks and offsets moved to the texts as given."""
+        """Results on the cleaned texts, with masks and offsets moved to the texts as given."""
         return restored(tagged, self.changes, self.policy.hides) if self.changes else tagged
 
 
