@@ -22,13 +22,14 @@ from clinterm.context.units import Units
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS, Document, Span
 from clinterm.text.headings import sections
-from training.corpus.check import CONCEPTS, Letter, letters, parse
+from training import frames
+from training.corpus.check import CONCEPTS, Letter, letters
 from training.recipe import data_folder
 
 FILLINGS = 60  # sentences made from each frame
 PENALTY = 1.0
 FRAME_WEIGHT, REPORT_WEIGHT = 0.25, 1.5
-_CHOICE = re.compile(r"<([^<>]*)>")
+_CODES = {label: code for code, label in CONCEPTS.items()}
 _PHRASE_START = re.compile(r"(?i)(?:(?:an?|the|any|some|her|his|your|their)\s+)*")
 _NEGATIVE = re.compile(r"(?i)\b(?:no|without|atraumatic)")
 _PHRASE_TAIL = re.compile(r"\s(?:of|in|on|at|to|over|from|with)\s.*", re.DOTALL)
@@ -73,22 +74,18 @@ def case_reports(data: Path) -> Iterator[Document]:
 
 
 def filled_frames(sources: list[Document], rng: random.Random) -> Iterator[Document]:
-    fillers: dict[str, list[str]] = {label: [] for label in CONCEPTS.values()}
+    fillers: dict[str, list[str]] = {code: [] for code in CONCEPTS}
     for document in sources:
         for span in document.spans:
             text = " ".join(document.text[span.start : span.end].split())
-            if span.assertion == "present" and not (_NEGATIVE.search(text) or {*"<>"} & {*text}):
-                fillers[span.label].append(text[_PHRASE_START.match(text).end() :])
+            if span.assertion == "present" and is_plain(text):
+                fillers[_CODES[span.label]].append(text[_PHRASE_START.match(text).end() :])
+    return map(as_document, frames.filled("assertion_frames.txt", fillers, FILLINGS, rng))
 
-    def fill(slot: re.Match[str]) -> str:
-        return f"{{{slot[1]} {rng.choice(fillers[CONCEPTS[slot[1][0]]])}}}"
 
-    lines = Path(__file__).with_name("assertion_frames.txt").read_text("utf-8").splitlines()
-    for text in [line for line in lines if line and not line.startswith("#")] * FILLINGS:
-        while _CHOICE.search(text):
-            text = _CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), text)
-        text = re.sub(r"\{(\w+) _\}", fill, text.replace("\\n", "\n").replace("\\t", "\t"))
-        yield as_document(parse("frame", text))
+def is_plain(phrase: str) -> bool:
+    """Whether a mention can fill a frame: it holds no negation, and none of the frames' markup."""
+    return not (_NEGATIVE.search(phrase) or {*"<>"} & {*phrase})
 
 
 def examples(documents: list[Document], weight: float, *, negation_only: bool = False) -> tuple:
@@ -156,11 +153,11 @@ def _our_way(report: Document) -> Document:
 
 
 def train(sources: list[Document], reports: list[Document]) -> np.ndarray:
-    frames = list(filled_frames(sources, random.Random(0)))
+    framed = list(filled_frames(sources, random.Random(0)))
     return fit(
         [
             examples(restyled(sources), 0.5),
-            examples(restyled(frames), FRAME_WEIGHT / 2),
+            examples(restyled(framed), FRAME_WEIGHT / 2),
             examples([*map(_our_way, reports)], REPORT_WEIGHT, negation_only=True),
         ]
     )

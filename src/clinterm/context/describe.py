@@ -9,10 +9,10 @@ import numpy as np
 
 from clinterm.base.kernels import Array
 from clinterm.context.assertion import assertions, label_kinds
-from clinterm.context.cues import cues_with, read_cues
+from clinterm.context.cues import Cues, cues_with, read_cues
 from clinterm.context.inventory import inventory_with, read_abbreviations
 from clinterm.context.modifiers import LATERALITIES, Modifiers
-from clinterm.context.units import Units
+from clinterm.context.units import units_of
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS, Abbreviation
@@ -38,14 +38,18 @@ class Context:
             row for path in abbreviations for row in read_abbreviations(Path(path))
         )
 
+    @property
+    def cues(self) -> Cues:
+        return cues_with(self._cues)
+
     def describe(self, corpus: Corpus, spans: Spans) -> dict[str, list[Any]]:
         """Columns with a row for each span. Spans may overlap, and come in any order."""
         columns = {name: np.full(len(spans), blank, object) for name, blank in _BLANK.items()}
         firsts, stops = corpus.token_ranges(spans)
         worded = np.flatnonzero(stops > firsts)  # other tools' spans may hold only white space
         if len(worded):
-            cues, labels = cues_with(self._cues), label_kinds(spans)[worded]
-            units = Units(corpus, cues)
+            cues, labels = self.cues, label_kinds(spans)[worded]
+            units = units_of(corpus, cues)
             located = units.locate(firsts[worded], stops[worded])
             values, cue_starts, cue_ends = assertions(corpus, units, cues, located, labels)
             cued = np.flatnonzero(cue_ends)

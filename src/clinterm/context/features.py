@@ -1,19 +1,18 @@
 """What the model knows of a mention, a cue and the words between them."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
 
 from clinterm.base.arrays import expand_ranges, steps
-from clinterm.base.kernels import Array, kernel
-from clinterm.context.cues import AFTER, KIND, KINDS, WITHIN, Cues, stable_hash
+from clinterm.base.kernels import Array
+from clinterm.context.cues import AFTER, KIND, KINDS, WITHIN, Cues
+from clinterm.context.templates import hashed, joined, templates_of
 from clinterm.context.pairs import SAME_SENTENCE, CuePairs
 from clinterm.context.units import Units, first_at_or_after, last_at_or_before
 from clinterm.text.tokens import NEWLINE, SPACE
 
 BITS = 18  # features are hashed to this many
-_PRIME = np.uint32(0x9E3779B1)
 _DISTANCES = np.array([0, 1, 2, 3, 3, 4, 4, 4, *[5] * 5, *[6] * 8, 7], np.uint8)
 _IS_JOINT = np.isin(KINDS, ("comma", "slash", "and", "or", "of", "in", "evidence"))
 
@@ -32,9 +31,7 @@ _JOINED_WITH = {
     "left_word, right_word, brackets, line_break, length",
     "side": "distance, skeleton, core, left opener",
 }
-_TEMPLATES = [
-    (grain, *others.split()) for grain, row in _JOINED_WITH.items() for others in row.split(",")
-]
+_TEMPLATES = templates_of(_JOINED_WITH)
 
 
 class PairFeatures(NamedTuple):
@@ -93,55 +90,12 @@ def _surroundings(units: Units, cues: Cues, pairs: CuePairs) -> dict[str, Array]
     }
 
 
-@kernel
-def _scramble(table: Array, salts: Array) -> None:
-    """Turn each row's values into random numbers, so that a sum of rows is a hash of them all."""
-    for row in range(len(table)):
-        for item in range(table.shape[1]):
-            state = np.uint32((table[row, item] ^ salts[row]) * _PRIME)
-            state = np.uint32((state ^ (state >> np.uint32(15))) * _PRIME)
-            table[row, item] = state ^ (state >> np.uint32(13))
-
-
-@functools.cache
-def _salts(names: tuple[str, ...]) -> Array:
-    return np.array(list(map(stable_hash, names)), np.uint32)
-
-
-def _hashed(**columns: Array) -> Array:
-    """A row for each column, whose values are hashed with its name."""
-    table = np.concatenate([*columns.values()], dtype=np.uint32, casting="unsafe")
-    table = table.reshape(len(columns), len(table) // len(columns))
-    _scramble(table, _salts(tuple(columns)))
-    return table
-
-
-@functools.cache
-def _template_rows(names: tuple[str, ...]) -> Array:
-    """[template, part]: the row that each part has among `names`, then -1."""
-    rows = np.full((len(_TEMPLATES), max(map(len, _TEMPLATES))), -1)
-    for row, template in zip(rows, _TEMPLATES, strict=True):
-        row[: len(template)] = list(map(names.index, template))
-    return rows
-
-
-@kernel
-def _join(table: Array, templates: Array) -> Array:
-    """[template, pair]: the sum of the rows that the template names."""
-    joined = np.zeros((len(templates), table.shape[1]), np.uint32)
-    for template in range(len(templates)):
-        for row in templates[template]:
-            for pair in range(table.shape[1] if row >= 0 else 0):
-                joined[template, pair] += table[row, pair]
-    return joined
-
-
 def _links(owners: Array, kinds: Array) -> tuple[Array, Array]:
     """A hash of each kind in a path with the one before it, repeats left out."""
     fresh = steps(owners * len(KINDS) + kinds, -1) != 0
     owners, kinds = owners[fresh], kinds[fresh].astype(np.uint32)
     previous = np.where(steps(owners, -1) == 0, np.concatenate([kinds[-1:], kinds[:-1]]), 0)
-    return owners, _hashed(link=previous * len(KINDS) + kinds)[0]
+    return owners, hashed(link=previous * len(KINDS) + kinds)[0]
 
 
 def features(
@@ -162,16 +116,15 @@ def features(
         "skeleton": np.bincount(linked, links, size).astype(np.uint64),
         "core": np.bincount(*_links(owners[core], kinds[core]), size).astype(np.uint64),
     }
-    table = _hashed(**plain)
-    columns, fixed = dict(zip(plain, table, strict=True)), _join(table, _template_rows((*plain,)))
+    columns, fixed = joined(plain, _TEMPLATES)
 
     crossed = np.zeros(size * len(KINDS), bool)
     crossed[owners * len(KINDS) + kinds] = True
     crossers, crossed_kinds = np.divmod(np.flatnonzero(crossed), len(KINDS))
-    crossings = _hashed(crosses=crossed_kinds)[0]
+    crossings = hashed(crosses=crossed_kinds)[0]
     varying = [
         ("role", linked, links),
-        ("role", owners[bones], _hashed(word=units.hashes[positions[bones]])[0]),
+        ("role", owners[bones], hashed(word=units.hashes[positions[bones]])[0]),
         *((grain, crossers, crossings) for grain in ("side", "role", "group")),
     ]
     shift = np.uint32(32 - BITS)

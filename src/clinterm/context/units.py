@@ -12,7 +12,7 @@ import numpy as np
 from clinterm.base.arrays import among, among_sorted, expand_ranges, padded_with
 from clinterm.base.kernels import Array
 from clinterm.context.cues import KIND, Cues
-from clinterm.text.corpus import Corpus
+from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.headings import in_heading
 from clinterm.text.phrases import word_hashes
 from clinterm.text.tokens import NEWLINE, PARAGRAPH, TOUCHING
@@ -122,6 +122,12 @@ class Units:
         breaks |= (gaps >= NEWLINE) & bulleted[lead] & ~bulleted
         breaks |= among_sorted(tokens, corpus.document_tokens) | in_heading(corpus)[tokens]
         return np.where(lead > last_at_or_before(breaks), lead - 1, -1)
+
+
+@per_corpus
+def units_of(corpus: Corpus, cues: Cues) -> Units:
+    """The corpus's units, made once for all the stages that read them."""
+    return Units(corpus, cues)
 
 
 def _joined_to_answers(corpus: Corpus, answers: Array) -> Array:

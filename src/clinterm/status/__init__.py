@@ -1,0 +1,1 @@
+"""What happened: whether a mention is current, past, done, planned or an allergy."""
