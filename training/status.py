@@ -115,7 +115,9 @@ def fillers(letters: Iterable[check.Letter]) -> dict[str, list[str]]:
         for at, mention in enumerate(letter.mentions):
             text = " ".join(letter.text[mention.start : mention.end].split())
             if mention.assertion == "present" and is_plain(text):
-                found[{"problem": "p", "test": "t", "treatment": "r"}.get(mention.label)].append(text)
+                found[{"problem": "p", "test": "t", "treatment": "r"}.get(mention.label)].append(
+                    text
+                )
                 if at in dosed:
                     found["drug"].append(text)
                 elif mention.label == "treatment" and mention.status in ("done", "planned"):

@@ -7,8 +7,8 @@ import numpy as np
 from clinterm.base.arrays import expand_ranges, steps
 from clinterm.base.kernels import Array
 from clinterm.context.cues import AFTER, KIND, KINDS, WITHIN, Cues
-from clinterm.context.templates import hashed, joined, templates_of
 from clinterm.context.pairs import SAME_SENTENCE, CuePairs
+from clinterm.context.templates import hashed, joined, templates_of
 from clinterm.context.units import Units, first_at_or_after, last_at_or_before
 from clinterm.text.tokens import NEWLINE, SPACE
 

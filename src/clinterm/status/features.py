@@ -143,7 +143,9 @@ class _Surroundings:
         self._documents = corpus.document_of[self._firsts]
         self._top, self._bottom = (corpus.document_tokens[self._documents + x] for x in (0, 1))
         self._headings = _last_in(heading_ranges(corpus)[0], self._top, self._firsts + 1)
-        self._since = np.maximum(padded_with(heading_ranges(corpus)[0], 0)[self._headings], self._top)
+        self._since = np.maximum(
+            padded_with(heading_ranges(corpus)[0], 0)[self._headings], self._top
+        )
 
     def words_at(self, tokens: Array) -> Array:
         """A hash of each token's word. All numbers are alike."""

@@ -68,6 +68,10 @@ def _weights() -> Array:
     return archive.load(*MODEL)[1]["weights"].astype(np.float32)
 
 
+def _position(name: str | None, names: tuple[str, ...]) -> int:
+    return names.index(name) if name in names else 0
+
+
 def _per_value(values: list[Any], describe: Any) -> Array:
     found = {value: describe(value) for value in set(values)}
     return np.fromiter(map(found.__getitem__, values), np.uint32, len(values))
@@ -78,9 +82,7 @@ def mentions_of(corpus: Corpus, spans: Spans, columns: Mapping[str, Any]) -> Men
     firsts, stops = corpus.token_ranges(spans)
     blank = [None] * len(spans)
     kinds = label_kinds(spans)
-    categories = _per_value(
-        columns.get("category", blank), lambda name: KINDS.index(name) if name in KINDS else 0
-    )
+    categories = _per_value(columns.get("category", blank), lambda name: _position(name, KINDS))
     # Tobacco, alcohol and drugs are habits here. Exposures and circumstances read like problems.
     is_word = np.array([bool(found) for found in map(_HABIT_WORD.match, corpus.lower)], bool)
     words = np.flatnonzero(is_word[corpus.types])
@@ -91,7 +93,7 @@ def mentions_of(corpus: Corpus, spans: Spans, columns: Mapping[str, Any]) -> Men
         _per_value(columns.get(name, blank), lambda text: stable_hash((text or "").lower()))
         for name in ("cue", "concept")
     )
-    assertions = _per_value(columns["assertion"], lambda x: ASSERTIONS.index(x or "present"))
+    assertions = _per_value(columns["assertion"], lambda name: _position(name, ASSERTIONS))
     return Mentions(firsts, stops, np.where(is_habit, HABIT, kinds), assertions, cues, concepts)
 
 

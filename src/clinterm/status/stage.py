@@ -18,7 +18,8 @@ _ASSERTIONS, _STATUSES = np.array(READINGS, object).T
 class StatusStage:
     """Adds each mention's status, and settles the assertions of habits.
 
-    Without `after_context`, it works out assertions for its own use and adds only the status.
+    If it does not follow the stage `context`, it works out any assertions that it lacks for its own
+    use, and adds only the status.
     """
 
     name = "status"
@@ -30,8 +31,8 @@ class StatusStage:
 
     def __call__(self, batch: Batch) -> dict[str, Any]:
         corpus, given = batch.corpus, batch.columns
-        if not (self._after_context and {"assertion", "cue"} <= given.keys()):
-            given = given | self._context.describe(corpus, batch.spans)
+        if not self._after_context:
+            given = self._context.describe(corpus, batch.spans) | given
         found = {name: np.array(given[name], object) for name in ("assertion", "cue")}
         found["status"] = np.full(len(batch), None, object)
         mentions = mentions_of(corpus, batch.spans, given)
