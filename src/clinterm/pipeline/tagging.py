@@ -19,6 +19,7 @@ from clinterm.linking.stage import LinkStage
 from clinterm.pipeline.detection import Detector
 from clinterm.pipeline.options import TagOptions, reading, several, verb
 from clinterm.pipeline.process import Prepared, Step, policy_of
+from clinterm.status.stage import StatusStage
 from clinterm.text.document import BUILT_IN, Column, Document, Span
 from clinterm.text.stage import Batch, Stage
 
@@ -29,13 +30,19 @@ def _context(options: TagOptions) -> Stage:
     return ContextStage(Context(*(several(options.get(n)) for n in ("cues", "abbreviations"))))
 
 
+def _status(options: TagOptions) -> Stage:
+    replaced = [*several(options.get("exclude")), *(x.name for x in several(options.get("stages")))]
+    after_context = options.get("context", True) and "context" not in replaced
+    return StatusStage(Context(several(options.get("cues"))), after_context)
+
+
 def _link(options: TagOptions) -> Stage:
     lexicon = load_lexicon(several(options.get("lexicons")) or ["builtin"])
     return LinkStage(Linker(lexicon, options.get("link_threshold")))
 
 
 # The built-in stages, in order. The option of a stage's name, if False, leaves it out.
-_STAGES = {"context": _context, "link": _link}
+_STAGES = {"context": _context, "link": _link, "status": _status}
 
 
 class Pipeline:
