@@ -10,7 +10,7 @@ from clinterm.base.kernels import Array
 from clinterm.formats.tables import read_table
 
 # As people type them, and as spreadsheets save ticked boxes.
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(
+ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "0"), False
 )
 
@@ -35,11 +35,11 @@ def _read(table: Any) -> list[Vote]:
         raise ClintermError(f"{rows.path} has no column named {name}. Votes need term and vote.")
     votes = []
     for line, cells in rows:
-        if not (answer := cells["vote"].lower()):
+        if (answer := cells["vote"].lower()) in ("", "skip"):
             continue
-        if answer not in _ANSWERS or not cells["term"]:
+        if answer not in ANSWERS or not cells["term"]:
             raise ClintermError(f"{rows.path}, line {line}: a vote needs a term, and yes or no.")
-        votes.append(Vote(cells["term"], cells.get("reviewer") or "", _ANSWERS[answer]))
+        votes.append(Vote(cells["term"], cells.get("reviewer") or "", ANSWERS[answer]))
     return votes
 
 
