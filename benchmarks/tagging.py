@@ -169,5 +169,5 @@ def measure_curve(bench: Bench) -> None:
     golds = concepts.documents("development"), bench.data / "concepts/mtsamples/train.bio"
     show("", "letters", "MTSamples")
     for step in (16, 8, 4, 2, 1):
-        model = concepts.fit(bench.data, letters[::step])
+        model = concepts.fit(letters[::step])
         show(f"{len(letters[::step])} documents", *(_f1(gold, model=model) for gold in golds))

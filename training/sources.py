@@ -1,10 +1,11 @@
 """The open corpora, with their labels mapped to problem, test and treatment."""
 
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from clinterm.formats.inputs import Reading, read
-from clinterm.lexicon.frozen.compiled import feature_lexicon
+from clinterm.terminology.core import core
 from clinterm.text.document import Document
 
 LABELS = {
@@ -39,14 +40,17 @@ def source(data: Path, name: str, more: tuple[str, ...] = ()) -> list[Document]:
     return [_with_drugs(document) for document in documents if not document.error]
 
 
+@cache
+def _drugs() -> set[str]:
+    drugs = (each for each in core() if each.kind)
+    return {name.lower() for each in drugs for name in (each.name, *each.synonyms, *each.brands)}
+
+
 def _with_drugs(document: Document) -> Document:
     """An organic chemical is a treatment if it is a known drug, and otherwise nothing."""
-    lexicon, spans = feature_lexicon(), []
-    for span in document.spans:
-        if span.label != "chemical":
-            spans.append(span)
-            continue
-        [row] = lexicon.exact.find([document.text[span.start : span.end]])
-        if any(lexicon.entry(each).label == "treatment" for each in lexicon.entries_of(row)):
-            spans.append(replace(span, label="treatment"))
+    spans = [
+        replace(span, label="treatment") if span.label == "chemical" else span
+        for span in document.spans
+        if span.label != "chemical" or document.text[span.start : span.end].lower() in _drugs()
+    ]
     return replace(document, spans=spans)
