@@ -11,10 +11,12 @@ from clinterm.base.table import Table
 from clinterm.formats.outputs import refuse_overwriting
 from clinterm.formats.reading import Reading
 from clinterm.lexicon.lexicon import Lexicon
-from clinterm.lexicon.loading import Given, compile_sources, load
+from clinterm.lexicon.loading import Given, compile_sources
 from clinterm.lexicon.sources.choice import Choice
-from clinterm.linking.linker import Linker
+from clinterm.linking.linker import Link, Linker
 from clinterm.pipeline.options import Pathlike, several
+
+_LOOKED_UP = ("score", "code", "name", "label", "codes", "ingredients", "parents", "children")
 
 
 def build_lexicon(
@@ -85,14 +87,35 @@ def download_lexicon(
 
 
 def lookup(text: str, *, lexicons: Given | Sequence[Given] = (), count: int = 10) -> Table:
-    """The concepts nearest to a text, the best first.
+    """The concepts nearest to a text, the best first, with their codes, parents and children.
 
     Args:
-        text: A word or a phrase.
+        text: A word, a phrase or a code.
         lexicons: Lexicons to search, in place of the built-in one.
         count: The most concepts to give.
     """
-    return Linker(load(lexicons)).candidates(text, count)
+    linker = Linker(several(lexicons))
+    terminology = linker.terminology
+    links = [Link(concept, 1.0) for concept in terminology.with_code(text.strip())]
+    rows = [
+        (
+            round(score, 3),
+            concept.code,
+            concept.name,
+            concept.label or None,
+            *(
+                "|".join(names) or None
+                for names in (
+                    concept.codes,
+                    concept.ingredients,
+                    terminology.parents(concept.name),
+                    terminology.children(concept.name),
+                )
+            ),
+        )
+        for concept, score in (links or linker.nearest(text, count))[:count]
+    ]
+    return Table.from_rows(_LOOKED_UP, rows)
 
 
 def _split(names: Sequence[str]) -> tuple[str, ...]:
@@ -104,5 +127,5 @@ def _saved(lexicon: Lexicon, output: Pathlike | None) -> Lexicon:
     if output is None:
         return lexicon
     lexicon.save(Path(output))
-    log.info("Wrote %s names and %s codes.", f"{len(lexicon):,}", f"{lexicon.codes.size - 1:,}")
+    log.info("Wrote %s names and %s codes.", f"{len(lexicon):,}", f"{lexicon.code_count:,}")
     return Lexicon.load(Path(output))

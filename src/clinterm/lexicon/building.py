@@ -22,6 +22,7 @@ _LONGEST_TERM = 10 * LONGEST_NAME  # characters; longer ones are descriptions an
 _UNUSUAL = 0.22  # how far linking marks down a concept that annotated sources never use
 _TELLING = 100  # with this many concepts in use, that counts half
 _SHARE_POWER = 0.15  # of the part of a name's uses that an entry's concept has
+_NAMED = "\0"  # marks the name that stands for the code of a concept with none
 _COLUMNS = ("concept", "label", "type", "frequency", "rank", "page")
 
 
@@ -33,19 +34,24 @@ class _Gathered:
         self.numbers = array("I")
         self.codes, self.labels, self.types, self.pages = ({"": 0} for _ in range(4))
         self.names, self._name_ranks = [""], [-1]
+        self.parents: dict[int, tuple[str, ...]] = {}
         self._first_rank = 0
 
     def add(self, source: Iterable[Entry]) -> None:
         """Add a source's entries, ranked after those of earlier sources."""
         codes, labels, types, pages = self.codes, self.labels, self.types, self.pages
         names, name_ranks, first_rank = self.names, self._name_ranks, self._first_rank
-        for term, code, name, label, kind, frequency, rank, page in progress(
+        for term, code, name, label, kind, frequency, rank, page, parents in progress(
             source, "Reading", unit="names"
         ):
             if len(term) > _LONGEST_TERM:
                 continue
             rank += first_rank
-            concept = codes.setdefault(code, len(codes))
+            # With no code, an entry has a concept only if it says more than its own term.
+            is_named = not code and (parents or name not in ("", term))
+            concept = codes.setdefault(_NAMED + (name or term) if is_named else code, len(codes))
+            if parents and parents not in self.parents.get(concept, ()):
+                self.parents[concept] = self.parents.get(concept, ()) + (parents,)
             name_rank = 2 * first_rank if name else 2 * rank + 1
             if concept == len(names):
                 names.append(name or term)
@@ -70,6 +76,23 @@ class _Gathered:
                 )
         self._first_rank = int(self.columns()["rank"].max(initial=0)) + 1
 
+    def hierarchy(self) -> tuple[list[str], list[str]]:
+        """Each concept's parents, and those of all that are not this lexicon's codes.
+
+        A parent that has the prefix of its codes, and is not one, was left out of the lexicon.
+        """
+        prefixes = {code.partition(":")[0] for code in self.codes if ":" in code}
+        parents, outside = [""] * len(self.codes), set[str]()
+        for concept, given in self.parents.items():
+            kept = [
+                each
+                for each in dict.fromkeys(filter(None, map(str.strip, "|".join(given).split("|"))))
+                if each in self.codes or ":" not in each or each.partition(":")[0] not in prefixes
+            ]
+            parents[concept] = "|".join(kept)
+            outside.update(each for each in kept if each not in self.codes)
+        return parents, sorted(outside)
+
     def columns(self) -> dict[str, Array]:
         table = np.frombuffer(self.numbers, np.uint32).reshape(-1, len(_COLUMNS))
         return dict(zip(_COLUMNS, table.T, strict=True))
@@ -81,16 +104,21 @@ def build(sources: Iterable[Iterable[Entry]]) -> Lexicon:
     for source in sources:
         gathered.add(source)
     terms, columns = gathered.terms, gathered.columns()
+    parents, outside = gathered.hierarchy()
+    codes = ["" if code.startswith(_NAMED) else code for code in gathered.codes]
+    is_coded = np.array(list(map(bool, codes)))
     meta: dict[str, Any] = {
+        "outside_names": outside,
         "labels": list(gathered.labels),
         "types": list(gathered.types),
         "pages": list(gathered.pages),
     }
     parts = {
-        "codes": Strings.of(list(gathered.codes))._asdict(),
+        "codes": Strings.of(codes)._asdict(),
+        "parents": Strings.of(parents)._asdict(),
         "names": Strings.of(gathered.names)._asdict(),
     }
-    del gathered
+    del gathered, codes, parents
     kinds, simple = _feature_types(columns, meta["types"], meta["labels"])
 
     forms = name_forms(terms, "features")
@@ -101,7 +129,7 @@ def build(sources: Iterable[Iterable[Entry]]) -> Lexicon:
     starts = range(0, len(forms) + 1, CHUNK)
     rows = np.concatenate([exact.names.find(hash_strings(forms[at : at + CHUNK])) for at in starts])
 
-    kept, columns = _best_first(rows, columns)
+    kept, columns = _best_first(rows, columns, is_coded)
     meta["features"], parts["features"] = features.to_arrays()
     meta["exact"], parts["exact"] = exact.to_arrays()
     parts["terms"] = Strings.of([terms[at] for at in kept.tolist()])._asdict()
@@ -136,7 +164,9 @@ def _feature_types(
     return np.array([numbers.get(name, 0) for name in names], np.int32)[chosen], simple
 
 
-def _best_first(rows: Array, columns: dict[str, Array]) -> tuple[Array, dict[str, Array]]:
+def _best_first(
+    rows: Array, columns: dict[str, Array], is_coded: Array
+) -> tuple[Array, dict[str, Array]]:
     """Merge entries of one name, code and label, and sort them by name and then by merit."""
     concept, label = columns["concept"], columns["label"]
     order = np.lexsort((columns["rank"], label, concept, rows))
@@ -148,7 +178,7 @@ def _best_first(rows: Array, columns: dict[str, Array]) -> tuple[Array, dict[str
     frequency = np.bincount(np.cumsum(fresh) - 1, columns["frequency"][order]).astype(np.int64)
     senses = np.cumsum(np.diff(rows[kept].astype(np.int64) << 32 | concept[kept], prepend=-1) != 0)
     under_any_label = np.bincount(senses, frequency)[senses]
-    merit = (kept, columns["rank"][kept], -frequency, -under_any_label, concept[kept] == 0)
+    merit = (kept, columns["rank"][kept], -frequency, -under_any_label, ~is_coded[concept[kept]])
     best = np.lexsort((*merit, rows[kept]))
     merged = {name: column[kept[best]] for name, column in columns.items()}
     return kept[best], {**merged, "frequency": frequency[best]}

@@ -24,6 +24,7 @@ class Entry(NamedTuple):
     frequency: int = 0
     rank: int = SYNONYM  # among entries of one spelling and frequency, the lowest is linked to
     page: str = ""  # where a crawled term was found
+    parents: str = ""  # the codes or names of the concepts above it, joined by "|"
 
 
 def rules_stamp() -> object:

@@ -13,7 +13,7 @@ from clinterm.lexicon.matcher import Matcher
 from clinterm.lexicon.strings import Strings
 from clinterm.lexicon.vocabulary import Vocabulary
 
-KIND, FORMAT = "lexicon", 1
+KIND, FORMAT = "lexicon", 2
 
 
 class Lexicon(Vocabulary):
@@ -29,9 +29,10 @@ class Lexicon(Vocabulary):
         self.features, self.exact = (
             Matcher.from_arrays(meta[name], parts[name]) for name in ("features", "exact")
         )
-        self.terms, self.codes, self.names = (
-            Strings(**parts[name]) for name in ("terms", "codes", "names")
+        self.terms, self.codes, self.names, self.parents = (
+            Strings(**parts[name]) for name in ("terms", "codes", "names", "parents")
         )
+        self.outside_names = list(map(str, meta["outside_names"]))  # parents that are not its codes
         self.labels, self.types, self.pages = (
             list(map(str, meta[name])) for name in ("labels", "types", "pages")
         )
@@ -51,9 +52,11 @@ class Lexicon(Vocabulary):
             "rank": 1 << 63,
         }
         if not (
-            all(strings.is_sound() for strings in (self.terms, self.codes, self.names))
+            all(
+                strings.is_sound() for strings in (self.terms, self.codes, self.names, self.parents)
+            )
             and self.kindred_labels.shape == (len(self.labels),) * 2
-            and self.names.size == self.codes.size
+            and self.names.size == self.codes.size == self.parents.size
             and are_bounds(self.first_entries, len(self))
             and len(self.first_entries) == self.exact.names.size + 1
             and all(self.columns[name].shape == (len(self),) for name in limits)
@@ -64,8 +67,12 @@ class Lexicon(Vocabulary):
 
     @classmethod
     def load(cls, path: Path) -> "Lexicon":
-        meta, arrays = archive.load(path, KIND, FORMAT)
+        meta, arrays = archive.load(path, KIND, FORMAT, oldest=1)
         try:
+            if "parents.bounds" not in arrays:  # format 1, whose concepts have none
+                none = Strings.of([""] * (len(arrays["codes.bounds"]) - 1))
+                arrays |= {f"parents.{name}": array for name, array in none._asdict().items()}
+                meta["outside_names"] = []
             return cls(meta, arrays, path.resolve())
         except (ValueError, KeyError, TypeError) as error:
             raise archive.damaged(path, KIND) from error
@@ -83,7 +90,11 @@ class Lexicon(Vocabulary):
         return map(self.entry, range(len(self)))
 
     def __repr__(self) -> str:
-        return f"<Lexicon of {len(self):,} names and {self.codes.size - 1:,} codes>"
+        return f"<Lexicon of {len(self):,} names and {self.code_count:,} codes>"
+
+    @property
+    def code_count(self) -> int:
+        return int((self.codes.bounds[1:] > self.codes.bounds[:-1]).sum())
 
     @property
     def fingerprint(self) -> str:
@@ -106,6 +117,7 @@ class Lexicon(Vocabulary):
             frequency,
             rank,
             self.pages[page],
+            self.parents.at(concept),
         )
 
     def concept_of(self, number: int) -> tuple[str, str]:

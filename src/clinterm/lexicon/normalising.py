@@ -31,7 +31,7 @@ _PLAIN = {
 _PIECES = re.compile(r"'[sS](?![^\W\d_])|([^\W\d_]+|\d+(?:\.\d+)*|\*+)")
 
 
-def _pieces(text: str) -> list[str]:
+def pieces(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text).translate(_PLAIN)
     elif text.isalpha():
@@ -62,17 +62,17 @@ def _baseline(piece: str) -> str:
 
 def exact(text: str) -> str:
     """Lower-case American base forms. Roman numerals become digits, and Greek letters words."""
-    return "".join(map(_exact, _pieces(text)))
+    return "".join(map(_exact, pieces(text)))
 
 
 def features(text: str) -> str:
     """BioTagger-GM's form: as `exact`, with every number as 9 and every Greek letter as G."""
-    return "".join(map(_feature, _pieces(text)))
+    return "".join(map(_feature, pieces(text)))
 
 
 def baseline(text: str) -> str:
     """The dictionary baseline's form: lower case, without symbols or articles."""
-    return "".join(map(_baseline, _pieces(text)))
+    return "".join(map(_baseline, pieces(text)))
 
 
 NORMALISATIONS: dict[str, Callable[[str], str]] = {

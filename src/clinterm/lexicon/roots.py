@@ -52,7 +52,11 @@ def words_of(form: str) -> list[str]:
 
 def root(word: str) -> str:
     """What "ischemia" and "ischemic", or "kidney" and "renal", have in common."""
-    return _ENDING.sub("", stand_ins("same").get(word, word), 1)
+    return without_ending(stand_ins("same").get(word, word))
+
+
+def without_ending(word: str) -> str:
+    return _ENDING.sub("", word, 1)
 
 
 def prefix_of(word: str) -> str:

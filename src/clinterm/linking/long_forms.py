@@ -12,7 +12,6 @@ from clinterm.text.spans import Spans
 
 _WORD = re.compile(r"\w+(?:[-/&]\w+)*")
 _PART = re.compile(r"\w+")
-_MOST_INITIALS = 6
 
 
 def defined_long_forms(corpus: Corpus) -> list[dict[str, str]]:
@@ -53,15 +52,3 @@ def spelt_out(text: str, long_forms: Mapping[str, str]) -> str:
         return found or (word[0] if word.re is _PART else _PART.sub(long_form, word[0]))
 
     return long_forms.get(text) or _WORD.sub(long_form, text)
-
-
-def initials(text: str) -> set[str]:
-    """How a name might be abbreviated: "uniparental disomy" as UD, UND, UID ... UPD."""
-    words = _PART.findall(text.upper())
-    letters = [word[0] for word in words]
-    longer = (
-        [*letters[: at + 1], letter, *letters[at + 1 :]]
-        for at, word in enumerate(words)
-        for letter in word[1:]
-    )
-    return set(map("".join, [letters, *longer])) if len(words) <= _MOST_INITIALS else set()

@@ -1,30 +1,49 @@
 """The pipeline's stage `link`."""
 
+import functools
 from typing import Any
 
-from clinterm.linking.linker import Linker
+from clinterm.linking.linker import Link, Linker
+from clinterm.terminology.words import core_words
 from clinterm.text.document import columns_of
 from clinterm.text.stage import Batch
 
 
 class LinkStage:
-    """Adds each mention's concept."""
+    """Adds each mention's concept. One that has none is counted under its own words."""
 
     name = "link"
     columns = columns_of(name)
 
     def __init__(self, linker: Linker) -> None:
-        self._linker = linker
+        self.linker = linker
 
     def __call__(self, batch: Batch) -> dict[str, Any]:
-        columns = self._linker.link(batch.corpus, batch.spans, batch.abbreviations)
-        columns["concept"] = [
-            x or text for x, text in zip(columns["name"], batch["text"], strict=True)
-        ]
-        columns["codes"] = [code and code.split("|") for code in columns["code"]]
-        columns["ingredients"], columns["category"] = [None] * len(batch), [None] * len(batch)
+        links = self.linker.link(batch.corpus, batch.spans, batch.abbreviations)
         # A given span may hold an identifier, and the code of a hidden "Parkinson" would reveal it.
         for row in batch.with_identifiers.tolist():
-            for column in columns.values():
-                column[row] = None
-        return columns
+            links[row] = None
+        concepts = [link and link.concept for link in links]
+        named = zip(links, batch["text"], batch.spans.label_names(), strict=True)
+        return {
+            "code": [each and each.code for each in concepts],
+            "name": [each.name if each and each.code else None for each in concepts],
+            "link_score": [link and round(link.score, 3) for link in links],
+            "concept": [self._name(*each) for each in named],
+            "category": [each and each.category for each in concepts],
+            "codes": [list(each.codes) if each and each.codes else None for each in concepts],
+            "ingredients": [
+                list(each.ingredients) if each and each.ingredients else None for each in concepts
+            ],
+        }
+
+    def _name(self, link: Link | None, text: str, label: str) -> str:
+        if link:
+            return link.concept.name
+        # Its own words must not be counted as a concept that it was found not to be.
+        words = _core_words(text)
+        is_taken = self.linker.has_builtin and self.linker.terminology.get(words)
+        return f"{words} ({label})" if is_taken else words
+
+
+_core_words = functools.lru_cache(1 << 16)(core_words)

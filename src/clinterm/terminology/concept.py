@@ -1,8 +1,10 @@
 """A concept, and the hierarchy of them."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Protocol
+
+OWN_PREFIX = "CLINTERM:"  # of the id of a concept that has no standard code
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,38 +16,73 @@ class Concept:
     brands: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
     implies: tuple[str, ...] = ()  # problems that the patient must have had
-    codes: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()  # every standard code, the broader ones too
     ingredients: tuple[str, ...] = ()
     unit: str | None = None  # a test's usual one, in UCUM
     range: tuple[float, float] | None = None  # of possible values, in that unit
     conversions: dict[str, tuple[float, float]] = field(default_factory=dict)  # factor, offset
+    code: str | None = None  # the main code, or an id of ours
+    broader_codes: tuple[str, ...] = ()  # those of `codes` that mean more than this concept
+    category: str | None = None  # drug, procedure, device or habit
+
+
+class ConceptSource(Protocol):
+    """Where concepts are kept: the built-in terminology, or a user's lexicon."""
+
+    def __iter__(self) -> Iterator[Concept]: ...
+
+    def get(self, name: str) -> Concept | None: ...
+
+    def children(self, name: str) -> Iterable[str]: ...
+
+    def coded(self, code: str) -> Iterable[str]:
+        """The names of the concepts that a code means."""
+
+    def classified(self, code: str) -> Iterable[str]:
+        """The names of the concepts that a classification puts under a code."""
 
 
 class Terminology:
-    def __init__(self, concepts: Iterable[Concept]) -> None:
-        self._concepts = {concept.name: concept for concept in concepts}
-        self._children: dict[str, list[str]] = defaultdict(list)
-        for concept in self:
-            for parent in concept.parents:
-                self._children[parent].append(concept.name)
+    """Concepts by name, and their hierarchy. Of two sources with one name, the first decides."""
+
+    def __init__(self, *sources: ConceptSource) -> None:
+        self.sources = sources
 
     def __iter__(self) -> Iterator[Concept]:
-        return iter(self._concepts.values())
+        """Every concept but those of the built-in long tail."""
+        return (concept for source in self.sources for concept in source)
 
     def get(self, name: str) -> Concept | None:
-        return self._concepts.get(name)
+        return next(filter(None, (source.get(name) for source in self.sources)), None)
+
+    def parents(self, name: str) -> tuple[str, ...]:
+        return found.parents if (found := self.get(name)) else ()
+
+    def children(self, name: str) -> list[str]:
+        return list(dict.fromkeys(x for source in self.sources for x in source.children(name)))
 
     def ancestors(self, name: str) -> set[str]:
-        return _reached(name, lambda each: found.parents if (found := self.get(each)) else ())
+        return reached(name, self.parents)
 
     def descendants(self, name: str) -> set[str]:
-        return _reached(name, lambda each: self._children.get(each, ()))
+        return reached(name, self.children)
 
     def is_a(self, name: str, other: str) -> bool:
         return name == other or other in self.ancestors(name)
 
+    def with_code(self, code: str) -> list[Concept]:
+        """The concepts that a code means. One that only falls under a broader code is not given."""
+        names = dict.fromkeys(x for source in self.sources for x in source.coded(code))
+        return [concept for name in names if (concept := self.get(name))]
 
-def _reached(start: str, neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    def within_code(self, code: str) -> set[str]:
+        """The names of all the concepts that a query by this code should count."""
+        meant = {concept.name for concept in self.with_code(code)}
+        classified = (source.classified(code) for source in self.sources)
+        return meant.union(*map(self.descendants, meant), *classified)
+
+
+def reached(start: str, neighbours: Callable[[str], Iterable[str]]) -> set[str]:
     found, waiting = set[str](), [start]
     while waiting:
         new = set(neighbours(waiting.pop())) - found

@@ -1,59 +1,80 @@
-"""The core terminology, read from the text files in data/terminology."""
+"""The built-in terminology, compiled on first use and kept in the cache."""
 
 import functools
-import re
-from collections.abc import Iterator
 from pathlib import Path
 
+from clinterm.base import archive
+from clinterm.base.cache import cached, checksums, stamp
+from clinterm.base.files import DATA
+from clinterm.base.messages import log
+from clinterm.lexicon.builtin import rules_key
+from clinterm.lexicon.entries import Entry, rules_stamp
+from clinterm.lexicon.lexicon import Lexicon
+from clinterm.terminology import long_tail
 from clinterm.terminology.concept import Concept, Terminology
+from clinterm.terminology.files import FOLDER
+from clinterm.terminology.heads import Heads
+from clinterm.terminology.stored import Stored
+from clinterm.terminology.words import words_of
 
-FOLDER = Path(__file__).parents[1] / "data" / "terminology"
-_KEYED = re.compile(r"(is|implies|codes|unit|range|convert|brands|kind): *(.*)")
+_KIND, _FORMAT = "terminology", 1
 
 
 @functools.cache
 def core() -> Terminology:
-    return Terminology(each for path in sorted(FOLDER.glob("*.txt")) for each in read(path))
+    """The core and, beneath it, the long tail. Iterating over it gives the core's concepts."""
+    return Terminology(stored())
 
 
-def read(path: Path) -> Iterator[Concept]:
-    label, above = "", list[str]()
-    for line in path.read_text("utf-8").splitlines():
-        if line.startswith("label:"):
-            label = line.removeprefix("label:").strip()
-        elif line.strip() and not line.lstrip().startswith("#"):
-            above = above[: (len(line) - len(line.lstrip())) // 2]
-            concept = _concept(line, label, above[-1:])
-            above.append(concept.name)
-            yield concept
+@functools.cache
+def stored() -> Stored:
+    return cached(_KIND, _key(), _compile, _open)
 
 
-def _concept(line: str, label: str, above: list[str]) -> Concept:
-    name, *parts = (part.strip() for part in line.split("|"))
-    fields = dict((x[1], x[2]) if (x := _KEYED.match(part)) else ("", part) for part in parts)
+@functools.cache
+def as_lexicon() -> Lexicon:
+    """The terminology's names as a lexicon, for finding those that are only like a phrase."""
+    return cached("names", (_key(), rules_key()), _compile_lexicon, Lexicon.load)
 
-    def listed(key: str) -> tuple[str, ...]:
-        return tuple(filter(None, map(str.strip, fields.get(key, "").split(";"))))
 
-    kind, ingredients = None, tuple[str, ...]()
-    if label == "drug":
-        kind = fields.get("kind", "combination" if " + " in name else "ingredient")
-        ingredients = {"class": (), "product": tuple(above)}.get(kind, tuple(name.split(" + ")))
-    limits = [float(each) for each in fields.get("range", "").split()]
-    return Concept(
-        name,
-        "treatment" if kind else label,
-        kind,
-        listed(""),
-        listed("brands"),
-        (*above, *listed("is"), *(ingredients if kind == "combination" else ())),
-        listed("implies"),
-        tuple(fields.get("codes", "").split()),
-        ingredients,
-        fields.get("unit"),
-        (limits[0], limits[1]) if limits else None,
-        {
-            u: (float(f), float(sum(map(float, o))))
-            for u, f, *o in map(str.split, listed("convert"))
-        },
+@functools.lru_cache(1 << 16)
+def builtin_named(phrase: str, label: str = "") -> Concept | None:
+    """The concept that a name, a synonym or a code means, with no words around it."""
+    if found := core().get(phrase) or (
+        ":" in phrase and next(iter(core().with_code(phrase)), None)
+    ):
+        return found
+    readings = Heads(stored().names, core()).whole(words_of(phrase), label)
+    return next((core().get(x.sense.concept) for x in readings if not x.sense.cues), None)
+
+
+def _key() -> object:
+    own = [*FOLDER.glob("*.t*"), DATA / "wording.txt", *Path(__file__).parent.glob("*.py")]
+    return checksums(sorted(own)), rules_stamp(), list(map(stamp, long_tail.files()))
+
+
+def _compile_lexicon(path: Path) -> None:
+    from clinterm.lexicon.building import build
+
+    log.info("Compiling the terminology's index of near names; this is done once.")
+    names = stored().names
+    senses = sorted((x for key in names.rows for x in names.senses(key)), key=lambda x: x.rank)
+    entries = (
+        Entry(sense.text, concept.code or "", concept.name, concept.label, rank=sense.rank)
+        for sense in senses
+        if (concept := core().get(sense.concept))
     )
+    build([entries]).save(path)
+
+
+def _compile(path: Path) -> None:
+    from clinterm.terminology.compiling import compiled
+
+    log.info("Compiling the terminology; this is done once.")
+    built = compiled()
+    archive.save(path, _KIND, _FORMAT, {"size": built.size}, built.arrays)
+
+
+def _open(path: Path) -> Stored:
+    meta, arrays = archive.load(path, _KIND, _FORMAT)
+    return Stored(meta["size"], arrays)

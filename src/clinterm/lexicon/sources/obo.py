@@ -19,7 +19,7 @@ _REMARK = re.compile(r"\s(?:!\s.*|\{[^{}=]+=[^{}]*\}\s*(?:!.*)?)$")
 
 
 @dataclass(slots=True)
-class _Term:
+class OboTerm:
     line: int
     id: str = ""
     name: str = ""
@@ -30,7 +30,7 @@ class _Term:
 
 def read_obo(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
     """The names and exact synonyms of the ontology's own, current terms, typed by their roots."""
-    terms = [term for term in _terms(lines) if not term.obsolete]
+    terms = [term for term in obo_terms(lines) if not term.obsolete]
     if nameless := next((term for term in terms if not term.id), None):
         raise Unreadable(f"line {nameless.line} starts a term with no id")
     prefixes = Counter(_prefix(term.id) for term in terms if term.name)
@@ -39,22 +39,26 @@ def read_obo(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
     for term in terms:
         if term.name and _prefix(term.id) == own:
             kind = types.get(term.id) or types.get(own, "")
-            yield Entry(term.name, term.id, term.name, label_of(kind), kind, rank=PREFERRED)
+            parents = "|".join(each for each in term.parents if _prefix(each) == own)
+            entry = Entry(term.name, term.id, term.name, label_of(kind), kind, rank=PREFERRED)
+            yield entry._replace(parents=parents)
             for synonym in term.synonyms:
-                yield Entry(synonym, term.id, term.name, label_of(kind), kind, rank=SYNONYM)
+                yield entry._replace(term=synonym, rank=SYNONYM)
 
 
 def _prefix(identifier: str) -> str:
     return identifier.partition(":")[0]
 
 
-def _terms(lines: Iterable[tuple[int, str]]) -> list[_Term]:
-    terms: list[_Term] = []
-    term = _Term(0)  # the header, and stanzas other than terms, are read into one that is not kept
+def obo_terms(lines: Iterable[tuple[int, str]]) -> list[OboTerm]:
+    terms: list[OboTerm] = []
+    term = OboTerm(
+        0
+    )  # the header, and stanzas other than terms, are read into one that is not kept
     for number, line in lines:
         tag, _, value = line.strip().partition(":")
         if tag.startswith("["):
-            term = _Term(number)
+            term = OboTerm(number)
             if tag == "[Term]":
                 terms.append(term)
         elif tag == "id":
@@ -77,7 +81,7 @@ def _plain(value: str) -> str:
     return _ESCAPE.sub(r"\1", _REMARK.sub("", value)).strip()
 
 
-def _types(terms: list[_Term]) -> dict[str, str]:
+def _types(terms: list[OboTerm]) -> dict[str, str]:
     """The type of each term that descends from a listed root, and of each listed prefix."""
     children = defaultdict(list)
     for term in terms:

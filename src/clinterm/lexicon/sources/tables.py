@@ -66,9 +66,15 @@ def _entries(row: dict[str, str], column: str, frequency: int) -> list[Entry]:
     code = row.get("code") or (f"DRUGBANK:{row['drugbank_id']}" if row.get("drugbank_id") else "")
     kind = kind or ("drug" if "drugbank_id" in row else "")
     label = label.lower() if label.lower() in CONCEPTS else label or label_of(kind)
-    entry = Entry(term, code, row.get("name", ""), label, kind, frequency, PREFERRED)
-    others = f"{row.get('variants', '')}|{row.get('synonyms', '')}".split("|")
+    # A row with a `concept` is a synonym of that one. It is kept as its own parent, because
+    # parents are what is looked for outside the lexicon.
+    same = row.get("concept", "")
+    parents = "|".join(filter(None, [same, row.get("parent", ""), row.get("parents", "")]))
+    name = same or row.get("name", "")
+    entry = Entry(term, code, name, label, kind, frequency, PREFERRED, parents=parents)
+    others = "|".join(row.get(each, "") for each in ("variants", "synonyms", "brands")).split("|")
     synonym = entry._replace(frequency=0, rank=SYNONYM, page=row.get("page", ""))
+    synonym = synonym._replace(name=name or ("" if code else term))
     return [
         entry._replace(page=synonym.page),
         *(synonym._replace(term=other.strip()) for other in others if other.strip()),

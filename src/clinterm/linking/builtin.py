@@ -1,0 +1,74 @@
+"""Linking to the built-in terminology: the senses that a wording may have, whatever its document."""
+
+import functools
+from collections.abc import Iterator
+
+from clinterm.terminology.core import core, stored
+from clinterm.terminology.heads import BROADER, MODIFIED, REWORDED, Heads, Reading
+from clinterm.terminology.words import LIGHT, MODIFIER, Word, word, words_of
+from clinterm.text.english import is_ordinary
+
+_RESPELT = 0.9
+_SHORTEST_PART = 3  # letters, of each of two words that may be one: "gall stones"
+_SHORTEST_ANYWHERE = 4  # letters, of a name that is believed against the mention's label
+
+
+class BuiltinLinker:
+    def __init__(self) -> None:
+        self._names = stored().names
+        self._heads = Heads(self._names, core())
+        self.readings = functools.lru_cache(1 << 17)(self._readings)
+
+    def _readings(self, text: str, label: str) -> list[Reading]:
+        """The best first. All but the last need one of their cue words to be near."""
+        words = words_of(text)
+        found = self._heads.readings(words, label)
+        if found and found[0].score > BROADER:
+            return found
+        for score, other in self._rewritten(words):
+            again = self._heads.readings(other, label)
+            if again and (not found or _says_more(again[0], found[0])):
+                found, words = [Reading(min(x.score, score), x.sense) for x in again], other
+        return found or self._under_another_label(words, label)
+
+    def named(self, text: str) -> list[Reading]:
+        """Every sense of a text that is a name as a whole, under any label."""
+        words = words_of(text)
+        for each in (words, *(other for _, other in self._rewritten(words))):
+            if found := [x for label in LIGHT for x in self._heads.whole(each, label)]:
+                return found
+        return []
+
+    def _rewritten(self, words: list[Word]) -> Iterator[tuple[float, list[Word]]]:
+        """The words with two of them run together, or with their misspellings mended."""
+        known = self._names.word_keys
+        for at in range(len(words) - 1):
+            first, second = words[at].spelt, words[at + 1].spelt
+            if min(len(first), len(second)) >= _SHORTEST_PART and stored().speller.knows(
+                first + second
+            ):
+                yield REWORDED, [*words[:at], word(first + second), *words[at + 2 :]]
+        unknown = [x.spelt for x in words if x.key not in known and not x.roles]
+        if mended := {x: word(meant) for x in unknown if (meant := stored().speller.mended(x))}:
+            yield _RESPELT, [mended.get(each.spelt, each) for each in words]
+
+    def _under_another_label(self, words: list[Word], label: str) -> list[Reading]:
+        """A tagger may mistake the label of a name that has only one sense."""
+        telling = [each for each in words if each.key and not each.roles & MODIFIER]
+        if len(telling) == 1:
+            alone = telling[0].spelt
+            if len(alone) < _SHORTEST_ANYWHERE or is_ordinary(alone):
+                return []
+        found = [x for other in LIGHT if other != label for x in self._heads.whole(telling, other)]
+        if len(found) != 1 or found[0].sense.cues or label not in LIGHT:
+            return []
+        return [Reading(min(found[0].score, MODIFIED), found[0].sense)]
+
+
+def _says_more(reading: Reading, other: Reading) -> bool:
+    return reading.score > other.score or len(reading.sense.base) > len(other.sense.base)
+
+
+@functools.cache
+def builtin_linker() -> BuiltinLinker:
+    return BuiltinLinker()
