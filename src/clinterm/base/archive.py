@@ -77,7 +77,9 @@ def save(
         file.writelines(blocks)
 
 
-def load(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
+def load(
+    path: Path, kind: str, version: int, *, oldest: int | None = None
+) -> tuple[dict[str, Any], Arrays]:
     """The file's settings and arrays, checked against their sums. The arrays may be written to."""
     if not path.exists():
         raise ClintermError(f"{path}: there is no such {kind}.")
@@ -91,7 +93,7 @@ def load(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
         header = json.loads(bytes(_checked(data, _PREFIX.size, length, checksum)))
         if header["kind"] != kind:
             raise ClintermError(f"{path} is not a {kind}: it is a {header['kind']}.")
-        if header["version"] != version:
+        if header["version"] not in range(oldest or version, version + 1):
             raise ClintermError(
                 f"{path} is a {kind} of format {header['version']}, and this clinterm reads "
                 f"format {version}. Upgrade clinterm."

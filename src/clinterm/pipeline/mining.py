@@ -43,6 +43,7 @@ class Mining:
 
     def __init__(self, options: MineOptions, for_report: bool = False) -> None:
         self.lexicon = load_lexicon(several(options.get("lexicons")) or [BUILTIN])
+        self._linker = Linker(several(options.get("lexicons")), threshold=1)
         self.votes = read_votes(several(options.get("votes")))
         given: Any = options.get("weights")
         tuned_for, weights = (
@@ -128,7 +129,7 @@ class Mining:
             )
             if long or listed
         }
-        codes = Linker(self.lexicon, threshold=1).link_terms(meanings.values())["code"]
+        codes = [link and link.concept.code for link in self._linker.link_terms(meanings.values())]
         return list(map(dict(zip(meanings, codes, strict=True)).get, range(len(ranking))))
 
 

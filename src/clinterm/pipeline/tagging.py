@@ -13,7 +13,6 @@ from clinterm.context.stage import ContextStage
 from clinterm.execution.mapping import Execution
 from clinterm.formats.inputs import text_batches
 from clinterm.formats.tagged import Tagged
-from clinterm.lexicon.loading import load as load_lexicon
 from clinterm.linking.linker import Linker
 from clinterm.linking.stage import LinkStage
 from clinterm.pipeline.detection import Detector
@@ -37,8 +36,7 @@ def _status(options: TagOptions) -> Stage:
 
 
 def _link(options: TagOptions) -> Stage:
-    lexicon = load_lexicon(several(options.get("lexicons")) or ["builtin"])
-    return LinkStage(Linker(lexicon, options.get("link_threshold")))
+    return LinkStage(Linker(several(options.get("lexicons")), options.get("link_threshold")))
 
 
 # The built-in stages, in order. The option of a stage's name, if False, leaves it out.
