@@ -1,8 +1,10 @@
 """A cleaned text, and the map between its offsets and those of the text as given."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,8 @@ from clinterm.text.document import Span, Value
 
 Stretch = tuple[int, int]
 _STRUCTURE = re.compile(r"[<{}\\\f]")  # markup or a page break, which a replacement must spare
+_WORD = re.compile(r"&#?\w+;|\\'\w\w|\\u-?\d+|[^\W_]+")  # its letters may be escaped
+_CONTROL_WORD = re.compile(r"\\[a-z]{2,}-?\d*\Z")  # of RTF, where a letter would lengthen it
 
 
 class Edit(NamedTuple):
@@ -20,15 +24,15 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str = ""
-    aside: bool = False  # the stretch may hold words, as a running head or a link's address does
+    asides: Sequence[Stretch] = ()  # words inside it, such as a running head or a link's address
 
 
 @dataclass(frozen=True)
 class Cleaned:
     """Character `i` of `text` stands for `given[starts[i] : ends[i]]`.
 
-    `asides` are stretches of `given` that may hold words, but are left out of `text`. No
-    de-identifier reads them, so they are hidden whole wherever identifiers are.
+    `asides` are the words of `given` that are left out of `text`, in order. No de-identifier reads
+    them, so all are masked wherever identifiers are.
     """
 
     given: str
@@ -54,8 +58,18 @@ class Cleaned:
         kept = np.arange(len(piece)) + (sources - bounds_of(lengths))[piece]
         firsts = np.where(piece % 2, sources[piece], kept)
         lasts = np.where(piece % 2, sources[piece + 1] - 1, kept)
-        asides = (*self.asides, *(self.back(*edit[:2]) for edit in edits if edit.aside))
+        words = (x for edit in edits for aside in edit.asides for x in self._words(*aside))
+        asides = tuple(sorted({*self.asides, *words}))
         return Cleaned(self.given, "".join(pieces), self.starts[firsts], self.ends[lasts], asides)
+
+    def _words(self, start: int, end: int) -> Iterator[Stretch]:
+        """Where the words of a stretch of `text` are in `given`, less any markup inside them."""
+        for word in _WORD.finditer(self.text, start, end):
+            first, stop = self.back(*word.span())
+            if stop - first == len(word[0]):
+                yield first, stop
+            else:
+                yield from (self.back(at, at + 1) for at in range(*word.span()))
 
     def back(self, start: int, end: int) -> Stretch:
         """From a stretch of `text` to the stretch of `given` that it stands for."""
@@ -68,32 +82,15 @@ class Cleaned:
         return first, max(first, int(self.starts.searchsorted(end)))
 
     def masked(self, masked: str) -> str:
-        """`given`, with asterisks for all that stands for a character which `masked` has hidden."""
+        """`given`, with asterisks for the asides and for each character that `masked` hides."""
         chars = code_points(self.given).copy()
         hidden = np.flatnonzero(code_points(masked) != code_points(self.text))
         starts, ends = self.starts[hidden], self.ends[hidden]
         chars[starts] = ord("*")
-        for start, end in np.c_[starts, ends][ends - starts > 1].tolist():  # as "&eacute;"
+        escaped = np.c_[starts, ends][ends - starts > 1].tolist()  # as "&eacute;"
+        for start, end in [*escaped, *self.asides]:
             chars[start:end] = ord("*")
         return chars.tobytes().decode("utf-32-le", "surrogatepass")
-
-    def without_asides(self, given: str) -> str:
-        """`given`, masked or not, with the asides masked too."""
-        pieces, done = [], 0
-        for start, end, stars, _ in self.aside_masks():
-            pieces += given[done:start], stars
-            done = end
-        return "".join([*pieces, given[done:]])
-
-    def aside_masks(self) -> list[Edit]:
-        """Edits of `given`, in order, which mask the words of the asides and spare their markup."""
-        words = {
-            word.span()
-            for start, end in self.asides
-            for word in _WORD.finditer(self.given, start, end)
-            if not word["markup"]
-        }
-        return [Edit(start, end, "*" * (end - start)) for start, end in sorted(words)]
 
     def replacing(
         self, starts: list[int], ends: list[int], texts: list[str], *, masks: bool
@@ -102,10 +99,10 @@ class Cleaned:
 
         Asides are masked. With `masks`, the replacements are masks, and every length is kept.
         """
-        edits = self.aside_masks()
+        edits = [Edit(start, end, "*" * (end - start)) for start, end in self.asides]
         for start, end, text in zip(starts, ends, texts, strict=True):
             edits += self._masks(start, text) if masks else self._replacement(start, end, text)
-        edits.sort()
+        edits = sorted(set(edits))  # the letters of a ligature share their place
         return [x.start for x in edits], [x.end for x in edits], [x.text for x in edits]
 
     def _masks(self, start: int, mask: str) -> Iterator[Edit]:
@@ -116,24 +113,18 @@ class Cleaned:
 
     def _replacement(self, start: int, end: int, text: str) -> Iterator[Edit]:
         """Markup inside the stretch stays, so that every tag and group is still closed."""
-        inked = [at for at in range(start, end) if not self.text[at].isspace()] or [start]
-        starts, ends = self.starts[inked].tolist(), self.ends[inked].tolist()
-        first = starts[0]
-        for left, right in zip(ends, starts[1:], strict=False):
-            if left < right and (
-                _STRUCTURE.search(self.given, left, right)
-                or any(left <= aside < right for aside, _ in self.asides)
-            ):
+        places = (self.back(at, at + 1) for at in range(start, end) if not self.text[at].isspace())
+        inked = [(a, b) for a, b in places if "<" not in self.given[a:b]]  # a bullet is a tag
+        if not inked:
+            return
+        first = inked[0][0]
+        text = " " * bool(_CONTROL_WORD.search(self.given, max(0, first - 40), first)) + text
+        for (_, left), (right, _) in pairwise(inked):
+            has_aside = bisect(self.asides, (left,)) < bisect(self.asides, (right,))
+            if has_aside or _STRUCTURE.search(self.given, left, right):
                 yield Edit(first, left, text)
                 first, text = right, ""
-        yield Edit(first, ends[-1], text)
-
-
-# A word of an aside. Tags and line ends that are written out are not words.
-_WORD = re.compile(
-    r"(?P<markup></?[a-zA-Z]+[1-6]? ?/?>|&nbsp;|_x000[AD]_|\\\.br\\|\\(?:par|line|page|[nrf]))"
-    r"|&#?\w+;|\\'\w\w|\\u-?\d+|[^\W_]+"
-)
+        yield Edit(first, inked[-1][1], text)
 
 
 def moved(span: Span, move: Callable[[int, int], Stretch], text: str) -> Span:

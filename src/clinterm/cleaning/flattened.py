@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from clinterm.cleaning.cleaned import Edit
+from clinterm.text.lines import OPENING
 
 _WIDEST = 200  # characters in a line, on average; a text with shorter lines has its line ends
 _ROW_LABEL = 40  # the most characters in a table's cell before a value
 
 _RUN = re.compile("  +")
-_ITEM = r"[-*•·●○▪■◦‣]\s|[•·●]|\(?\d{1,2}[.)]\s"
-_OPENING = re.compile(rf"{_ITEM}|[A-Z][\w/&' -]{{1,40}}:(?!\d)")  # a list's item, or a heading
 # Typists put two spaces after punctuation, and by a slip before a small letter. These are neither.
 _TELLING = re.compile(r"""  (?: +|(?<![.?!:;,)"”]  )(?![a-z])|(?=[-•*] ))(?=\S)""")
 _ONE_SPACE_AFTER_STOP = re.compile(r"\. (?<=[a-z]{3}\. )[A-Z]")
@@ -55,7 +54,7 @@ def flattened_lines(text: str) -> Iterator[Edit]:
         width = end - start
         if not before or not after or before[-1] == "\n":
             continue
-        if not _OPENING.match(after) and (
+        if not OPENING.match(after) and (
             width < line
             or _are_cells(before, after, width)
             or (width == 2 and _is_typed(before, after, doubled))
@@ -69,7 +68,7 @@ def flattened_lines(text: str) -> Iterator[Edit]:
 
 def _is_plain(run: re.Match[str]) -> bool:
     """Whether one run alone shows that a line has ended."""
-    return len(run[0]) > 2 or bool(_OPENING.match(run.string, run.end()))
+    return len(run[0]) > 2 or bool(OPENING.match(run.string, run.end()))
 
 
 def _are_cells(before: str, after: str, width: int) -> bool:

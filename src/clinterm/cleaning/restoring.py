@@ -22,8 +22,9 @@ def restored(tagged: Tagged, changes: dict[int, Change], hides: bool) -> Tagged:
         if at not in changes:
             continue
         given, cleaned = changes[at]
-        text = cleaned.masked(document.text)
-        text = cleaned.without_asides(text) if hides else text
+        text = (
+            cleaned.masked(document.text) if hides or document.text != cleaned.text else given.text
+        )
         documents[at] = replace(document, text=text)
         places = list(zip(starts[rows].tolist(), ends[rows].tolist(), strict=True))
         for row, place in enumerate(_places(places, given, cleaned), rows.start):

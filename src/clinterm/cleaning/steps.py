@@ -3,11 +3,27 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from clinterm.cleaning.characters import escaped_line_ends, odd_characters
 from clinterm.cleaning.cleaned import Cleaned, moved
 from clinterm.cleaning.flattened import flattened_lines
+from clinterm.cleaning.html import html_markup
+from clinterm.cleaning.pages import page_breaks
+from clinterm.cleaning.rtf import rtf_markup
+from clinterm.cleaning.wraps import double_spacing, hard_wraps, hyphenation
 from clinterm.text.document import Document
 
-_STEPS = (flattened_lines,)
+_STEPS = (
+    rtf_markup,
+    escaped_line_ends,
+    html_markup,
+    html_markup,  # again, as HTML is often escaped once more on its way into a cell
+    odd_characters,
+    flattened_lines,
+    double_spacing,
+    page_breaks,
+    hard_wraps,
+    hyphenation,
+)
 
 
 def clean(text: str) -> Cleaned | None:

@@ -144,7 +144,7 @@ _RUN_ON = re.compile(r"(?:[dn]?[sc]c|ph|x|bp|hr|rr|temp|wt|od|os)(?=\d)|[tp](?=\
 
 def _opening(word: str) -> int:
     """1 for a number, 2 or 3 for what stands before one, or minus the letters run on to one."""
-    if word.isalpha() or len(word) == 1 and not word.isdecimal():
+    if word.isalpha() or (len(word) == 1 and not word.isdecimal()):
         return _OPENS.get(word, 0)
     return 1 if word[0].isdecimal() else -found.end() if (found := _RUN_ON.match(word)) else 0
 
