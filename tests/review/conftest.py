@@ -1,9 +1,11 @@
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 
 import pytest
+from werkzeug.serving import WSGIRequestHandler, make_server
 
 import clinterm
 from clinterm.review.access import Access
@@ -58,8 +60,7 @@ class Desk:
         return self.post("votes", {"term": term, "vote": vote, "label": label}, reviewer=reviewer)
 
     def letter(self, number):
-        [key] = [key for key, each in self.session.letters.numbers.items() if each == number]
-        return self.get(f"letters/{key}").json
+        return self.get(f"letters/numbered/{number}").json
 
     def save(self, letter, **changes):
         return self.post(f"letters/{letter['key']}", letter | changes)
@@ -68,7 +69,27 @@ class Desk:
         letter = self.letter(number)
         start = letter["text"].index(words)
         extent = {"start": start, "end": start + len(words)}
-        return self.post(f"letters/{letter['key']}/identifiers", extent)
+        answer = self.post(f"letters/{letter['key']}/identifiers", extent)
+        self.session.sweeper.state(patience=None)
+        return answer
+
+    def rerun(self, **options):
+        results = self.session.store.results
+        clinterm.run(results.parent / "letters", results, workers=1, **options)
+
+    def mentions(self, number):
+        letter = self.letter(number)
+        return [(letter["text"][s["start"] : s["end"]], s["label"]) for s in letter["spans"]]
+
+    def correct(self, number, mentions, **changes):
+        """Save the letter with just these mentions, each a text and a label."""
+        letter = self.letter(number)
+        starts = [letter["text"].index(words) for words, _ in mentions]
+        spans = [
+            {"start": start, "end": start + len(words), "label": label, "assertion": "present"}
+            for start, (words, label) in zip(starts, mentions, strict=True)
+        ]
+        assert self.save(letter, spans=spans, **changes).status_code == 200
 
 
 @pytest.fixture
@@ -79,6 +100,50 @@ def reopen(results):
 @pytest.fixture
 def desk(reopen):
     return reopen()
+
+
+class Quiet(WSGIRequestHandler):
+    def log(self, *_):
+        pass
+
+
+class Site:
+    """One server on loopback for all browser tests, which serves whichever desk it is given."""
+
+    def __init__(self):
+        self.desk, self.port, self._server = None, 0, None
+
+    def start(self, desk):
+        self.desk = desk
+        if not self._server:
+            self._server = make_server("127.0.0.1", self.port, self._answer, True, 1, Quiet)
+            self.port = self._server.port
+            threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+
+    def stop(self):
+        if self._server:
+            self._server.shutdown()
+            self._server.server_close()
+            self._server = None
+
+    @property
+    def link(self):
+        return f"http://127.0.0.1:{self.port}/?secret={self.desk.access.secret}"
+
+    def _answer(self, environ, start_response):
+        return self.desk.app(environ, start_response)
+
+
+@pytest.fixture(scope="session")
+def shared_site():
+    yield (site := Site())
+    site.stop()
+
+
+@pytest.fixture
+def site(shared_site, desk):
+    shared_site.start(desk)
+    return shared_site
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import sqlite3
@@ -5,9 +6,11 @@ import sqlite3
 import pytest
 
 import clinterm
+from clinterm.formats.tagged import Tagged
 from clinterm.review.hiding import marks_for
 from clinterm.store.folder import Store
 from clinterm.store.marks import Marks
+from clinterm.text.document import Document, Span
 
 
 def marking(words):
@@ -29,6 +32,8 @@ def holding(results, word):
         ("Renée", "😀 Rene\u0301e", "😀 ******"),
         ("Rose", "Rose, ROSE, but it rose", "****, ****, but it rose"),
         ("Mrs Hazel Tanner", "Mrs Tanner, a tanner", "Mrs ******, a tanner"),
+        ("Ng", "Mr Ng, MRS NG, 4 ng/mL, Ngozi", "Mr **, MRS **, 4 ng/mL, Ngozi"),
+        ("Dr Wu", "Dr Wu, Wu and Dr Amis", "** **, ** and Dr Amis"),
         ("Mill Lane", "a mill on Mill Lane", "a mill on **** ****"),
         ("0113 496 0999", "0113-496-0999, 496 mg", "****-***-****, 496 mg"),
         ("Bram ***** Lane", "Bram ***** Lane, a lane", "**** ***** ****, a lane"),
@@ -79,16 +84,69 @@ def test_an_edited_file_is_named_and_left_alone(desk, results):
     edited = (results / "terms.csv").read_bytes() + b"my note\n"
     (results / "terms.csv").write_bytes(edited)
     desk.mark(1, "quillon")
-    assert desk.get("outline").json["edited"] == ["terms.csv"]
+    assert desk.get("outline").json["hiding"]["edited"] == ["terms.csv"]
     assert (results / "terms.csv").read_bytes() == edited
     assert holding(results, "quillon") == {"terms.csv"}
 
 
-def test_a_mistaken_mark_can_be_forgotten(desk, results):
-    desk.mark(3, "timolol")
-    assert desk.post("identifiers/forget").json["identifiers"] == 0
-    clinterm.run(results.parent / "letters", results, workers=1)
-    assert "timolol" in desk.letter(3)["text"]
+def test_a_hidden_word_leaves_every_column():
+    text = "Quillon denies a cough. Takes aspirin 496 mg, 0113 496 mg 0999. Pulse 44178 or 72."
+    values = [
+        {"start": text.index(x), "end": text.index(x) + len(x), "text": x, "value": float(x)}
+        for x in ("44178", "72")
+    ]
+    spans = [
+        Span(17, 22, "problem", cue="Quillon denies", name="Quillon's cough", concept="quillon"),
+        Span(30, 37, "treatment", dose="0113 496", dose_value=496.0, route="oral"),
+        Span(64, 69, "test", values=values, custom={"mine": ["a", "per QUILLON"], "size": 3}),
+    ]
+    marks = Marks(b"salt")
+    marks.marks = [marks.mark(x.split()) for x in ("quillon", "44178", "0113 496 mg 0999")]
+    [letter] = marks.hidden_in(Tagged.from_documents([Document("a", text, spans)])).to_documents()
+    cough, aspirin, pulse = letter.spans
+    assert (cough.cue, cough.name, cough.concept) == ("******* denies", "*******'s cough", "*" * 7)
+    assert (aspirin.dose, aspirin.dose_value, aspirin.route) == ("**** ***", None, "oral")
+    assert (pulse.values, pulse.mine, pulse.size) == (values[1:], ["a", "per *******"], 3)
+
+
+def test_a_word_that_only_a_column_holds_is_hidden_and_other_batches_are_untouched():
+    tagged = Tagged.from_documents([Document("a", "HTN", [Span(0, 3, "x", name="Treloar's")])])
+    assert marking("Treloar").hidden_in(tagged).mentions["name"] == ["*******'s"]
+    assert marking("Halloran").hidden_in(tagged) is tagged
+
+
+def test_the_page_hides_a_word_before_the_files_are_rewritten(desk, results):
+    with desk.session.store.locked():  # as by another server
+        desk.session.hide("Ann", desk.letter(2)["key"], 2, 9)
+        assert desk.get("outline").json["hiding"]["busy"] and holding(results, "quillon")
+        assert "quillon" not in json.dumps(desk.letter(3)) + desk.get("terms", words="ulcer").text
+        assert desk.get("letters/search", words="quillon").json["found"] == 0
+    desk.session.sweeper.state(patience=None)
+    assert not holding(results, "quillon")
+
+
+def test_unmarking_restores_what_was_judged_and_suggests_only_what_was_not(desk, results):
+    letters = results.parent / "letters"
+    for name in ("a", "b", "c"):
+        (letters / f"{name}.txt").write_text(f"Note {name}. She has glaucoma and a cough.")
+    desk.rerun()
+    desk.vote("glaucoma", "yes", "problem")
+    desk.correct(1, [("glaucoma", "test")], finished=True)
+    desk.correct(2, [("cough", "problem")], finished=True)  # she removed its mention
+    desk.mark(3, "glaucoma")
+    desk.correct(3, [], finished=True)  # she never saw it
+    desk.rerun()
+    assert not holding(results, "glaucoma") & {"work.sqlite", "letters.sqlite", "terms.ranking"}
+    assert (desk.mentions(1), desk.session.work.ballots()) == ([], [])
+
+    assert desk.post("identifiers/1/unmark").json["identifiers"] == []
+    desk.rerun()
+    assert [desk.mentions(number) for number in (1, 2, 3)] == [
+        [("glaucoma", "test")],
+        [("cough", "problem")],
+        [("glaucoma", "problem")],
+    ]
+    assert desk.session.work.votes() == [("glaucoma", "Ann", True)]
 
 
 def test_work_outlasts_new_renamed_and_changed_letters(desk, results):
@@ -128,6 +186,6 @@ def test_work_of_another_format_or_damaged_is_refused_and_kept(desk, results, re
     with pytest.raises(clinterm.ClintermError, match="format 99"):
         reopen()
     path.write_bytes(b"not a database" * 100)
-    with pytest.raises(clinterm.ClintermError, match="cannot be used"):
+    with pytest.raises(clinterm.ClintermError, match=r"is damaged.* backup.* move it out"):
         clinterm.run(results.parent / "letters", results, workers=1)
     assert path.read_bytes() == b"not a database" * 100

@@ -7,6 +7,7 @@ from clinterm.cli import main
 from clinterm.formats.outputs import write_table
 from clinterm.formats.tables import read_table
 from clinterm.review.agreement import fleiss_kappa, pairs
+from clinterm.review.search import Search
 
 
 def test_every_address_needs_the_secret_or_its_cookie(desk):
@@ -93,9 +94,8 @@ def test_a_voting_sheet_reads_back_as_votes(desk, tmp_path):
     rows[1] |= {"vote": "no"}
     write_table(clinterm.Table.from_rows(rows[0], (row.values() for row in rows)), path)
 
-    for _ in range(2):
-        read = desk.post("sheet", data=path.read_bytes(), file="from Far.XLSX").json
-        assert (len(rows), read) == (5, {"votes": 2, "unlisted": 0, "reviewers": ["Dr Far"]})
+    read = [desk.post("sheet", data=path.read_bytes(), file="from Far.XLSX") for _ in range(2)]
+    assert (len(rows), [each.json["votes"] for each in read]) == (5, [2, 0])
     assert desk.session.work.ballots() == [
         (rows[0]["term"], "Dr Far", "yes", "test"),
         (rows[1]["term"], "Dr Far", "no", None),
@@ -108,6 +108,56 @@ def test_a_bad_sheet_is_refused_whole(desk, data, name):
     answer = desk.post("sheet", data=data, file=name)
     assert (answer.status_code, desk.session.work.ballots()) == (400, [])
     assert answer.text.startswith("The sheet")
+
+
+def test_a_sheet_of_several_reviewers_keeps_their_names(desk):
+    data = b"term,vote,reviewer\nglaucoma,yes,Bo\nglaucoma,no,Cy\nquillon ulcers,y,\n"
+    desk.post("sheet", data=data, file="votes.csv", **{"for": "Di"})
+    assert [each[1:] for each in desk.session.work.votes()] == [
+        ("Bo", True),
+        ("Cy", False),
+        ("Di", True),
+    ]
+
+
+def test_undoing_a_sheet_keeps_the_votes_that_were_given_since(desk):
+    desk.post(
+        "sheet", data=b"term,vote,reviewer\nglaucoma,y,Ann\nquillon ulcer,y,Ann", file="a.csv"
+    )
+    desk.vote("glaucoma", "no")
+    assert desk.post("sheet/1/undo").json["sheets"] == []
+    assert desk.session.work.votes() == [("glaucoma", "Ann", False)]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    {
+        "oedemas": [0, 1],
+        "EDEM": [0, 1],
+        "naevus": [2],
+        "meniere": [3],
+        "itis": [4],
+        "macula edema": [0],
+        "ct": [5],
+        "zzz": [],
+    }.items(),
+)
+def test_search_finds_other_forms_of_a_word(query, found):
+    texts = ["Macular oedema", "edema", "two nevi", "Ménière's", "uveitis, ectopic", "CTs"]
+    assert Search(texts).find(query) == found
+
+
+def test_a_letter_is_corrected_as_cleaned_and_downloaded_as_given(desk, results):
+    given = (
+        "Reason for visit:   Blurred vision.    Plan:   Start timolol.    Review in May.   Done."
+    )
+    (results.parent / "letters" / "a.txt").write_text(given)
+    desk.rerun()
+    assert "\n" in desk.letter(1)["text"]
+    desk.correct(1, [("timolol", "test")], finished=True)
+    [span] = json.loads(desk.get("downloads/corrected.jsonl").text)["spans"]
+    assert given[span["start"] : span["end"]] == "timolol"
+    assert desk.mentions(1) == [("timolol", "test")]
 
 
 def test_letters_come_in_selects_order_and_never_to_two_reviewers(desk, results):

@@ -1,6 +1,8 @@
 """Who may ask, and what a browser may do with the answer. The store is patient data."""
 
 import secrets
+from base64 import b64encode
+from hashlib import sha256
 from hmac import compare_digest
 
 from flask import Response, g, request
@@ -18,6 +20,25 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _LOOPBACK = ("127.0.0.1", "localhost")
+
+# This page stands alone, as its reader may not fetch the stylesheets.
+_STYLE = (
+    ":root { color-scheme: light dark; font: 16px/1.6 system-ui, sans-serif }"
+    "body { max-width: 38rem; margin: 15vh auto; padding: 0 1rem }"
+)
+_OLD_LINK = f"""<!doctype html>
+<html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Open the new link · clinterm review</title><style>{_STYLE}</style>
+<h1>This link is out of date</h1>
+<p>Each time that <code>clinterm review</code> starts, it prints a new link, which keeps other
+people out. Open the latest link, from the window in which the command is running.</p>
+<p>If you cannot find it, start the command again, or ask whoever set up the review.
+All the work that was saved is safe.</p>
+"""
+_OLD_LINK_POLICY = (
+    "default-src 'none'; frame-ancestors 'none'; "
+    f"style-src 'sha256-{b64encode(sha256(_STYLE.encode()).digest()).decode()}'"
+)
 
 
 class Access:
@@ -45,12 +66,16 @@ class Access:
         g.by_link = used or _same(given, self.secret)
         if g.by_link or _same(request.cookies.get(_cookie_name(), ""), self._cookie):
             return None
+        if request.path == "/":
+            return Response(_OLD_LINK, 401, {"Content-Security-Policy": _OLD_LINK_POLICY})
         return _refusal(401, "Open the link that `clinterm review` printed when it last started.")
 
     def seal(self, response: Response) -> Response:
         if g.get("by_link"):
             response.set_cookie(_cookie_name(), self._cookie, httponly=True, samesite="Strict")
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            if name != "Content-Security-Policy" or name not in response.headers:
+                response.headers[name] = value
         return response
 
 

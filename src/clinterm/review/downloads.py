@@ -20,16 +20,16 @@ def _votes(session: Session, path: Path) -> None:
 
 def _lexicon(session: Session, path: Path) -> None:
     """The terms that the majority accepts, each with the label that most gave it."""
-    ranking = session.terms.ranking
+    terms = session.voting.terms()
+    ranking = terms.listed.ranking
     rows: list[tuple[object, ...]] = []
-    for term, poll in sorted(session.terms.polls().items()):
+    for term, poll in sorted(terms.polls.items()):
         if verdict(poll) == YES:
             labels = Counter(each.label for each in poll.values() if each.label)
-            label, row = (
-                max(labels, key=labels.__getitem__, default=None),
-                session.terms.row_of(term),
-            )
-            if row is None:  # it was voted on before the letters changed
+            label = max(labels, key=labels.__getitem__, default=None)
+            if (
+                row := terms.listed.rows.get(term)
+            ) is None:  # it was voted on before the letters changed
                 rows.append((term, label, None, None, term))
             else:
                 variants = "|".join(ranking.variants[row])
@@ -40,12 +40,14 @@ def _lexicon(session: Session, path: Path) -> None:
 
 
 def _terms(session: Session, path: Path) -> None:
-    write_table(session.terms.ranking.table(session.terms.order), path)
+    listed = session.voting.terms().listed
+    write_table(listed.ranking.table(listed.order), path)
 
 
 def _letters(session: Session, path: Path) -> None:
     output = Output(path, private=True)
-    output.write([output.encode(Tagged.from_documents(session.letters.corrected().values()))])
+    letters = map(session.letters.as_document, session.letters.finished())
+    output.write([output.encode(Tagged.from_documents(letters))])
 
 
 WRITERS: dict[str, Callable[[Session, Path], object]] = {
@@ -60,7 +62,7 @@ WRITERS: dict[str, Callable[[Session, Path], object]] = {
 
 def available(session: Session) -> dict[str, bool]:
     """For each download, whether there is anything to put in it yet."""
-    polls = session.terms.polls().values()
+    polls = session.voting.terms().polls.values()
     return {
         "votes.csv": any(each.vote != SKIP for poll in polls for each in poll.values()),
         "lexicon.csv": YES in map(verdict, polls),

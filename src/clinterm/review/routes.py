@@ -13,6 +13,7 @@ from werkzeug.utils import secure_filename
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.review import downloads, learning, sheets
 from clinterm.review.session import Session
+from clinterm.review.terms import Terms
 from clinterm.store.work import NO, SKIP, YES
 from clinterm.text.document import ASSERTIONS, Span
 
@@ -21,6 +22,7 @@ Json = dict[str, Any]
 
 _LONGEST_NAME = 60
 _LONGEST_SHEET = 20_000
+_PATIENCE = 1.5  # seconds that a reviewer waits for the files, before carrying on without them
 
 api = Blueprint("api", __name__, url_prefix="/api")
 
@@ -51,18 +53,18 @@ def _name(parameter: str = "reviewer") -> str:
 @api.get("/outline")
 def outline() -> Json:
     session = _session()
-    names = [each.reviewer for each in session.work.statuses().values()] + session.terms.reviewers()
+    names = [each.reviewer for each in (*session.work.statuses().values(), *session.work.ballots())]
     return {
         "reviewers": sorted({name.casefold(): name for name in names}.values()),
         "labels": session.letters.labels,
         "assertions": ASSERTIONS,
-        "edited": [path.name for path in session.edited],
+        "hiding": session.sweeper.state(),
     }
 
 
 @api.get("/queue")
 def queue() -> Json:
-    terms, reviewer = _session().terms, _name()
+    terms, reviewer = _session().voting.terms(), _name()
     return {"next": next(iter(terms.upcoming(reviewer, 1)), None), "mine": terms.progress(reviewer)}
 
 
@@ -72,21 +74,20 @@ def vote() -> Json:
     vote, label = request.json.get("vote"), request.json.get("label")
     if vote not in (YES, NO, SKIP, None) or label not in (None, *session.letters.labels):
         raise UsageError("A vote is yes, no or skip, with one of the listed labels or none.")
-    return {"voted": session.terms.vote(term, _name(), vote, label)} | queue()
+    session.voting.vote(term, _name(), vote, label, request.json.get("was"))
+    return {"voted": session.voting.terms().shown(term, _name())} | queue()
 
 
 @api.get("/terms")
-def search() -> Json:
+def table() -> Json:
     words, voted = request.args.get("words", ""), request.args.get("voted", "")
-    return _session().terms.search(
-        _name(), words, voted, max(request.args.get("offset", 0, int), 0)
-    )
+    return _session().voting.terms().page(_name(), words, voted, request.args.get("start", 1, int))
 
 
 @api.get("/count")
 def count() -> Json:
     session = _session()
-    standing = session.terms.count(_name(), reveal="reveal" in request.args)
+    standing = session.voting.terms().count(_name(), reveal="reveal" in request.args)
     return standing | {"letters": session.letters.listing()}
 
 
@@ -98,6 +99,16 @@ def letters() -> Json:
 @api.post("/letters/next")
 def next_letter() -> Json:
     return {"letter": _session().letters.following(_name(), request.args.get("after"))}
+
+
+@api.get("/letters/search")
+def search() -> Json:
+    return _session().letters.search(request.args.get("words", ""))
+
+
+@api.get("/letters/numbered/<int:number>")
+def numbered(number: int) -> Json:
+    return letter(_session().letters.key_of(number))
 
 
 @api.get("/letters/<key>")
@@ -117,18 +128,22 @@ def correct(key: str) -> Json:
         for s in _field(request.json, "spans", list)
     ]
     revision, done = _field(request.json, "revision", int), _field(request.json, "finished", bool)
-    return _session().letters.save(key, _name(), revision, spans, done)
+    text = _field(request.json, "text", str)
+    return _session().letters.save(key, _name(), revision, text, spans, done)
 
 
 @api.post("/letters/<key>/identifiers")
 def hide(key: str) -> Json:
-    _session().hide(key, _field(request.json, "start", int), _field(request.json, "end", int))
-    return letter(key)
+    session, start, end = _session(), *(_field(request.json, x, int) for x in ("start", "end"))
+    session.hide(_name(), key, start, end)
+    shown = letter(key)
+    session.sweeper.state(_PATIENCE)
+    return shown
 
 
-@api.post("/identifiers/forget")
-def forget() -> Json:
-    _session().work.forget_latest_identifier()
+@api.post("/identifiers/<int:edition>/unmark")
+def unmark(edition: int) -> Json:
+    _session().work.unmark(edition)
     return results()
 
 
@@ -138,14 +153,18 @@ def results() -> Json:
     return {
         "outcomes": {way: session.work.setting(f"outcome of {way}") for way in learning.WAYS},
         "downloads": downloads.available(session),
-        "identifiers": session.work.count_identifiers(),
+        "identifiers": session.letters.identifiers(),
+        "sheets": [
+            {"number": number, "votes": len(cast), "reviewers": sorted({b.reviewer for b in cast})}
+            for number, cast in session.work.sheets().items()
+        ],
     }
 
 
 @api.post("/learn/<any(rerank, tune, retrain):way>")
 def learn(way: str) -> Json:
     session = _session()
-    with session.busy:
+    with session.learning:
         session.work.set(f"outcome of {way}", learning.WAYS[way](session)._asdict())
     return results()
 
@@ -161,22 +180,40 @@ def download(name: str) -> Response:
 def sheet() -> Response:
     session, name = _session(), _name("for")
     size = min(max(request.args.get("terms", 200, int), 1), _LONGEST_SHEET)
-    terms, labels = session.terms.upcoming(name, size), session.letters.labels
+    terms, labels = session.voting.terms().upcoming(name, size), session.letters.labels
     return _attachment("voting-sheet.xlsx", lambda to: sheets.write_sheet(to, terms, name, labels))
+
+
+@api.post("/sheet/preview")
+def preview_sheet() -> Json:
+    preview = _sent_sheet(_session().voting.terms())
+    return {"rows": [row._asdict() for row in preview.rows], "named": preview.named}
 
 
 @api.post("/sheet")
 def read_sheet() -> Json:
-    session, name = _session(), _name("for") if request.args.get("for") else ""
+    session = _session()
+    with session.voting.casting() as terms:
+        changes = _sent_sheet(terms).changes(replace="replace" in request.args)
+        session.work.cast_sheet(changes)
+    return results() | {"votes": len(changes)}
+
+
+@api.post("/sheet/<int:number>/undo")
+def undo_sheet(number: int) -> Json:
+    _session().work.undo_sheet(number)
+    return results()
+
+
+def _sent_sheet(terms: Terms) -> sheets.Preview:
+    typed = _name("for") if request.args.get("for", "").strip() else ""
     with TemporaryDirectory() as folder:
         path = Path(folder, secure_filename(f"sheet{Path(request.args['file']).suffix}"))
         path.write_bytes(request.get_data())
         try:
-            ballots = sheets.read_sheet(path, name, session.letters.labels)
+            return sheets.read_sheet(path, typed, terms, _session().letters.labels)
         except ClintermError as error:
             raise UsageError(str(error).replace(os.fspath(path), "The sheet")) from error
-    reviewers = sorted({each.reviewer for each in ballots})
-    return {"votes": len(ballots), "unlisted": session.terms.cast(ballots), "reviewers": reviewers}
 
 
 def _attachment(name: str, write: Callable[[Path], object]) -> Response:

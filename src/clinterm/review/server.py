@@ -66,7 +66,7 @@ def serve_review(results: str | Path, *, port: int = 0, browser: bool = True) ->
         browser: Whether to open a browser on the link, if this is a terminal.
     """
     access, session = Access(), Session(results)
-    for path in session.edited:
+    for path in session.sweeper.edited:
         log.warning("%s has been edited, so the marked identifiers are not hidden in it.", path)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every short wait
     try:
@@ -88,3 +88,5 @@ def serve_review(results: str | Path, *, port: int = 0, browser: bool = True) ->
         server.run()
     finally:
         server.close()
+        if session.sweeper.state()["busy"]:
+            log.warning("Hiding the marked identifiers in the files, and then stopping.")

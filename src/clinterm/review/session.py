@@ -3,10 +3,11 @@
 import threading
 from pathlib import Path
 
-from clinterm.review.hiding import hide_everywhere, marks_for
+from clinterm.review.hiding import Sweeper, marks_for
 from clinterm.review.letters import Letters
-from clinterm.review.terms import Terms
+from clinterm.review.terms import Voting
 from clinterm.store.folder import Store
+from clinterm.store.work import Origin
 
 
 class Session:
@@ -14,29 +15,22 @@ class Session:
         self.store = Store(results)
         self.store.stamp()  # refuse a folder that `run` did not write, before creating anything
         self.work = self.store.work()
-        self.terms, self.letters = Terms(self.work), Letters(self.store)
-        self.busy = threading.Lock()  # one long job at a time
-        self.edited: list[Path] = []  # files in which marked identifiers could not be hidden
-        self._loaded: object = None
-        self.refresh()
+        self.voting, self.letters = Voting(self.store), Letters(self.store)
+        self.sweeper = Sweeper(self.store)
+        self.learning = threading.Lock()  # one long job at a time
+        self._loading, self._loaded = threading.Lock(), self.store.stamp()
+        self.letters.load()
+        self.voting.terms()
 
     def refresh(self) -> None:
-        if self._loaded != self.store.stamp():
-            with self.busy:
-                if self._loaded != self.store.stamp():  # another request may have done it by now
-                    self._load(letters=True)
+        with self._loading:
+            if (stamp := self.store.stamp()) != self._loaded:
+                self.sweeper.start()  # an identifier may have been marked while `run` was at work
+                self.letters.load()
+                self._loaded = stamp
 
-    def hide(self, key: str, start: int, end: int) -> None:
-        """Mark that part of a letter as an identifier."""
-        with self.busy:
-            text = self.letters.shown(key)["text"]
-            self.work.mark(marks_for(self.work.marks(), text, start, end))
-            self._load(letters=self._loaded != self.store.stamp())
-
-    def _load(self, *, letters: bool) -> None:
-        self.edited = hide_everywhere(self.store)
-        stamp = self.store.stamp()
-        self.terms.load(self.store.ranking())
-        if letters:
-            self.letters.load()
-        self._loaded = stamp
+    def hide(self, reviewer: str, key: str, start: int, end: int) -> None:
+        """Mark that part of a letter as an identifier. The page hides it at once; files follow."""
+        marks = marks_for(self.work.marks(), self.letters.shown(key)["text"], start, end)
+        self.work.mark(marks, Origin(reviewer, key, start, end))
+        self.sweeper.start()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from clinterm.context.describe import Context
-from clinterm.pipeline.process import Prepared
+from clinterm.pipeline.process import prepare
 from clinterm.pipeline.tagging import Pipeline
 from clinterm.privacy.policy import Policy
 from clinterm.tagging.model import Tagger
@@ -14,14 +14,14 @@ from clinterm.text.document import Document, Span
 from clinterm.text.spans import Spans
 
 
-def annotated(documents: Sequence[Document], tagger: Tagger) -> list[Document]:
+def annotated(documents: Sequence[Document], tagger: Tagger | str) -> list[Document]:
     """As `run` would tag them with that model, but for the codes."""
-    corpus = Corpus(documents)
-    masks = [each.span() for each in re.finditer(r"\*+", corpus.text)]
+    prepared = prepare([replace(each, spans=[]) for each in documents], Policy(True))
+    masks = [each.span() for each in re.finditer(r"\*+", prepared.corpus.text)]
     starts, ends = [start for start, _ in masks], [end for _, end in masks]
     hidden = Spans.of(starts, ends, [0] * len(masks), ["name"])
     pipeline = Pipeline(models=[tagger], link=False)
-    return pipeline.annotate(Prepared(corpus, hidden, Policy())).to_documents()
+    return pipeline.annotate(replace(prepared, identifiers=hidden)).to_documents()
 
 
 def asserted(text: str, spans: list[Span]) -> list[Span]:

@@ -1,13 +1,18 @@
 """Voting on terms: each reviewer's queue, the table, and the count."""
 
 import threading
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
 from clinterm.mining.ranking import Ranking
 from clinterm.review import agreement
+from clinterm.review.search import Search
+from clinterm.store.folder import Store
 from clinterm.store.work import NO, SKIP, YES, Ballot, Conflict, Work
 
 PAGE = 50  # rows of the table
@@ -23,143 +28,110 @@ def verdict(poll: Poll) -> str | None:
     return None if votes[YES] == votes[NO] else max((YES, NO), key=votes.__getitem__)
 
 
-class Terms:
-    """The ranking, and a copy in memory of the ballots, which go to the store first."""
+class Listed:
+    """The terms in the order that was last adopted. Votes since then do not move them."""
 
-    def __init__(self, work: Work) -> None:
-        self._work, self._lock = work, threading.RLock()
+    def __init__(self, ranking: Ranking, work: Work) -> None:
+        tuned = work.setting("weights") or {}
+        fit = set(tuned) == set(ranking.rankers)  # a later run may have other rankers
+        self.ranking = ranking
+        self.order = ranking.order(work.ranked_votes(), tuned if fit else None)
+        self.rows = {term: row for row, term in enumerate(ranking.terms)}
+        self.queue = [ranking.terms[row] for row in self.order.queue().tolist()]
+        self.ranked = [ranking.terms[row] for row in self.order.rows.tolist()]
 
-    def load(self, ranking: Ranking) -> None:
-        with self._lock:
-            self.ranking = ranking
-            self._rows = {term: row for row, term in enumerate(ranking.terms)}
-            self._polls: dict[str, dict[str, Ballot]] = {}
-            self._names: dict[str, str] = {}
-            ballots = self._work.ballots()
-            self._enter(self._listed_as([each.term for each in ballots]), ballots)
-            self.rerank()
+    @cached_property
+    def search(self) -> Search:
+        return Search([" | ".join(self.ranking.variants[self.rows[term]]) for term in self.ranked])
 
-    def rerank(self) -> None:
-        """Order the table and the queue by all the votes so far, and by any tuned weights."""
-        with self._lock:
-            tuned = self._work.setting("weights") or {}
-            fit = set(tuned) == set(self.ranking.rankers)  # a later run may have other rankers
-            self.order = self.ranking.order(self._work.votes(), tuned if fit else None)
-            self._queue = [self.ranking.terms[row] for row in self.order.queue().tolist()]
-            rows = self.order.rows.tolist()
-            self._ranked = [self.ranking.terms[row] for row in rows]
-            self._searched = ["|".join(self.ranking.variants[row]).casefold() for row in rows]
-
-    def polls(self) -> dict[str, Poll]:
-        with self._lock:
-            return {term: dict(poll) for term, poll in self._polls.items() if poll}
-
-    def row_of(self, term: str) -> int | None:
-        return self._rows.get(term)
-
-    def reviewers(self) -> list[str]:
-        return sorted(self._names.values())
-
-    def vote(self, term: str, reviewer: str, vote: str | None, label: str | None) -> Json:
-        """With no `vote`, take the reviewer's earlier one back. Gives the term as it then is."""
-        with self._lock:
-            if term not in self._rows:
-                raise Conflict("That term has left the list, so the vote was not counted.")
-            if vote:
-                self.cast([Ballot(term, reviewer, vote, label if vote == YES else None)])
-            elif earlier := self._polls.get(term, {}).get(reviewer.casefold()):
-                self._work.cast([], [earlier])
-                del self._polls[term][reviewer.casefold()]
-            return self._shown(term, reviewer)
-
-    def cast(self, ballots: Sequence[Ballot]) -> int:
-        """Each replaces its reviewer's earlier one. Gives how many name no term of the list."""
-        with self._lock:
-            terms = self._listed_as([each.term for each in ballots])
-            named = [
-                each._replace(reviewer=self._names.get(each.reviewer.casefold(), each.reviewer))
-                for each in ballots
-            ]
-            earlier = (
-                self._polls.get(term, {}).get(each.reviewer.casefold())
-                for term, each in zip(terms, named, strict=True)
-            )
-            admitted = set(self._work.cast(named, filter(None, earlier)))
-            self._enter(
-                [term for term, each in zip(terms, named, strict=True) if each in admitted],
-                [each for each in named if each in admitted],
-            )
-            return sum(term not in self._rows for term in terms)
-
-    def upcoming(self, reviewer: str, count: int) -> list[Json]:
-        """First the terms that others have voted on, so that all judge the same; then the queue."""
-        with self._lock:
-            chosen: dict[str, Json] = {}
-            for term in self._unseen(reviewer.casefold()):
-                chosen[term] = self._shown(term, reviewer)
-                if len(chosen) == count:
-                    break
-            return list(chosen.values())
-
-    def progress(self, reviewer: str) -> Json:
-        with self._lock:
-            name = reviewer.casefold()
-            votes = Counter(poll[name].vote for poll in self._polls.values() if name in poll)
-            return {vote: votes[vote] for vote in (YES, NO, SKIP)} | {"terms": len(self.ranking)}
-
-    def search(self, reviewer: str, words: str, voted: str, offset: int) -> Json:
-        """A page of the table. `voted` is a vote, "none" for no vote, or "" for any."""
-        with self._lock:
-            name, terms = reviewer.casefold(), self._ranked
-            found: Sequence[int] = range(len(terms))
-            for word in words.casefold().split():
-                found = [at for at in found if word in self._searched[at]]
-            if voted:
-                mine = {term: poll[name].vote for term, poll in self._polls.items() if name in poll}
-                found = [at for at in found if mine.get(terms[at], "none") == voted]
-            page = found[offset : offset + PAGE]
-            rows = [self._shown(terms[at], reviewer) | {"rank": at + 1} for at in page]
-            return {"rows": rows, "found": len(found), "page": PAGE}
-
-    def count(self, reviewer: str, reveal: bool) -> Json:
-        """The standing. Others' votes on a term show once the reviewer has voted, or asks."""
-        with self._lock:
-            cast = {term: votes for term, poll in self._polls.items() if (votes := _votes(poll))}
-            verdicts = Counter(verdict(self._polls[term]) or "tied" for term in cast)
-            disputed = [t for t in cast if t in self._rows and len(set(cast[t].values())) > 1]
-            shown = (self._shown(term, reviewer, reveal) for term in disputed)
-            seen = [each for each in shown if each["poll"]]
-            return {
-                "reviewers": [{"name": name} | self.progress(name) for name in self.reviewers()],
-                "majority": {name: verdicts[name] for name in (YES, NO, "tied")},
-                "kappa": agreement.fleiss_kappa(cast.values()),
-                "pairs": [pair._asdict() for pair in agreement.pairs(cast.values())],
-                "disputed": seen[:_MOST_DISPUTED],
-                "disputes": len(disputed),
-                "unseen": len(disputed) - len(seen),
-            }
-
-    def _listed_as(self, texts: list[str]) -> list[str]:
+    def terms_of(self, texts: list[str]) -> list[str]:
         """The term of which each text is a variant, or else the text itself."""
-        others = [text for text in set(texts) if text not in self._rows]
+        others = [text for text in set(texts) if text not in self.rows]
         rows = zip(others, self.ranking.rows_of(others).tolist() if others else [], strict=True)
         listed = {text: self.ranking.terms[row] for text, row in rows if row >= 0}
         return [listed.get(text, text) for text in texts]
 
-    def _enter(self, terms: list[str], ballots: list[Ballot]) -> None:
-        for term, ballot in zip(terms, ballots, strict=True):
-            self._names.setdefault(ballot.reviewer.casefold(), ballot.reviewer)
-            self._polls.setdefault(term, {})[ballot.reviewer.casefold()] = ballot
 
-    def _unseen(self, name: str) -> Iterator[str]:
-        judged = (term for term, poll in self._polls.items() if name not in poll and _votes(poll))
-        for term in chain(judged, self._queue):
-            if name not in self._polls.get(term, ()) and term in self._rows:
-                yield term
+class Terms:
+    """The list and the ballots as they were at one moment. `Voting.terms` gives the latest."""
 
-    def _shown(self, term: str, reviewer: str, reveal: bool = False) -> Json:
-        ranking, row, poll = self.ranking, self._rows[term], self._polls.get(term, {})
-        mine = poll.get(reviewer.casefold())
+    def __init__(self, listed: Listed, ballots: list[Ballot]) -> None:
+        self.listed = listed
+        self.polls: dict[str, dict[str, Ballot]] = {}
+        self._names: dict[str, str] = {}
+        for term, ballot in zip(listed.terms_of([b.term for b in ballots]), ballots, strict=True):
+            self._names.setdefault(name := ballot.reviewer.casefold(), ballot.reviewer)
+            self.polls.setdefault(term, {})[name] = ballot
+
+    def reviewers(self) -> list[str]:
+        return sorted(self._names.values())
+
+    def ballot_of(self, reviewer: str, term: str) -> Ballot | None:
+        return self.polls.get(term, {}).get(reviewer.casefold())
+
+    def ballot(self, term: str, reviewer: str, vote: str, label: str | None) -> Ballot:
+        """A new one, under the name as it was first written. Only a yes has a label."""
+        name = self._names.get(reviewer.casefold(), reviewer)
+        return Ballot(term, name, vote, label if vote == YES else None)
+
+    def upcoming(self, reviewer: str, count: int) -> list[Json]:
+        """First the terms that others have voted on, so that all judge the same; then the queue."""
+        judged = (term for term, poll in self.polls.items() if _votes(poll))
+        chosen: dict[str, Json] = {}
+        for term in chain(judged, self.listed.queue):
+            if term in self.listed.rows and not self.ballot_of(reviewer, term):
+                chosen[term] = self.shown(term, reviewer)
+                if len(chosen) == count:
+                    break
+        return list(chosen.values())
+
+    def progress(self, reviewer: str) -> Json:
+        """Of the listed terms alone: a vote is kept when its term leaves the list."""
+        votes = Counter(self._votes_by(reviewer).values())
+        return {vote: votes[vote] for vote in (YES, NO, SKIP)} | {"terms": len(self.listed.rows)}
+
+    def page(self, reviewer: str, words: str, voted: str, start: int) -> Json:
+        """A page of the table. `voted` is a vote, "none" for no vote, or "" for any.
+
+        `start` is a rank and not a count of rows, as voting takes rows out of a filtered table.
+        """
+        terms = self.listed.ranked
+        found = self.listed.search.find(words) if words.strip() else range(len(terms))
+        if voted:
+            mine = self._votes_by(reviewer)
+            found = [at for at in found if mine.get(terms[at], "none") == voted]
+        offset = bisect_left(found, start - 1)
+        page = found[offset : offset + PAGE]
+        return {
+            "rows": [self.shown(terms[at], reviewer) | {"rank": at + 1} for at in page],
+            "found": len(found),
+            "offset": offset,
+            "previous": found[max(offset - PAGE, 0)] + 1 if offset else None,
+            "next": found[offset + PAGE] + 1 if offset + PAGE < len(found) else None,
+        }
+
+    def count(self, reviewer: str, reveal: bool) -> Json:
+        """The standing. Others' votes on a term show once the reviewer has voted, or asks."""
+        cast = {term: votes for term, poll in self.polls.items() if (votes := _votes(poll))}
+        verdicts = Counter(verdict(self.polls[term]) or "tied" for term in cast)
+        disputed = [t for t in cast if t in self.listed.rows and len(set(cast[t].values())) > 1]
+        shown = (self.shown(term, reviewer, reveal) for term in disputed)
+        seen = [each for each in shown if each["poll"]]
+        return {
+            "reviewers": [{"name": name} | self.progress(name) for name in self.reviewers()],
+            "majority": {name: verdicts[name] for name in (YES, NO, "tied")},
+            "kappa": agreement.fleiss_kappa(cast.values()),
+            "pairs": [pair._asdict() for pair in agreement.pairs(cast.values())],
+            "disputed": seen[:_MOST_DISPUTED],
+            "disputes": len(disputed),
+            "unseen": len(disputed) - len(seen),
+        }
+
+    def shown(self, term: str, reviewer: str, reveal: bool = False) -> Json:
+        if term not in self.listed.rows:
+            raise Conflict("That term has left the list, so the vote was not counted.")
+        ranking, row = self.listed.ranking, self.listed.rows[term]
+        mine = self.ballot_of(reviewer, term)
         unblinded = reveal or (mine and mine.vote != SKIP)
         return {
             "term": term,
@@ -171,8 +143,51 @@ class Terms:
             "documents": int(ranking.documents[row]),
             "vote": mine and mine.vote,
             "label": mine and mine.label,
-            "poll": _votes(poll) if unblinded else None,
+            "poll": _votes(self.polls.get(term, {})) if unblinded else None,
         }
+
+    def _votes_by(self, reviewer: str) -> dict[str, str]:
+        name, listed = reviewer.casefold(), self.listed.rows
+        return {
+            t: poll[name].vote for t, poll in self.polls.items() if name in poll and t in listed
+        }
+
+
+class Voting:
+    """Reads again whatever has changed in the store, where `run` or another server also writes."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._work, self._lock = store, store.work(), threading.RLock()
+        self._editions: tuple[Any, ...] = ()
+
+    def terms(self) -> Terms:
+        with self._lock:
+            editions = self._store.stamp(), *self._work.editions()
+            if editions[:3] != self._editions[:3]:  # more than the ballots
+                ranking = self._work.marks().hidden_in_ranking(self._store.ranking())
+                self._listed = Listed(ranking, self._work)
+            if editions != self._editions:
+                self._terms = Terms(self._listed, self._work.ballots())
+            self._editions = editions
+            return self._terms
+
+    @contextmanager
+    def casting(self) -> Iterator[Terms]:
+        """The latest terms, on which no other request votes until the block ends."""
+        with self._lock:
+            yield self.terms()
+
+    def vote(self, term: str, reviewer: str, vote: str | None, label: str | None, was: Any) -> None:
+        """No `vote` takes the earlier one back. `was` is the vote and label that the page shows."""
+        with self.casting() as terms:
+            shown, earlier = terms.shown(term, reviewer), terms.ballot_of(reviewer, term)
+            if was and [shown["vote"], shown["label"]] not in (was, [vote, label]):
+                raise Conflict(
+                    f"That was not saved, as your vote on “{term}” was changed in another tab "
+                    "or by a sheet."
+                )
+            new = [terms.ballot(term, reviewer, vote, label)] if vote else []
+            self._work.cast(new, [earlier] if earlier else [])
 
 
 def _votes(poll: Poll) -> dict[str, bool]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from clinterm.base.files import atomic
 from clinterm.formats.tagged import Tagged
 from clinterm.mining.ranking import Ranking
 from clinterm.mining.votes import Vote
-from clinterm.store.database import connected
+from clinterm.store.database import Schema, connected
 from clinterm.store.letters import SCHEMA, Letters, LetterWriter, pack_under
 from clinterm.store.marks import Marks
 from clinterm.store.work import Work
@@ -83,9 +84,16 @@ class Store:
             with atomic(self._ranking, private=True) as ranking:
                 filling.ranking.save(ranking)
                 ranking.chmod(0o600)
-        if self._work.exists():  # a run may hide more than the one whose letters were corrected
-            letters = self.letters.find(self.work().statuses())
-            self.work().mask_corrections({key: each.text for key, each in letters.items()})
+        if self._work.exists():  # a run may hide more or less than the one before
+            letters = self.letters.find(self.work().statuses(), self.marks())
+            self.work().follow(letters, chain.from_iterable(filling.ranking.variants))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Wait for any other server on this folder. SQLite's lock ends with its process."""
+        (lock := self.folder / "lock").touch(0o600)
+        with connected(lock, Schema((), "Delete it."), exclusive=True):
+            yield
 
     def is_swept(self) -> bool:
         return self.letters.facts().edition == self.marks().edition
@@ -94,8 +102,9 @@ class Store:
         """Hide every marked identifier in the letters and the ranking."""
         stamp, marks = self.stamp(), self.marks()
         with self.filling(marks) as filling:
-            for keys, tagged in self.letters.batches():
-                filling.add(pack_under(keys, marks.hidden_in(tagged)))
+            for packed, tagged in self.letters.batches():
+                hidden = marks.hidden_in(tagged)
+                filling.add(packed if hidden is tagged else pack_under(packed.keys, hidden))
             filling.finish(marks.hidden_in_ranking(self.ranking()), self.remarks())
             if self.stamp() != stamp:
                 raise ClintermError("`run` has just replaced the letters. Reload the page.")

@@ -13,14 +13,18 @@ import orjson
 
 from clinterm.base.table import Table
 from clinterm.formats.tagged import Tagged
-from clinterm.store.database import connected
+from clinterm.store.database import Schema, connected
+from clinterm.store.marks import Marks
 from clinterm.text.document import Abbreviation, Document
 
-SCHEMA = """
+_TABLES = """
 CREATE TABLE batches (first INTEGER PRIMARY KEY, keys BLOB, content BLOB);
 CREATE TABLE letters (number INTEGER PRIMARY KEY, key TEXT UNIQUE);
 CREATE TABLE facts (edition INTEGER, labels BLOB, remarks BLOB)
 """
+SCHEMA = Schema(
+    [_TABLES], "Repeat `clinterm run`, which replaces it and keeps the reviewers' work."
+)
 
 
 class Packed(NamedTuple):
@@ -93,38 +97,41 @@ class Letters:
         self._path = path
 
     def facts(self) -> Facts:
-        with connected(self._path) as db:
+        with connected(self._path, SCHEMA) as db:
             edition, labels, remarks = db.execute("SELECT * FROM facts").fetchone()
         return Facts(edition, orjson.loads(labels), orjson.loads(remarks))
 
     def numbers(self) -> dict[str, int]:
         """Each letter's number, by its key."""
-        with connected(self._path) as db:
+        with connected(self._path, SCHEMA) as db:
             return dict(db.execute("SELECT key, number FROM letters ORDER BY number"))
 
-    def batches(self) -> Iterator[tuple[list[str | None], Tagged]]:
-        with connected(self._path) as db:
+    def batches(self) -> Iterator[tuple[Packed, Tagged]]:
+        """Each batch as it is stored, and unpacked."""
+        with connected(self._path, SCHEMA) as db:
             for keys, content in db.execute("SELECT keys, content FROM batches ORDER BY first"):
-                yield orjson.loads(keys), _unpack(content)
+                tagged = _unpack(content)
+                yield Packed(orjson.loads(keys), set(tagged.mentions["label"]), content), tagged
 
-    def find(self, keys: Iterable[str]) -> dict[str, Document]:
-        """Those of the letters that are here, with their mentions as spans."""
+    def find(self, keys: Iterable[str], marks: Marks) -> dict[str, Document]:
+        """Those of the letters that are here, with their mentions as spans and the marks hidden."""
         query = """
             SELECT (SELECT max(first) FROM batches WHERE first <= number), number, key
             FROM letters WHERE key = ?
         """
         found: dict[str, Document] = {}
-        with connected(self._path) as db:
+        with connected(self._path, SCHEMA) as db:
             places = sorted(row for key in keys for row in db.execute(query, [key]))
             for first, held in groupby(places, itemgetter(0)):
                 batch = db.execute("SELECT content FROM batches WHERE first = ?", [first])
                 tagged = _unpack(batch.fetchone()[0])
-                found |= {key: _alone(tagged, number - first) for _, number, key in held}
+                for _, number, key in held:
+                    [found[key]] = marks.hidden_in(_alone(tagged, number - first)).to_documents()
         return found
 
 
-def _alone(tagged: Tagged, position: int) -> Document:
+def _alone(tagged: Tagged, position: int) -> Tagged:
     document, rows = next(islice(tagged.by_document(), position, None))
     mentions = {name: column[rows] for name, column in tagged.mentions.columns.items()}
     mentions["document"] = [0] * (rows.stop - rows.start)
-    return Tagged([document], Table(mentions)).to_documents()[0]
+    return Tagged([document], Table(mentions))

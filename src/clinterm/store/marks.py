@@ -3,21 +3,26 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import chain, islice
 from typing import NamedTuple
 
-from clinterm.base.table import Table
+from clinterm.cleaning.steps import clean
 from clinterm.formats.tagged import Tagged
 from clinterm.mining.ranking import Ranking
 from clinterm.privacy.masking import mask
-from clinterm.text.document import Document
+from clinterm.store.censoring import censored, wordings
 
 WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\xad])+|\d+")
 # The parts of words that ran together, as in "MrHalloran".
 _PART = re.compile(r"[A-Z]?(?:[^\W\d_A-Z]|[\u0300-\u036f\xad])+|[A-Z]+(?![a-z])|\d+")
 _MOST_REMEMBERED = 500_000
+
+
+def plain(text: str) -> str:
+    """In lower case, and without accents or soft hyphens."""
+    return re.sub("[\u0300-\u036f\xad]", "", unicodedata.normalize("NFKD", text).casefold())
 
 
 class Mark(NamedTuple):
@@ -39,6 +44,9 @@ class Marks:
     def mark(self, words: Sequence[str], capital: bool = False) -> Mark:
         return Mark(self._hash(words[:1]), len(words), self._hash(words), capital)
 
+    def hash_of(self, term: str) -> bytes:
+        return self._hash(term.split())
+
     def hide(self, text: str) -> str:
         """The text, as long as it was, with a mask over each marked identifier."""
         return self.hider([text])(text)
@@ -59,24 +67,29 @@ class Marks:
 
         return hide
 
+    def hide_letter(self, text: str) -> str:
+        return self.hidden_in_letters([text])[0]
+
+    def hidden_in_letters(self, texts: list[str]) -> list[str]:
+        """For texts as they were given, in which markup or a line end may split a word."""
+        if not self.marks:
+            return texts
+        cleanings = list(map(clean, texts))
+        hide = self.hider([*texts, *(each.text for each in cleanings if each)])
+        return [
+            hide(cleaned.masked(hide(cleaned.text)) if cleaned and hide is not str else text)
+            for text, cleaned in zip(texts, cleanings, strict=True)
+        ]
+
     def hidden_in(self, tagged: Tagged) -> Tagged:
-        """With the texts masked, and without the mentions and abbreviations that this touches."""
-        hide = self.hider(chain.from_iterable(map(_texts_of, tagged.documents)))
-        documents = [_hidden(each, hide) for each in tagged.documents] if hide is not str else []
-        if not documents or documents == tagged.documents:
+        """With the texts and the columns masked, and without the mentions that this touches.
+
+        If it holds no marked identifier, the same object is returned.
+        """
+        if not self.marks:
             return tagged
-        starts, ends, kept = tagged.mentions.values("start"), tagged.mentions.values("end"), []
-        for after, (before, rows) in zip(documents, tagged.by_document(), strict=True):
-            kept += [
-                row
-                for row in range(rows.start, rows.stop)
-                if after.text[starts[row] : ends[row]] == before.text[starts[row] : ends[row]]
-            ]
-        columns = {
-            name: [column[row] for row in kept] if isinstance(column, list) else column[kept]
-            for name, column in tagged.mentions.columns.items()
-        }
-        return Tagged(documents, Table(columns))
+        texts = self.hidden_in_letters([each.text for each in tagged.documents])
+        return censored(tagged, texts, self.hider(wordings(tagged)))
 
     def hidden_in_ranking(self, ranking: Ranking) -> Ranking:
         long_forms = filter(None, ranking.long_forms)
@@ -86,9 +99,7 @@ class Marks:
         return ranking if hide is str else ranking.censored(hide)
 
     def _hash(self, words: Sequence[str]) -> bytes:
-        letters = unicodedata.normalize("NFKD", " ".join(words)).casefold()
-        plain = re.sub("[\u0300-\u036f\xad]", "", letters)
-        return blake2b(plain.encode(), digest_size=12, key=self.salt).digest()
+        return blake2b(plain(" ".join(words)).encode(), digest_size=12, key=self.salt).digest()
 
     def _first_words(self, texts: Iterable[str]) -> set[str]:
         """The words, as the texts write them, with which a mark begins."""
@@ -115,14 +126,3 @@ class Marks:
                     words = list(islice(pattern.finditer(text, start), mark.length))
                     if self._hash([each[0] for each in words]) == mark.whole:
                         yield start, words[-1].end()
-
-
-def _texts_of(document: Document) -> list[str]:
-    return [document.text, *(f"{each.short} {each.long}" for each in document.abbreviations)]
-
-
-def _hidden(document: Document, hide: Callable[[str], str]) -> Document:
-    clear = [
-        a for a in document.abbreviations if (hide(a.short), hide(a.long)) == (a.short, a.long)
-    ]
-    return replace(document, text=hide(document.text), abbreviations=clear)

@@ -1,9 +1,9 @@
 """What reviewers have done: votes, corrected letters and marked identifiers. `run` keeps it."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,22 +11,16 @@ import orjson
 
 from clinterm.base.errors import ClintermError
 from clinterm.mining.votes import Vote
+from clinterm.store.corrections import Correction
 from clinterm.store.database import connected
 from clinterm.store.marks import Mark, Marks
-from clinterm.text.document import Span
+from clinterm.store.tables import WITH_TERMS, WORK
+from clinterm.text.document import Document
 
 YES, NO, SKIP = "yes", "no", "skip"
-
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS ballots (
-    term TEXT, reviewer TEXT, vote TEXT, label TEXT, PRIMARY KEY (reviewer, term));
-CREATE TABLE IF NOT EXISTS corrections (
-    key TEXT PRIMARY KEY, reviewer TEXT, finished INTEGER, revision INTEGER, text TEXT, spans BLOB);
-CREATE TABLE IF NOT EXISTS marks (
-    edition INTEGER, first BLOB, length INTEGER, whole BLOB, capital INTEGER);
-CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value);
-INSERT OR IGNORE INTO settings VALUES ('salt', '"' || hex(randomblob(16)) || '"')
-"""
+CHANGED_ELSEWHERE = (
+    "That was not saved, as this letter was changed in another tab. It is shown as it is now."
+)
 
 
 class Conflict(ClintermError):
@@ -45,24 +39,19 @@ class Status(NamedTuple):
     finished: bool
 
 
-@dataclass(frozen=True)
-class Correction:
-    """It has its own copy of the masked text, and so outlasts the letter's change or removal."""
+class Origin(NamedTuple):
+    """Who marked an identifier, and where. Format 1 did not record it."""
 
-    key: str
-    reviewer: str
-    finished: bool
-    revision: int  # how many times it has been saved
-    text: str
-    spans: list[Span]
+    reviewer: str | None = None
+    key: str | None = None  # the letter's
+    start: int | None = None
+    end: int | None = None
 
-    def masked_as(self, text: str) -> "Correction":
-        """With that text's masks as well as its own, and without the spans that they touch."""
-        if text == self.text:
-            return self
-        both = "".join("*" if a != b else a for a, b in zip(self.text, text, strict=True))
-        spans = [s for s in self.spans if both[s.start : s.end] == self.text[s.start : s.end]]
-        return replace(self, text=both, spans=spans)
+
+class Identifier(NamedTuple):
+    edition: int
+    time: str | None
+    origin: Origin
 
 
 class Work:
@@ -75,10 +64,10 @@ class Work:
         self._path = path
 
     def _reading(self) -> AbstractContextManager[sqlite3.Connection]:
-        return connected(self._path, _SCHEMA)
+        return connected(self._path, WORK)
 
     def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
-        return connected(self._path, _SCHEMA, exclusive=True)
+        return connected(self._path, WORK, exclusive=True)
 
     def setting(self, name: str) -> Any:
         with self._reading() as db:
@@ -88,23 +77,69 @@ class Work:
         with self._writing() as db:
             _set(db, name, value)
 
+    def editions(self) -> tuple[Any, ...]:
+        """Of the marks, the order of the terms and the ballots. Each rises with every change."""
+        with self._reading() as db:
+            return tuple(_setting(db, name) for name in ("edition", "orders", "polls"))
+
+    # Votes
+
     def ballots(self) -> list[Ballot]:
         """The oldest first."""
         with self._reading() as db:
-            return list(map(Ballot._make, db.execute("SELECT * FROM ballots ORDER BY rowid")))
+            return _ballots(db, "ballots")
 
     def votes(self) -> list[Vote]:
-        return [Vote(b.term, b.reviewer, b.vote == YES) for b in self.ballots() if b.vote != SKIP]
+        return _as_votes(self.ballots())
 
-    def cast(self, ballots: Sequence[Ballot], withdrawn: Iterable[Ballot] = ()) -> list[Ballot]:
-        """Gives those that were let in."""
+    def cast(self, ballots: Sequence[Ballot], withdrawn: Iterable[Ballot] = ()) -> None:
         with self._writing() as db:
-            hide = _marks(db).hider(each.term for each in ballots)
-            gone = [(each.term, each.reviewer) for each in withdrawn]
-            db.executemany("DELETE FROM ballots WHERE term = ? AND reviewer = ?", gone)
-            clear = [each for each in ballots if hide(each.term) == each.term]
-            db.executemany("REPLACE INTO ballots VALUES (?, ?, ?, ?)", clear)
-        return clear
+            _cast(db, ballots, withdrawn)
+
+    def cast_sheet(self, changes: Sequence[tuple[Ballot, Ballot | None]]) -> None:
+        """Each ballot comes with the one that it replaces, if any, which `undo_sheet` restores."""
+        with self._writing() as db:
+            earlier, sheet = dict(changes), _next(db, "sheets")
+            rows = [
+                (*each, *(old[2:] if (old := earlier[each]) else (None, None)), sheet)
+                for each in _cast(db, list(earlier), filter(None, earlier.values()))
+            ]
+            db.executemany("INSERT INTO sheet_ballots VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def sheets(self) -> dict[int, list[Ballot]]:
+        """The ballots that each sheet brought, by the sheet's number."""
+        found: dict[int, list[Ballot]] = {}
+        with self._reading() as db:
+            for row in db.execute("SELECT * FROM sheet_ballots ORDER BY rowid"):
+                found.setdefault(row[-1], []).append(Ballot(*row[:4]))
+        return found
+
+    def undo_sheet(self, sheet: int) -> None:
+        """Ballots that were changed after the sheet was read stay as they are."""
+        with self._writing() as db:
+            standing = set(_ballots(db, "ballots"))
+            rows = db.execute("SELECT * FROM sheet_ballots WHERE sheet = ?", [sheet])
+            undone = {Ballot(*row[:4]): row[4:6] for row in rows if row[:4] in standing}
+            _cast(db, [Ballot(*each[:2], *old) for each, old in undone.items() if old[0]], undone)
+            db.execute("DELETE FROM sheet_ballots WHERE sheet = ?", [sheet])
+
+    def ranked_votes(self) -> list[Vote]:
+        """The votes by which the terms were last re-ranked."""
+        with self._reading() as db:
+            return _as_votes(_ballots(db, "ranked_ballots"))
+
+    def rank_by_votes(self) -> None:
+        with self._writing() as db:
+            db.execute("DELETE FROM ranked_ballots")
+            db.execute("INSERT INTO ranked_ballots SELECT * FROM ballots ORDER BY rowid")
+            _next(db, "orders")
+
+    def rank_by_weights(self, weights: Mapping[str, float]) -> None:
+        with self._writing() as db:
+            _set(db, "weights", weights)
+            _next(db, "orders")
+
+    # Corrections
 
     def statuses(self) -> dict[str, Status]:
         """By the letter's key, the one saved longest ago first."""
@@ -121,47 +156,48 @@ class Work:
             return _corrections(db, "finished")
 
     def correct(self, correction: Correction) -> None:
-        """Save it, unless someone else has saved that revision of the letter already."""
+        """Save it, unless the letter has been saved or further masked since it was read."""
         with self._writing() as db:
-            held = _corrections(db, "key = ?", correction.key)
-            if correction.revision != 1 + sum(each.revision for each in held):
-                raise Conflict("This letter was changed in another tab. It is shown as it is now.")
-            _save(db, correction.masked_as(_marks(db).hide(correction.text)))
+            revision = sum(each.revision for each in _corrections(db, "key = ?", correction.key))
+            text = _marks(db).hide_letter(correction.text)
+            if (correction.revision, correction.text) != (revision + 1, text):
+                raise Conflict(CHANGED_ELSEWHERE)
+            db.execute("REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?)", correction.row())
 
-    def mask_corrections(self, texts: Mapping[str, str]) -> None:
-        """Add the masks of these texts, by the letter's key, to the corrections' copies."""
-        with self._writing() as db:
-            for each in _corrections(db):
-                if (masked := each.masked_as(texts.get(each.key, each.text))) != each:
-                    _save(db, masked)
+    # Marked identifiers
 
     def marks(self) -> Marks:
         with self._reading() as db:
             return _marks(db)
 
-    def mark(self, new: Iterable[Mark]) -> None:
-        """Add the marks of one identifier, and take it out of the votes and corrections."""
+    def mark(self, new: Iterable[Mark], origin: Origin | None = None) -> None:
+        """Add the marks of one identifier, and cover the votes and corrections that hold it."""
         with self._writing() as db:
-            edition = _marks(db).edition + 1
-            _set(db, "edition", edition)
+            edition, now = _next(db, "edition"), datetime.now(UTC).isoformat(timespec="seconds")
+            reviewer, *place = origin or Origin()
+            row = (edition, reviewer, now, *place)
+            db.execute("INSERT INTO identifiers VALUES (?, ?, ?, ?, ?, ?)", row)
             db.executemany("INSERT INTO marks VALUES (?, ?, ?, ?, ?)", [(edition, *m) for m in new])
-            terms = [term for (term,) in db.execute("SELECT DISTINCT term FROM ballots")]
-            corrections = _corrections(db)
-            hide = _marks(db).hider(terms + [each.text for each in corrections])
-            db.executemany(
-                "DELETE FROM ballots WHERE term = ?", [[t] for t in terms if hide(t) != t]
-            )
-            for each in corrections:
-                if (masked := each.masked_as(hide(each.text))) != each:
-                    _save(db, masked)
+            _cover_ballots(db, _marks(db))
+            _remask(db, {})
 
-    def count_identifiers(self) -> int:
+    def identifiers(self) -> list[Identifier]:
+        """The latest first."""
         with self._reading() as db:
-            return db.execute("SELECT count(DISTINCT edition) FROM marks").fetchone()[0]
+            rows = db.execute("SELECT * FROM identifiers ORDER BY edition DESC")
+            return [Identifier(n, time, Origin(who, *place)) for n, who, time, *place in rows]
 
-    def forget_latest_identifier(self) -> None:
+    def unmark(self, edition: int) -> None:
+        """The store does not hold the words, so only the next run can bring them back."""
         with self._writing() as db:
-            db.execute("DELETE FROM marks WHERE edition = (SELECT max(edition) FROM marks)")
+            for table in ("marks", "identifiers"):
+                db.execute(f"DELETE FROM {table} WHERE edition = ?", [edition])
+
+    def follow(self, letters: Mapping[str, Document], terms: Iterable[str]) -> None:
+        """Mask the corrections as these letters are, by key, and uncover votes on these terms."""
+        with self._writing() as db:
+            _remask(db, letters)
+            _uncover_ballots(db, _marks(db).hash_of, terms)
 
 
 def _setting(db: sqlite3.Connection, name: str) -> Any:
@@ -173,20 +209,71 @@ def _set(db: sqlite3.Connection, name: str, value: Any) -> None:
     db.execute("REPLACE INTO settings VALUES (?, ?)", (name, orjson.dumps(value)))
 
 
+def _next(db: sqlite3.Connection, counter: str) -> int:
+    _set(db, counter, number := (_setting(db, counter) or 0) + 1)
+    return number
+
+
 def _marks(db: sqlite3.Connection) -> Marks:
     marks = [Mark(*row[1:]) for row in db.execute("SELECT * FROM marks")]
     return Marks(_setting(db, "salt").encode(), marks, _setting(db, "edition") or 0)
 
 
+def _ballots(db: sqlite3.Connection, table: str) -> list[Ballot]:
+    rows = db.execute(f"SELECT term, reviewer, vote, label FROM {table} ORDER BY rowid")
+    return list(map(Ballot._make, rows))
+
+
+def _as_votes(ballots: Iterable[Ballot]) -> list[Vote]:
+    return [Vote(b.term, b.reviewer, b.vote == YES) for b in ballots if b.vote != SKIP]
+
+
+def _cast(
+    db: sqlite3.Connection, ballots: Sequence[Ballot], withdrawn: Iterable[Ballot]
+) -> list[Ballot]:
+    """Gives those that were let in."""
+    hide = _marks(db).hider(each.term for each in ballots)
+    db.executemany(
+        "DELETE FROM ballots WHERE term = ? AND reviewer = ?", [b[:2] for b in withdrawn]
+    )
+    clear = [each for each in ballots if hide(each.term) == each.term]
+    db.executemany("REPLACE INTO ballots VALUES (?, ?, ?, ?)", clear)
+    _next(db, "polls")
+    return clear
+
+
+def _cover_ballots(db: sqlite3.Connection, marks: Marks) -> None:
+    terms = {term for table in WITH_TERMS for (term,) in db.execute(f"SELECT term FROM {table}")}
+    hide = marks.hider(terms)
+    hidden = {term for term in terms if hide(term) != term}
+    rows = [(marks.hash_of(b.term), *b[1:]) for b in _ballots(db, "ballots") if b.term in hidden]
+    db.executemany("REPLACE INTO covered_ballots VALUES (?, ?, ?, ?)", rows)
+    for table in WITH_TERMS:
+        db.executemany(f"DELETE FROM {table} WHERE term = ?", [[term] for term in hidden])
+    _next(db, "polls")
+
+
+def _uncover_ballots(
+    db: sqlite3.Connection, hash_of: Callable[[str], bytes], terms: Iterable[str]
+) -> None:
+    covered = db.execute("SELECT * FROM covered_ballots").fetchall()
+    listed = {hash_of(term): term for term in terms} if covered else {}
+    back = [Ballot(listed[hashed], *rest) for hashed, *rest in covered if hashed in listed]
+    rows = [(hash_of(each.term), each.reviewer) for each in _cast(db, back, ())]
+    db.executemany("DELETE FROM covered_ballots WHERE hash = ? AND reviewer = ?", rows)
+
+
 def _corrections(db: sqlite3.Connection, condition: str = "1", *values: str) -> list[Correction]:
     rows = db.execute(f"SELECT * FROM corrections WHERE {condition} ORDER BY key", values)
-    return [
-        Correction(key, name, bool(done), revision, text, [Span(*s) for s in orjson.loads(spans)])
-        for key, name, done, revision, text, spans in rows
-    ]
+    return list(map(Correction.from_row, rows))
 
 
-def _save(db: sqlite3.Connection, it: Correction) -> None:
-    spans = orjson.dumps([(s.start, s.end, s.label, s.assertion) for s in it.spans])
-    row = (it.key, it.reviewer, it.finished, it.revision, it.text, spans)
-    db.execute("REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?)", row)
+def _remask(db: sqlite3.Connection, letters: Mapping[str, Document]) -> None:
+    """Give each correction its letter's text, or else its own, with the marks hidden in it."""
+    corrections = _corrections(db)
+    sources = [letters.get(each.key) or Document("", each.text) for each in corrections]
+    texts = _marks(db).hidden_in_letters([source.text for source in sources])
+    for each, source, text in zip(corrections, sources, texts, strict=True):
+        if (changed := each.with_text(text, source.spans)) is not each:
+            query = "UPDATE corrections SET text = ?, spans = ?, covered = ? WHERE key = ?"
+            db.execute(query, (*changed.row()[4:7], each.key))

@@ -1,28 +1,33 @@
 // What the views of terms share: casting a vote, taking it back, and showing a term.
 
 import { outline, post } from "./api.js";
-import { capital, h, say } from "./dom.js";
+import { capital, h } from "./dom.js";
+import { say } from "./messages.js";
 
-const histories = new Map(); // for each reviewer, the terms as they were before each vote
+const histories = new Map(); // for each reviewer, the request that takes back each vote
 
 function earlier() {
   if (!histories.has(outline.reviewer)) histories.set(outline.reviewer, []);
   return histories.get(outline.reviewer);
 }
 
-export async function cast(term, vote, label = null) {
-  const before = { term: term.term, vote: term.vote, label: term.label };
-  const answer = await post("votes", { term: term.term, vote, label });
-  earlier().push(before);
+/** A yes keeps the term's label, unless `label` is another or null. */
+export async function cast(term, vote, label = vote === "yes" ? term.label : null) {
+  const answer = await post("votes", { term: term.term, vote, label, was: [term.vote, term.label] });
+  earlier().push({ term: term.term, vote: term.vote, label: term.label, was: [vote, label] });
   say(`Saved: “${term.term}”, ${vote ?? "no vote"}${label ? `, ${label}` : ""}.`);
   return answer;
 }
 
 /** The server's answer, or nothing if there is no vote to take back. */
 export async function undo() {
-  const before = earlier().pop();
+  const before = earlier().at(-1);
   if (!before) return say("Nothing to undo. Earlier votes can be changed under All terms.");
-  const answer = await post("votes", before);
+  const answer = await post("votes", before).catch((error) => {
+    if (error.stale) earlier().pop(); // after any other failure, the next undo is for the same vote
+    throw error;
+  });
+  earlier().pop();
   say(`Undone: “${before.term}”.`);
   return answer;
 }

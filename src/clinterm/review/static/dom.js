@@ -37,32 +37,26 @@ export function table(columns, rows) {
   return h("div.scrolls", {}, h("table", {}, h("thead", {}, h("tr", {}, columns.map(heading))), h("tbody", {}, rows)));
 }
 
-let fading;
+/** Words in their context, as the server gives them. */
+export const excerpt = ([before, words, after]) => h("span", {}, `…${before}`, h("mark", {}, words), `${after}…`);
 
-export function say(message) {
-  const status = document.getElementById("status");
-  document.getElementById("fault").textContent = "";
-  status.textContent = message;
-  clearTimeout(fading);
-  fading = setTimeout(() => (status.textContent = ""), 4000);
-}
-
-export function complain(error) {
-  say("");
-  document.getElementById("fault").textContent = error.message;
-}
-
-/** Show a modal form. `submit` may throw, which keeps it open. Resolves when it has closed. */
-export function ask(title, content, action, submit, { optional = true } = {}) {
+/**
+ * Show a modal form. `submit` may throw, which keeps it open. Resolves, once closed, to whether it succeeded.
+ * If `careful`, the focus starts on Cancel, so that a stray Enter does no harm.
+ */
+export function ask(title, content, action, submit, { optional = true, careful = false, wide = false } = {}) {
   const fault = h("p.fault", { role: "alert" });
   const go = h("button.primary", {}, action);
-  const cancel = h("button", { type: "button", hidden: !optional, onclick: () => dialog.close() }, "Cancel");
+  const cancel = h("button", { type: "button", hidden: !optional, autofocus: careful, onclick: () => dialog.close() }, "Cancel");
+  let succeeded = false;
   async function onsubmit(event) {
     event.preventDefault();
+    if (go.disabled) return;
     go.disabled = cancel.disabled = true;
     fill(go, "Working…");
     try {
       await submit();
+      succeeded = true;
       dialog.close();
     } catch (error) {
       fault.textContent = error.message;
@@ -70,10 +64,10 @@ export function ask(title, content, action, submit, { optional = true } = {}) {
       fill(go, action);
     }
   }
-  const form = h("form", { onsubmit }, h("h2", {}, title), content, fault, h("div.controls", {}, go, cancel));
+  const form = h("form", { onsubmit }, h("h2", {}, title), h("div.said", {}, content), fault, h("div.controls", {}, go, cancel));
   const oncancel = (event) => (!optional || go.disabled) && event.preventDefault();
-  const dialog = h("dialog.card", { "aria-label": title, oncancel }, form);
+  const dialog = h(wide ? "dialog.card.roomy" : "dialog.card", { "aria-label": title, oncancel }, form);
   document.body.append(dialog);
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.remove())));
+  return new Promise((resolve) => dialog.addEventListener("close", () => (dialog.remove(), resolve(succeeded))));
 }

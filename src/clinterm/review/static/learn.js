@@ -1,7 +1,9 @@
 // Learning from the work so far, taking it away, and the sheet for a clinician at another desk.
 
 import { download, get, post } from "./api.js";
-import { ask, counted, fill, h, say } from "./dom.js";
+import { counted, fill, h } from "./dom.js";
+import { identifierList } from "./identifiers.js";
+import { votingSheet } from "./sheet.js";
 
 const WAYS = {
   rerank: {
@@ -19,7 +21,7 @@ const WAYS = {
 };
 const DOWNLOADS = {
   "votes.csv": ["Every reviewer’s votes", "mine --votes"],
-  "lexicon.csv": ["The accepted terms, with their labels", "tag --lexicon"],
+  "lexicon.csv": ["The accepted terms, with their labels", "tag --lexicon lexicon.csv --lexicon builtin"],
   "terms.csv": ["The terms in their latest order"],
   "weights.json": ["The tuned weights", "mine --weights"],
   "corrected.jsonl": ["The finished letters: patient data", "train"],
@@ -28,7 +30,8 @@ const DOWNLOADS = {
 
 export async function learn() {
   const files = h("ul.files");
-  const identifiers = h("div.controls");
+  const identifiers = h("section.card", { id: "identifiers" });
+  const sheet = votingSheet(draw);
   const scores = Object.fromEntries(Object.keys(WAYS).map((way) => [way, h("div.score", { role: "status" })]));
 
   function draw(results) {
@@ -38,15 +41,8 @@ export async function learn() {
       h("button", { disabled: !results.downloads[name], onclick: () => download(`downloads/${name}`, name) }, name),
       h("span", {}, what, use && h("small", {}, "for ", h("code", {}, `clinterm ${use}`))),
     )));
-    fill(identifiers, results.identifiers > 0 && [
-      h("span.muted", {}, `${counted(results.identifiers, "identifier")} marked in letters.`),
-      h("button", { onclick: forget }, "Unmark the latest…"),
-    ]);
-  }
-
-  function forget() {
-    const warning = h("p", {}, "Do this only if it was marked by mistake. Its words come back when clinterm run is next repeated.");
-    return ask("Unmark the latest identifier?", warning, "Unmark", async () => draw(await post("identifiers/forget")));
+    fill(identifiers, identifierList(results.identifiers, draw));
+    sheet.list(results.sheets);
   }
 
   function card([way, { name, about }]) {
@@ -70,7 +66,7 @@ export async function learn() {
     h("h1", {}, "Learn and download"),
     h("p.lead", {}, "Each score is F1, from 0 to 1, on votes or letters that were held out from the learning."),
     h("div.columns", {}, Object.entries(WAYS).map(card)),
-    h("div.columns", {}, h("section.card", {}, h("h3", {}, "Downloads"), files), votingSheet(async () => draw(await get("results")))),
+    h("div.columns", {}, h("section.card", {}, h("h3", {}, "Downloads"), files), sheet.card),
     identifiers,
   ];
   return { title: "Learn and download", content };
@@ -83,30 +79,6 @@ function score(outcome, from) {
   const side = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value.toFixed(3)));
   return [
     h("dl.facts", {}, side("Before", outcome.before), side("After", outcome.after)),
-    h("p", {}, `${source} ${outcome.adopted ? "Now in use." : "It scored lower, so this page does not use it."}`),
+    h("p", {}, `${source} ${outcome.adopted ? "Now in use." : "It scored lower, so this page goes on as before."}`),
   ];
-}
-
-function votingSheet(onRead) {
-  const name = h("input", { maxlength: 60 });
-  const size = h("input", { type: "number", min: 1, max: 20000, value: 200 });
-  const file = h("input", { type: "file", accept: ".xlsx,.xls,.ods,.csv,.tsv", onchange: read });
-
-  async function read() {
-    const [chosen] = file.files;
-    if (!chosen) return;
-    const answer = await post("sheet", chosen, { file: chosen.name, for: name.value }).finally(() => (file.value = ""));
-    const unlisted = answer.unlisted ? ` Not on a listed term: ${answer.unlisted}.` : "";
-    say(`Saved: ${counted(answer.votes, "vote")} from ${answer.reviewers.join(", ")}.${unlisted}`);
-    await onRead();
-  }
-
-  const onclick = () => download("sheet", "voting-sheet.xlsx", { for: name.value, terms: size.value });
-  return h(
-    "section.card", {},
-    h("h3", {}, "Voting sheet"),
-    h("p.muted", {}, "For a clinician at another desk, to fill in with Excel. It holds terms and short examples, and no one’s votes."),
-    h("div.controls.fields", {}, h("label.field", {}, "Clinician’s name", name), h("label.field", {}, "Terms", size), h("button", { onclick }, "Download sheet")),
-    h("label.field", {}, "Read a filled sheet", file),
-  );
 }

@@ -1,34 +1,35 @@
 // Correcting a letter. Each change is saved as it is made, and shown once the server has it.
 
-import { get, loadOutline, outline, post } from "./api.js";
-import { ask, capital, counted, fill, h, keyed, labelStyle, number, say } from "./dom.js";
+import { inTurn } from "./actions.js";
+import { get, outline, post } from "./api.js";
+import { capital, counted, fill, h, keyed, labelStyle, number } from "./dom.js";
+import { finder, titleOf } from "./finder.js";
+import { askToHide } from "./identifiers.js";
+import { say } from "./messages.js";
 import { LetterText, overlaps } from "./text.js";
 
+const GLANCE = 600; // milliseconds: a letter that is finished sooner than this has not been read
 const ASSERTION_KEYS = { present: "p", absent: "a", possible: "m", hypothetical: "h", family: "f" };
 const MOVES = [
   ["← → ↑ ↓", "Move through the words"],
   ["J K", "Next and previous mention"],
   ["Shift ← →", "Move the end"],
   [", .", "Move the start"],
+  ["/", "Go to a letter, or search"],
 ];
-const titleOf = (letter) => (letter.number ? `Letter ${letter.number}` : "An earlier letter");
 
-export async function letters() {
+/** `wanted` is the key of the letter to open, if not the next one. */
+export async function letters(wanted) {
   const text = new LetterText();
   const heading = h("h1");
   const standing = h("p.lead");
   const chosen = h("p.chosen", { "aria-live": "polite" });
-  const picker = h("select", { "aria-label": "Go to a letter", onchange: () => inTurn(goTo)(picker.value) });
+  const toText = () => text.element.focus({ preventScroll: true });
+  const find = finder(inTurn(goTo), toText);
   let letter;
-  let earlier = [];
-  let last = Promise.resolve();
-
-  // Actions wait for one another, so that fast typing is applied in order to what is saved.
-  const inTurn = (action) => (...given) => {
-    const turn = last.then(() => action(...given));
-    last = turn.catch(() => {});
-    return turn.then(); // a promise of its own, so that a failure is still reported
-  };
+  let earlier = []; // what Undo returns to
+  let opened; // when the letter was, until the reviewer does something in it
+  let justFinished;
 
   function select(range) {
     text.select(range ?? text.selected);
@@ -44,104 +45,118 @@ export async function letters() {
     text.load(letter);
     const state = letter.finished ? `Finished by ${letter.reviewer}` : letter.revision ? "In progress" : "Suggested";
     fill(heading, titleOf(letter), " ", h("span.state", {}, `${state} · ${counted(letter.spans.length, "mention")}`));
+    reopener.hidden = !letter.finished;
     select(range);
+  }
+
+  async function list() {
+    const listing = await get("letters");
+    if (!letter) return listing.begun.length && goTo(`letters/${listing.begun[0].key}`);
+    find.list(listing, letter);
+    const rest = listing.coming.length ? "Those that teach the tagger most come first." : "No other letter is waiting.";
+    fill(standing, `${number(listing.finished)} of ${counted(listing.letters, "letter")} finished. ${rest}`);
   }
 
   async function open(next) {
     if (next) {
-      [earlier, text.selected] = [[], null];
+      if (letter) scrollTo(0, 0);
+      [earlier, text.selected, justFinished, opened] = [[], null, null, performance.now()];
       show(next);
-      scrollTo(0, 0);
+      if (location.hash.startsWith("#letters")) history.replaceState(null, "", `#letters/${next.key}`);
     }
-    const { begun, coming, letters: total } = await get("letters");
-    const finished = begun.filter((each) => each.finished);
-    const group = (label, listed) => listed.length > 0 && h("optgroup", { label }, listed.map((each) => h("option", { value: each.key }, titleOf(each))));
-    fill(picker, group("Next", coming), group("In progress", begun.filter((each) => !each.finished)), group("Finished", finished));
-    if (!next && !letter && begun.length) return goTo(begun[0].key);
-    picker.value = letter?.key;
-    const rest = next ? "Those that teach the tagger most come first." : "No other letter is waiting.";
-    fill(standing, `${number(finished.length)} of ${counted(total, "letter")} finished. ${rest}`);
+    await list();
   }
 
-  const goTo = async (key) => open(await get(`letters/${key}`));
+  async function goTo(address) {
+    await open(await get(address));
+  }
+
   const advance = async () => open((await post("letters/next", {}, letter && { after: letter.key })).letter);
 
   async function save(spans, range, finished = letter.finished) {
-    const body = { spans: spans.map((span) => text.inCodePoints(span)), revision: letter.revision, finished };
-    try {
-      show(await post(`letters/${letter.key}`, body), range);
-    } catch (error) {
-      if (error.stale) await goTo(letter.key);
-      throw error;
-    }
+    const body = { spans: spans.map((span) => text.inCodePoints(span)), revision: letter.revision, text: letter.text, finished };
+    show(await post(`letters/${letter.key}`, body), range);
+    justFinished = null;
   }
 
-  /** Put `span`, or nothing, in place of the mentions that it or the selection touches. */
+  /** Put `span`, or nothing, in place of the mentions that the selection touches. */
   async function change(span, message) {
     const before = { spans: text.spans, range: text.selected };
-    const others = text.spans.filter((each) => !overlaps(each, text.selected) && !(span && overlaps(each, span)));
+    const others = text.spans.filter((each) => !overlaps(each, text.selected));
     await save(span ? [...others, span] : others, span);
     earlier.push(before);
-    say(`Saved: ${message}.`);
+    const replaced = before.spans.length - others.length;
+    say(`Saved: ${message}${span && replaced > 1 ? `, in place of ${replaced} mentions` : ""}.`);
   }
 
   const touched = () => text.selected && text.spans.find((span) => overlaps(span, text.selected));
   const label = (name) => text.selected && change({ ...touched(), ...text.selected, label: name }, name);
   const assert = (assertion) => text.mention && change({ ...text.mention, assertion }, assertion);
-  const remove = () => touched() && change(null, "removed");
+  const remove = () => touched() && change(null, `removed ${counted(text.spans.filter((each) => overlaps(each, text.selected)).length, "mention")}`);
 
   function resize(edge, direction) {
     const range = text.resized(edge, direction);
-    return range && text.mention ? change({ ...text.mention, ...range }, "resized") : select(range);
+    if (!range || !text.mention) return select(range);
+    const neighbour = text.spans.find((span) => span !== text.mention && overlaps(span, range));
+    if (!neighbour) return change({ ...text.mention, ...range }, "resized");
+    say(`Not stretched: “${text.text.slice(neighbour.start, neighbour.end)}” is in the way. Remove it first, or drag over both and choose a label.`);
   }
 
   async function undo() {
+    if (justFinished) return goTo(`letters/${justFinished}`).then(reopen);
     if (!earlier.length) return say("Nothing to undo in this letter.");
     await save(earlier.at(-1).spans, earlier.at(-1).range);
     earlier.pop();
     say("Undone.");
   }
 
-  async function finish() {
+  async function finish(age) {
+    if (age < GLANCE) return say(`${titleOf(letter)} has only just opened, so it is not finished.`);
+    const { key } = letter;
     await save(text.spans, null, true);
-    say(`Saved: ${titleOf(letter)} is finished.`);
+    say(`Saved: ${titleOf(letter)} is finished. U reopens it.`);
     await advance();
+    justFinished = key;
+  }
+
+  async function reopen() {
+    await save(text.spans, null, false);
+    say(`Saved: ${titleOf(letter)} is open again.`);
+    await list();
   }
 
   function hide() {
-    const content = [
-      h("p.chosen", {}, h("b", {}, text.selectedText)),
-      h("p", {}, "These words will be masked in every letter, term and report of this folder, now and after each new run, even where they have a clinical meaning. Votes and mentions that hold them are deleted. With thousands of letters, allow half a minute."),
-    ];
-    return text.selected && ask("Hide this identifier?", content, "Hide everywhere", async () => {
-      show(await post(`letters/${letter.key}/identifiers`, text.inCodePoints(text.selected)));
-      earlier = [];
-      await loadOutline();
-      say(outline.edited.length ? "Hidden, but not in the files named above." : "Hidden everywhere.");
-    });
+    const hidden = (latest) => ((earlier = []), show(latest));
+    if (text.selected) askToHide(letter, text.inCodePoints(text.selected), text.selectedText, hidden);
   }
 
-  const keys = {};
-  // A key is meant for the letter that was on the screen: Enter twice must not finish one unread.
-  const onLetter = inTurn((key, action) => key === letter.key && action());
-  const bind = (key, action) => (keys[key] = () => onLetter(letter.key, action));
+  const keys = { "/": find.focus };
+  // A key is meant for the letter that was on the screen, and not for one behind a dialog.
+  const onLetter = inTurn((key, action, age) => key === letter.key && !document.querySelector("dialog") && action(age));
+  const bind = (key, action) => (keys[key] = () => {
+    const age = performance.now() - opened;
+    if (action !== finish) opened = -Infinity;
+    return onLetter(letter.key, action, age);
+  });
   /** A button and its key. `needs` is what must be selected: "selected" words or a "mention". */
   function tool(key, name, action, needs, attributes = {}) {
     const act = bind(key.length === 1 ? key.toLowerCase() : key, action);
     const onclick = () => {
-      text.element.focus({ preventScroll: true });
+      toText();
       return act();
     };
     return keyed(attributes.title ? null : key.replace("Delete", "Del"), name, onclick, { "data-needs": needs, ...attributes });
   }
   const edgeTool = (key, name, edge, direction) => {
     const title = `Move the ${edge} ${direction > 0 ? "on" : "back"} a word`;
-    return tool(key, name, () => resize(edge, direction), "selected", { title, "aria-label": title });
+    return tool(key, name, () => resize(edge, direction), "selected", { title, "aria-label": title, "data-repeats": true });
   };
   const group = (name, buttons) => h("div.group", { role: "group", "aria-label": name }, h("h3", {}, name), buttons);
 
+  const reopener = tool("R", "Reopen", () => letter.finished && reopen());
   const tools = h(
     "aside.card.tools", { "aria-label": "Corrections" },
+    h("div.group.onward", {}, tool("Enter", "Finish letter", finish, null, { class: "keyed primary" }), reopener, tool("S", "Skip", advance)),
     chosen,
     group("Label", outline.labels.map((value, at) =>
       tool(at < 9 ? `${at + 1}` : "", h("span", { class: labelStyle(value) }, capital(value)), () => label(value), "selected", { name: "label", value }))),
@@ -154,7 +169,6 @@ export async function letters() {
     group("Fix", [tool("Delete", "Remove", remove, "mention"), tool("U", "Undo", undo), tool("I", "Hide identifier", hide, "selected")]),
     h("dl.moves", {}, MOVES.map(([key, what]) => [h("dt", {}, key.split(" ").map((each) => h("kbd", {}, each))), h("dd", {}, what)])),
   );
-  const onward = h("div.controls", {}, picker, tool("S", "Skip", advance), tool("Enter", "Finish letter", finish, null, { class: "keyed primary" }));
   bind("Backspace", remove);
   for (const [direction, across, down, jump] of [[1, "Right", "Down", "j"], [-1, "Left", "Up", "k"]]) {
     bind(`Arrow${across}`, () => select(text.around(text.beside(text.words, direction))));
@@ -162,13 +176,15 @@ export async function letters() {
     bind(jump, () => select(text.beside(text.spans, direction)));
   }
   // A drag may end outside the letter.
-  const point = () => inTurn(select)(text.pointedAt());
-  text.element.addEventListener("mousedown", () => addEventListener("mouseup", point, { once: true }));
+  text.element.addEventListener("mousedown", ({ target }) => {
+    addEventListener("mouseup", (up) => inTurn(select)(text.pointedAt(up.target === target && target)), { once: true });
+  });
 
-  await advance();
+  await (wanted ? goTo(`letters/${wanted}`).catch((error) => (error.lost ? Promise.reject(error) : advance())) : advance());
   if (!letter) return { title: "Letters", content: [h("h1", {}, "Letters"), h("p.lead", {}, "There are no letters to correct.")] };
   const content = [
-    h("div.heading", {}, h("div", {}, heading, standing), onward),
+    h("div.heading", {}, h("div", {}, heading, standing), find.controls),
+    find.results,
     h("div.desk", {}, h("article.card", {}, text.element), tools),
   ];
   return { title: "Letters", content, keys, focus: text.element };

@@ -1,5 +1,6 @@
 // How far the work has come, how well the reviewers agree, and where they do not.
 
+import { alone } from "./actions.js";
 import { get } from "./api.js";
 import { cast, example, voteButtons } from "./ballots.js";
 import { counted, fill, h, number, table } from "./dom.js";
@@ -15,13 +16,12 @@ export async function progress() {
 
   async function draw(focused) {
     const count = await get("count", query);
-    const finished = count.letters.begun.filter((each) => each.finished);
     const facts = [
       ["Terms accepted", number(count.majority.yes)],
       ["Terms rejected", number(count.majority.no)],
       ["Tied", number(count.majority.tied)],
       [count.kappa == null ? "Agreement (kappa)" : `Kappa: ${strength(count.kappa)}`, count.kappa?.toFixed(2) ?? "–"],
-      ["Letters finished", number(finished.length)],
+      ["Letters finished", number(count.letters.finished)],
     ];
     const reviewers = count.reviewers.map((each) =>
       h("tr", {}, h("td", {}, each.name), [each.yes, each.no, each.skip].map((votes) => figure(number(votes)))));
@@ -47,18 +47,19 @@ export async function progress() {
         h("button", { onclick: reveal }, "Show the others’ votes anyway"),
       ),
     );
-    const rows = [...content.querySelectorAll(".pair")];
-    if (focused != null) (rows[focused] ?? rows.at(-1))?.firstChild.focus();
+    // On the row and not its button, as a term that is settled gives its place to another.
+    const rows = [...content.querySelectorAll("tr[tabindex]")];
+    if (focused != null) (rows[focused] ?? rows.at(-1))?.focus();
   }
 
   function dispute(term, at) {
     const who = (yes) => Object.keys(term.poll).filter((name) => term.poll[name] === yes).join(", ");
     return h(
-      "tr", {},
+      "tr", { tabindex: -1 },
       h("th", { scope: "row" }, term.term, h("small", {}, example(term, term.examples[0]))),
       h("td", {}, who(true)),
       h("td", {}, who(false)),
-      h("td", {}, voteButtons(term, (vote) => cast(term, vote).then(() => draw(at)))),
+      h("td", {}, voteButtons(term, alone((vote) => cast(term, vote).then(() => draw(at))))),
     );
   }
 

@@ -1,38 +1,50 @@
 // Many terms at once, in a table that can be searched.
 
+import { inTurn, settled } from "./actions.js";
 import { get, outline } from "./api.js";
 import { cast, example, undo, voteButtons, votingKeys } from "./ballots.js";
 import { fill, h, number, table } from "./dom.js";
+import { isHeld } from "./messages.js";
 
 const FILTERS = { "": "All terms", none: "Not yet seen", yes: "You said yes", no: "You said no", skip: "You skipped" };
+const query = { words: "", voted: "", start: 1 }; // it outlasts the view
 
 export async function terms() {
-  const words = h("input", { type: "search", placeholder: "Search terms", "aria-label": "Search terms", oninput: () => load(0) });
-  const options = Object.entries(FILTERS).map(([value, name]) => h("option", { value }, name));
-  const voted = h("select", { "aria-label": "Show", onchange: () => load(0) }, options);
+  const words = h("input", { type: "search", value: query.words, placeholder: "Search terms", "aria-label": "Search terms", oninput: () => load(1) });
+  const options = Object.entries(FILTERS).map(([value, name]) => h("option", { value, selected: value === query.voted }, name));
+  const voted = h("select", { "aria-label": "Show", onchange: () => load(1) }, options);
   const list = table(["#Rank", "Term", "#Letters", "Your vote", "Label", "All votes"], []);
   const body = list.querySelector("tbody");
   const range = h("span.muted", { role: "status" });
-  const previous = h("button", { onclick: () => load(offset - shown.page) }, "Previous");
-  const next = h("button", { onclick: () => load(offset + shown.page) }, "Next");
-  let shown, offset, current;
+  const turn = (to) => load(shown[to]).then(() => move(0));
+  const previous = h("button", { onclick: () => turn("previous") }, "Previous");
+  const next = h("button", { onclick: () => turn("next") }, "Next");
+  let shown, current;
   let requests = 0;
 
-  async function load(from) {
+  async function load(start) {
     const request = ++requests;
-    const answer = await get("terms", { words: words.value, voted: voted.value, offset: from });
+    await settled();
+    const answer = await get("terms", Object.assign(query, { words: words.value, voted: voted.value, start }));
     if (request !== requests) return;
-    [shown, offset, current] = [answer, from, 0];
-    const last = offset + shown.rows.length;
+    if (answer.found && !answer.rows.length) return load(1);
+    [shown, current] = [answer, 0];
+    const last = shown.offset + shown.rows.length;
     fill(body, shown.rows.map(row));
-    fill(range, shown.found ? `${number(offset + 1)}–${number(last)} of ${number(shown.found)}` : "No term matches.");
-    [previous.disabled, next.disabled] = [!offset, last >= shown.found];
+    fill(range, shown.found ? `${number(shown.offset + 1)}–${number(last)} of ${number(shown.found)}` : "No term matches.");
+    [previous.disabled, next.disabled] = [!shown.previous, !shown.next];
   }
 
+  const save = inTurn(async (term, vote, label) => update((await cast(term, vote, label)).voted));
+
   function row(term, at) {
-    const choose = async (vote, label) => update((await cast(term, vote, label)).voted);
+    const choose = (vote, label) => save(term, vote, label);
     const labels = ["", ...outline.labels].map((value) => h("option", { value, selected: value === term.label }, value || "–"));
-    const onchange = (event) => choose("yes", event.target.value || null);
+    function onchange({ target }) {
+      choose("yes", target.value || null);
+      target.value = term.label ?? ""; // the new label shows once it is stored
+      move(at);
+    }
     const votes = Object.values(term.poll ?? {});
     const yes = votes.filter(Boolean).length;
     return h(
@@ -56,15 +68,15 @@ export async function terms() {
 
   const move = (to) => body.children[to]?.focus();
   const step = (by) => move(body.contains(document.activeElement) ? current + by : current);
-  async function chooseCurrent(vote, label) {
+  function chooseCurrent(vote, label) {
+    if (isHeld()) return;
     if (!body.contains(document.activeElement)) return move(current); // show which row it would be
-    const term = shown.rows[current];
+    save(shown.rows[current], vote, label);
     step(1);
-    update((await cast(term, vote, label)).voted);
   }
   words.addEventListener("keydown", (event) => ["Enter", "ArrowDown"].includes(event.key) && move(0));
 
-  await load(0);
+  await load(query.start);
   const key = (name) => h("kbd", {}, name);
   const content = [
     h("h1", {}, "All terms"),
@@ -79,7 +91,7 @@ export async function terms() {
   ];
   const keys = {
     ...votingKeys(chooseCurrent),
-    u: async () => update((await undo())?.voted),
+    u: inTurn(async () => update((await undo())?.voted)),
     "/": () => words.select(),
     ArrowDown: () => step(1),
     ArrowUp: () => step(-1),

@@ -5,8 +5,17 @@ import { fill, h, labelStyle } from "./dom.js";
 
 const WORD = /[\p{L}\p{M}]+|\p{N}+|\*+|\S(?:[\p{M}\p{Emoji_Modifier}]|\u200d\S)*/gu;
 const OTHER_LINE_END = /\r(?!\n)|[\v\f\x85\u2028\u2029]/g;
+const GAP = /(\t|(?<![\n ]) {3,}(?![\n\r ]))/;
 
 export const overlaps = (a, b) => a.start < b.end && b.start < a.end;
+
+/** Text in pieces that know their offsets. The gaps between a table's cells are drawn as rules. */
+function withGaps(text, start) {
+  return text.split(GAP).map((piece, at) => {
+    start += piece.length;
+    return piece && h(at % 2 ? "span.gap" : "span", { "data-start": start - piece.length }, piece);
+  }).filter(Boolean);
+}
 
 export class LetterText {
   element = h("div.letter", { tabindex: 0, role: "application", "aria-label": "The letter. Arrow keys move through its words." });
@@ -40,7 +49,7 @@ export class LetterText {
     const { start: from, end: to } = this.selected ?? { start: 0, end: 0 };
     const parts = (start, end) => {
       const [a, b] = [from, to].map((edge) => Math.min(Math.max(edge, start), end));
-      const part = (tag, i, j) => i < j && h(tag, { "data-start": i }, shown.slice(i, j));
+      const part = (tag, i, j) => i < j && h(tag, {}, withGaps(shown.slice(i, j), i));
       return [part("span", start, a), part("span.selected", a, b), part("span", b, end)];
     };
     const pieces = this.spans.map((span, at) => [
@@ -97,8 +106,13 @@ export class LetterText {
   }
 
   /** What the mouse has just dragged over, in whole words, or else what it clicked on. */
-  pointedAt() {
+  pointedAt(clicked) {
     const selection = getSelection();
+    // A mention's badges are not text, so the caret lands beside them.
+    if (clicked && clicked.matches("mark")) {
+      selection.removeAllRanges();
+      return this.spans[[...this.element.querySelectorAll("mark")].indexOf(clicked)];
+    }
     if (!selection.rangeCount || !selection.getRangeAt(0).intersectsNode(this.element)) return null;
     const dragged = selection.getRangeAt(0);
     const offset = (node, at) => {

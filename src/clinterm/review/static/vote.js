@@ -1,5 +1,6 @@
 // One term at a time.
 
+import { alone } from "./actions.js";
 import { get, outline } from "./api.js";
 import { cast, example, undo, votingKeys } from "./ballots.js";
 import { capital, counted, fill, h, keyed, labelStyle, number } from "./dom.js";
@@ -8,7 +9,6 @@ export async function vote() {
   const card = h("div.ballot", { "aria-live": "polite" });
   const tally = h("div.tally");
   let term;
-  let waiting = false;
 
   function draw(shown, mine) {
     const done = mine.yes + mine.no + mine.skip;
@@ -22,24 +22,6 @@ export async function vote() {
     );
   }
 
-  async function advance() {
-    const { next, mine } = await get("queue");
-    draw(next, mine);
-  }
-
-  // A key pressed before the next term shows is dropped: it cannot be a judgement of that term.
-  const alone = (action) => async (...given) => {
-    if (waiting) return;
-    waiting = true;
-    try {
-      await action(...given);
-    } catch (error) {
-      if (error.stale) await advance();
-      throw error;
-    } finally {
-      waiting = false;
-    }
-  };
   const choose = alone(async (choice, label) => {
     const answer = term && (await cast(term, choice, label));
     if (answer) draw(answer.next, answer.mine);
@@ -49,7 +31,8 @@ export async function vote() {
     if (answer) draw(answer.voted, answer.mine);
   });
 
-  await advance();
+  const { next, mine } = await get("queue");
+  draw(next, mine);
   const labelled = outline.labels.map((label, at) =>
     keyed(at < 9 && `${at + 1}`, h("span", { class: labelStyle(label) }, capital(label)), () => choose("yes", label)),
   );

@@ -1,0 +1,42 @@
+"""The tables of work.sqlite. Once a format is released its step never changes: add another."""
+
+from clinterm.store.database import Schema
+
+_FORMAT_1 = """
+CREATE TABLE ballots (
+    term TEXT, reviewer TEXT, vote TEXT, label TEXT, PRIMARY KEY (reviewer, term));
+CREATE TABLE corrections (
+    key TEXT PRIMARY KEY, reviewer TEXT, finished INTEGER, revision INTEGER, text TEXT, spans BLOB);
+CREATE TABLE marks (edition INTEGER, first BLOB, length INTEGER, whole BLOB, capital INTEGER);
+CREATE TABLE settings (name TEXT PRIMARY KEY, value);
+INSERT INTO settings VALUES ('salt', '"' || hex(randomblob(16)) || '"')
+"""
+
+_FORMAT_2 = """
+ALTER TABLE corrections ADD covered BLOB DEFAULT '[]';
+ALTER TABLE corrections ADD suggested BLOB DEFAULT 'null';
+-- Who marked each identifier, when, and where in which letter.
+CREATE TABLE identifiers (
+    edition INTEGER PRIMARY KEY, reviewer TEXT, time TEXT, key TEXT, start INTEGER, end INTEGER);
+INSERT INTO identifiers (edition) SELECT DISTINCT edition FROM marks;
+-- Ballots on terms that hold a marked identifier. The term is a salted hash.
+CREATE TABLE covered_ballots (
+    hash BLOB, reviewer TEXT, vote TEXT, label TEXT, PRIMARY KEY (reviewer, hash));
+-- The ballots as they were when a re-ranking was last adopted.
+CREATE TABLE ranked_ballots (term TEXT, reviewer TEXT, vote TEXT, label TEXT);
+INSERT INTO ranked_ballots SELECT * FROM ballots
+    WHERE EXISTS (SELECT * FROM settings WHERE name = 'outcome of rerank');
+-- What each voting sheet changed, so that it can be undone.
+CREATE TABLE sheet_ballots (
+    term TEXT, reviewer TEXT, vote TEXT, label TEXT,
+    earlier_vote TEXT, earlier_label TEXT, sheet INTEGER)
+"""
+
+WORK = Schema(
+    (_FORMAT_1, _FORMAT_2),
+    "It holds the reviewers' votes and corrections, and the identifiers that they marked. Put a "
+    "backup in its place. Or move it out of the folder and try again: the review then starts "
+    "afresh, and the marked identifiers are no longer hidden in later runs.",
+)
+# A term that holds a marked identifier is deleted from each of these, which have a column `term`.
+WITH_TERMS = ("ballots", "ranked_ballots", "sheet_ballots")
