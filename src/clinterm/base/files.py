@@ -1,10 +1,12 @@
 """Files that appear whole or not at all, the package's data, and the user's cache."""
 
-import glob
 import os
+import platform
+import re
 import secrets
 import shutil
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +15,7 @@ from platformdirs import user_cache_path
 
 DATA = Path(__file__).parent.parent / "data"
 _ABANDONED = 24 * 3600  # seconds after which a draft is taken to have no writer
+_WRITER = re.compile(r"\.(?P<machine>[0-9a-f]{8})-(?P<process>\d{1,9})-[0-9a-f]{8}\.partial")
 
 
 def cache_folder() -> Path:
@@ -31,11 +34,24 @@ def draft_for(path: Path) -> Path:
     """A hidden name beside `path`. Drafts that a kill left may hold letters, and are removed."""
     path.parent.mkdir(parents=True, exist_ok=True)
     stem = f".{path.name[:50]}."  # a name may already be as long as the system allows
-    for old in path.parent.glob(f"{glob.escape(stem)}{'[0-9a-f]' * 8}.partial"):
+    machine = f"{zlib.crc32(platform.node().encode()):08x}"
+    for old in path.parent.glob(".*.partial*"):
+        writer = _WRITER.search(old.name)
+        if writer and int(writer["process"]) == os.getpid() and writer["machine"] == machine:
+            continue
         with suppress(OSError):
-            if time.time() - old.stat().st_mtime > _ABANDONED:
+            if _has_ended(writer, old, machine) if writer else old.name.startswith(stem):
                 shutil.rmtree(old) if old.is_dir() else old.unlink()
-    return path.with_name(f"{stem}{secrets.token_hex(4)}.partial")
+    return path.with_name(f"{stem}{machine}-{os.getpid()}-{secrets.token_hex(4)}.partial")
+
+
+def _has_ended(writer: re.Match[str], draft: Path, machine: str) -> bool:
+    """Only a process on this machine can be asked after. For others, the draft's age must tell."""
+    import psutil
+
+    if writer["machine"] == machine and not psutil.pid_exists(int(writer["process"])):
+        return True
+    return time.time() - draft.stat().st_mtime > _ABANDONED
 
 
 @contextmanager

@@ -118,9 +118,8 @@ def hyphenation(text: str) -> Iterator[Edit]:
             continue
         if (left + right).isalpha() and is_one_case and _is_one_word(left, right):
             yield Edit(start, end)
-        elif right.islower() or " " in line.strip():  # but "Plan-" is a heading
-            if not OPENING.match(text, end):
-                yield Edit(start + 1, end)
+        elif (right.islower() or " " in line.strip()) and not OPENING.match(text, end):
+            yield Edit(start + 1, end)  # a lone word, as in "Plan-", is a heading
 
 
 def _is_one_word(left: str, right: str) -> bool:

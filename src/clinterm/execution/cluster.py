@@ -1,6 +1,7 @@
 """Workers on a Dask cluster. Its scheduler gives the batches of a lost worker to the others."""
 
 import secrets
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from typing import Any
 
 from clinterm.base.errors import ClintermError
 from clinterm.base.messages import log
-from clinterm.execution.job import Job
+from clinterm.execution.job import Job, WorkerLost
 
 try:
     import distributed
@@ -16,6 +17,7 @@ except ImportError as error:
     raise ClintermError("`scheduler=` needs Dask: pip install 'clinterm[dask]'") from error
 
 CONNECT_SECONDS = 15
+RESTART_SECONDS = 20  # how long a cluster that has lost all its workers may take to get one
 
 
 class _Carrier(distributed.WorkerPlugin):
@@ -45,7 +47,8 @@ class Cluster:
         except ImportError as error:
             self._client.close()
             raise ClintermError(f"Install clinterm on every machine of {address}.") from error
-        if not self._client.nthreads():
+        self._had_workers = bool(self._client.nthreads())
+        if not self._had_workers:
             log.warning("Waiting for a worker. Start one with: dask worker %s", address)
 
     def room(self) -> int:
@@ -58,8 +61,25 @@ class Cluster:
 
     def result(self, future: Any) -> Any:
         with self._explained():
+            self._wait_for(future)
             outcome = future.result()
+        self._had_workers = True
         return self._job.unpack(outcome)
+
+    def _wait_for(self, future: Any) -> None:
+        """Dask itself would wait for ever for a new worker."""
+        last_seen = time.monotonic()
+        while not future.done():
+            with suppress(TimeoutError):
+                future.exception(timeout=1)
+                return
+            if self._client.nthreads():
+                self._had_workers, last_seen = True, time.monotonic()
+            elif self._had_workers and time.monotonic() - last_seen > RESTART_SECONDS:
+                raise WorkerLost(
+                    f"Every worker of {self._address} has died, and none has come back in "
+                    f"{RESTART_SECONDS} seconds. Start them again, perhaps with more memory."
+                )
 
     def close(self) -> None:
         if self._client.status == "running":
@@ -72,7 +92,7 @@ class Cluster:
         try:
             yield
         except distributed.KilledWorker as error:
-            raise ClintermError(
+            raise WorkerLost(
                 "A batch ended every worker that took it: give them more memory."
             ) from error
         except (OSError, CancelledError) as error:

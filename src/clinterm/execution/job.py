@@ -16,6 +16,10 @@ from clinterm.base.messages import log
 _ONE_AT_A_TIME = threading.Lock()  # a cluster's worker may have threads, which share the caches
 
 
+class WorkerLost(ClintermError):
+    """The system ended a worker, as it does when memory runs out."""
+
+
 class Job:
     """Items and results cross as bytes, so that no scheduler looks into them or logs them."""
 

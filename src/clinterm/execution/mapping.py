@@ -92,10 +92,23 @@ def _until_it_pays(
 
 
 def _in_order(workers: Workers, items: Iterator[Any]) -> Iterator[Any]:
-    pending: deque[Any] = deque()
-    for item in items:
-        pending.append(workers.submit(item))
-        while len(pending) >= workers.room():
-            yield workers.result(pending.popleft())
-    while pending:
-        yield workers.result(pending.popleft())
+    from clinterm.execution.job import WorkerLost
+
+    pending: deque[tuple[Any, str | None]] = deque()  # each future, and its largest document
+
+    def first_result() -> Any:
+        result = workers.result(pending[0][0])
+        pending.popleft()
+        return result
+
+    try:
+        for item in items:
+            pending.append((workers.submit(item), getattr(item, "largest", None)))
+            while len(pending) >= workers.room():
+                yield first_result()
+        while pending:
+            yield first_result()
+    except WorkerLost as error:
+        if suspects := ", ".join(name for _, name in pending if name):
+            error.args = (f"{error} The largest document of each batch under way: {suspects}.",)
+        raise

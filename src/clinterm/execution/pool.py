@@ -13,9 +13,8 @@ from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
-from clinterm.base.errors import ClintermError
 from clinterm.base.process import ONE_THREAD, dedicate
-from clinterm.execution.job import Job
+from clinterm.execution.job import Job, WorkerLost
 
 _DIED = "A worker process was stopped, perhaps for want of memory. Try fewer `workers=`."
 
@@ -36,13 +35,13 @@ class Pool:
         try:
             return self._executor.submit(_run, self._job.pack(item))
         except BrokenProcessPool as error:
-            raise ClintermError(_DIED) from error
+            raise WorkerLost(_DIED) from error
 
     def result(self, future: Any) -> Any:
         try:
             return self._job.unpack(future.result())
         except BrokenProcessPool as error:
-            raise ClintermError(_DIED) from error
+            raise WorkerLost(_DIED) from error
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)

@@ -4,9 +4,12 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from json import detect_encoding  # which of UTF-8, 16 and 32, with or without a byte-order mark
 from typing import IO
 
-from clinterm.formats.limits import DAMAGED, DOCUMENT_CHARACTERS, Unreadable
+from clinterm.formats.limits import DOCUMENT_CHARACTERS, Unreadable
 
 _BLOCK = 1 << 20
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
@@ -21,38 +24,36 @@ def encodable(text: str) -> str:
     )
 
 
-def _guess(data: bytes) -> tuple[str, str]:
-    """The text and its encoding. chardet takes seven times as long over a letter."""
-    import ftfy
+def _stray(error: UnicodeError) -> tuple[str, int]:
+    """Bytes that are not UTF-8 are Windows-1252, whether one was pasted in or all the file is so."""
+    assert isinstance(error, UnicodeDecodeError)
+    stray = error.object[error.start : error.end]
+    is_cut = not error.encoding.startswith("utf-8") or (len(stray) > 1 and "end" in error.reason)
+    return "\ufffd" if is_cut else stray.decode("cp1252", "replace"), error.end
 
-    try:
-        return ftfy.guess_bytes(data)
-    except UnicodeDecodeError as error:
-        raise Unreadable(DAMAGED) from error
+
+codecs.register_error("windows-1252", _stray)
 
 
 def _as_text(decoded: str) -> str:
     opening = decoded[:500].rstrip("\0")
     if len(_CONTROL.findall(opening)) > 2 + len(opening) // 25:
-        raise Unreadable("it is not text, or is UTF-16 with no byte-order mark; save it as UTF-8")
+        raise Unreadable("it is not text; save it as UTF-8")
     return decoded.removeprefix("\ufeff")
 
 
 def decode(data: bytes) -> str:
-    return _as_text(_guess(data)[0])
+    return _as_text(data.decode(detect_encoding(data), "windows-1252"))
 
 
 def decode_blocks(stream: IO[bytes]) -> Iterator[str]:
     """`decode` for a file of any size, a megabyte at a time."""
-    decoder, first = None, True
-    # Whole lines: a character that was cut in two would make UTF-8 look like Windows-1252.
-    while block := stream.read(_BLOCK) + stream.readline(DOCUMENT_CHARACTERS):
-        if decoder is None and not block.isascii():  # the first accent may be a million rows down
-            whole = block + b"\0" * (len(block) % 2)  # UTF-16's line feed has two bytes
-            decoder = codecs.getincrementaldecoder(_guess(whole)[1])("replace")
-        text = decoder.decode(block) if decoder else block.decode("ascii")
-        yield _as_text(text) if first else text
-        first = False
+    first = stream.read(_BLOCK)
+    blocks = chain([first], iter(partial(stream.read, _BLOCK), b""))
+    for number, text in enumerate(
+        codecs.iterdecode(blocks, detect_encoding(first), "windows-1252")
+    ):
+        yield text if number else _as_text(text)
 
 
 def decode_lines(stream: IO[bytes]) -> Iterator[str]:

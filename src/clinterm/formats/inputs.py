@@ -58,6 +58,12 @@ class InputBatch:
     items: list[Item]
     reading: Reading
 
+    @property
+    def largest(self) -> str:
+        """The id of the document that is the likeliest to exhaust memory."""
+        item = max(self.items, key=_estimate)
+        return item.name if isinstance(item, File) else item.id
+
     def read(self, *, report: bool = True) -> list[Document]:
         """The documents, in order. Unreadable ones have `error` set, and are named if `report`."""
         documents, kept = [], self.reading.kept
@@ -302,6 +308,10 @@ def _documents(file: File, reading: Reading) -> Iterator[Document]:
         if essential:
             raise ClintermError(f"{file.path}: {error}.") from error
         yield Document(file.name, "", error=str(error))
+    except MemoryError:
+        if essential:
+            raise ClintermError(f"{file.path}: {limits.OUT_OF_MEMORY}.") from None
+        yield Document(file.name, "", error=limits.OUT_OF_MEMORY)
     except UsageError as error:
         if essential:
             raise

@@ -22,6 +22,17 @@ _TEXT_NAMES = (
     "transcription",
 )
 _ID_NAMES = ("id", "note_id", "document_id", "doc_id", "letter_id", "report_id", "row_id")
+_LINE_NAME = re.compile(
+    r"(?:(?:note|text|report|letter|doc|document)_?)?(?:line|part|chunk|segment)"
+    r"_?(?:no|nr|nbr|num|number|seq|index|#)?"
+)
+# These may number a patient's notes, so they count as lines only beside an id of notes.
+_SEQUENCE_NAME = re.compile(r"(?:text_)?seq(?:uence)?_?(?:no|nr|nbr|num|number)?")
+_COLUMN_WORDS = frozenset(
+    "id no number date time patient mrn name type clinic ward author age sex line history findings "
+    "summary comment comments description diagnosis plan impression assessment title subject "
+    "specialty visit encounter dialogue question answer reason result".split()
+).union(*(name.split("_") for name in _TEXT_NAMES))
 _SAMPLE = 50  # rows in which to look for the text
 
 
@@ -29,6 +40,7 @@ _SAMPLE = 50  # rows in which to look for the text
 class _Columns:
     text: str
     id: str | None
+    line: str | None  # if a note may be split over rows, the column that puts them in order
     kept: dict[str, str]  # the name that the user gave, and the table's own
 
 
@@ -41,9 +53,7 @@ def read_rows(file: File, reading: Reading) -> Iterator[Document]:
     if not set(map(column_key, header)) & set(map(column_key, given)) and any(
         map(_is_data, header)
     ):
-        raise UsageError(
-            f"{file.path} seems to have no header row. Add one, or give `text_column=` if it has."
-        )
+        raise _no_header(file)
     # Of two columns with one name, neither may hide the other.
     header = [
         f"{x} {at + 1}".strip() if not x or x in header[:at] else x for at, x in enumerate(header)
@@ -52,7 +62,15 @@ def read_rows(file: File, reading: Reading) -> Iterator[Document]:
         (line, dict(zip(header, cells, strict=False)) if len(cells) <= len(header) else None)
         for line, cells in table.cells
     )
-    return documents_of(file, rows, reading, too_wide)
+    yield from documents_of(file, rows, reading, too_wide)
+    for sheet, cause in table.skipped.items():
+        yield Document(f"{file.name} (sheet {sheet})", "", error=cause)
+
+
+def _no_header(file: File) -> UsageError:
+    return UsageError(
+        f"{file.path} seems to have no header row. Add one, or give `text_column=` if it has."
+    )
 
 
 def _is_data(name: str) -> bool:
@@ -83,16 +101,44 @@ def documents_of(
             raise Unreadable(malformed(top[0][0]))
         return
     columns = _choose(file, sample, reading)
-    for number, (line, record) in enumerate(chain(top, rows), 1):
+    parts = _parts(file, chain(top, rows), columns, reading, malformed, single)
+    if columns.line:
+        from clinterm.formats.split_notes import joined
+
+        yield from joined(parts)
+    else:
+        yield from (document for document, _ in parts)
+
+
+def _parts(
+    file: File,
+    rows: Iterable[Numbered],
+    columns: _Columns,
+    reading: Reading,
+    malformed: Callable[[int], str],
+    single: bool,
+) -> Iterator[tuple[Document, float]]:
+    """Each row as a document, and its line number within its note."""
+    for number, (line, record) in enumerate(rows, 1):
         name = file.name if single and not file.alone else file.row_id(number)
+        if columns.id and file.alone:  # a bare number could be another note's id
+            name = f"(row {number})"
         try:
             if record is None:
                 raise Unreadable(malformed(line))
             if columns.id and columns.text in record:  # else the id may be the rest of a note
                 name = as_text(record.get(columns.id)).strip() or name
-            yield _document(name, record, columns, reading, file.path, line)
+            document = _document(name, record, columns, reading, file.path, line)
+            yield document, _line_number(record, columns.line, line) if columns.line else 0
         except Unreadable as error:
-            yield Document(name, "", error=f"{file.path}: {error}")
+            yield Document(name, "", error=f"{file.path}: {error}"), -number
+
+
+def _line_number(record: Record, column: str, line: int) -> float:
+    try:
+        return float(as_text(record.get(column)).strip() or 0)
+    except ValueError:
+        raise Unreadable(f"line {line} has no number under {column!r}") from None
 
 
 def _document(
@@ -106,7 +152,13 @@ def _document(
     document = Document(name, text, columns=kept)
     jsonl.annotate(document, record, path, line, reading.lossless)
     if reading.lossless:
-        used = {columns.text, columns.id, *columns.kept.values(), *jsonl.DOCUMENT_FIELDS}
+        used = {
+            columns.text,
+            columns.id,
+            columns.line,
+            *columns.kept.values(),
+            *jsonl.DOCUMENT_FIELDS,
+        }
         others = {key: value for key, value in record.items() if key not in used}
         document.extra = {**(document.extra or {}), **others} or None
     return document
@@ -123,7 +175,7 @@ def _choose(file: File, sample: list[Record], reading: Reading) -> _Columns:
     def require(wanted: str) -> str:
         if found := find([wanted]):
             return found
-        raise UsageError(f"{file.path} has no column {wanted!r}. It has: {_shown(names)}.")
+        raise UsageError(f"{file.path} has no column {wanted!r}. {_shown(names)}")
 
     if {"document", "start", "end", "text", "label"} <= set(names) and not reading.text_column:
         raise UsageError(
@@ -131,11 +183,34 @@ def _choose(file: File, sample: list[Record], reading: Reading) -> _Columns:
             "folder that `run` wrote to `clinterm convert`, or have `tag` write .jsonl."
         )
     text = require(reading.text_column) if reading.text_column else find(["text"])
+    given_id = reading.id_column and require(reading.id_column)
+    note_id = given_id or find(_ID_NAMES[1:-1])  # `id` may be each row's own
+    line = require(reading.line_column) if reading.line_column else None
+    line = line or _line_column(sample, names, find(_ID_NAMES[1:-1]) == note_id and bool(note_id))
+    id = (note_id if line else given_id) or find(_ID_NAMES)
+    if line and not id:
+        if reading.line_column:
+            raise UsageError(f"{file.path}: with `line_column=`, give `id_column=` too.")
+        log.warning(
+            "%s has line numbers, but no id. To join its rows, give `id_column=`.", file.path
+        )
+        line = None
     return _Columns(
         text or _text_column(file, sample, names),
-        require(reading.id_column) if reading.id_column else find(_ID_NAMES),
+        id,
+        line,
         {name: require(name) for name in reading.kept},
     )
+
+
+def _line_column(sample: list[Record], names: list[str], has_note_id: bool) -> str | None:
+    for name in names if "spans" not in names else ():
+        key = column_key(str(name))
+        if _LINE_NAME.fullmatch(key) or (has_note_id and _SEQUENCE_NAME.fullmatch(key)):
+            numbers = [as_text(record.get(name)).strip() for record in sample]
+            if any(numbers) and all(re.fullmatch(r"(\d+(\.0)?)?", each) for each in numbers):
+                return name
+    return None
 
 
 def _text_column(file: File, sample: list[Record], names: list[str]) -> str:
@@ -152,13 +227,28 @@ def _text_column(file: File, sample: list[Record], names: list[str]) -> str:
         likely = prose
     if len(likely) != 1:
         raise UsageError(
-            f"{file.path}: which column holds the notes? "
-            f"Give `text_column=`, with one of: {_shown(names)}."
+            f"{file.path}: which column holds the notes? Give `text_column=`. {_shown(names)}"
         )
+    is_named = column_key(likely[0]) in _TEXT_NAMES
+    if not is_named and _is_data(likely[0]):
+        raise _no_header(file)
     if not file.found:
-        log.info("%s: reading the notes in column %r.", file.name, likely[0])
+        column = repr(likely[0]) if is_named or _is_header(names) else names.index(likely[0]) + 1
+        log.info("%s: reading the notes in column %s.", file.name, column)
     return likely[0]
 
 
+def _is_header(names: Sequence[str]) -> bool:
+    """Whether the first row is plainly of names. If not it may be a patient's, and is not quoted."""
+    words = (re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name) for name in names)
+    plain = [
+        "_" in name or (bool(each) and _COLUMN_WORDS.issuperset(map(str.lower, each)))
+        for name, each in zip(names, words, strict=True)
+    ]
+    return 2 * sum(plain) > len(names) or (sum(plain) > 1 and not any(map(_is_data, names)))
+
+
 def _shown(names: Sequence[str]) -> str:
-    return ", ".join("..." if _is_data(name) else name for name in names[:30])
+    if not _is_header(names):
+        return "Its first row must name the columns."
+    return f"Its columns are: {', '.join('...' if _is_data(x) else x for x in names[:30])}."

@@ -15,6 +15,7 @@ from clinterm.text.document import Document
 class Reading:
     text_column: str | None = None
     id_column: str | None = None
+    line_column: str | None = None  # orders the rows of a note that is split over several
     keep_columns: Sequence[str] = ()
     patient_column: str | None = None  # kept as well, in `Document.columns` under this name
     date_column: str | None = None  # kept likewise

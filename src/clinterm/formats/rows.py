@@ -1,8 +1,7 @@
-"""The rows of a CSV, TSV, spreadsheet or Parquet file, as text, before a header is looked for."""
+"""The rows of a CSV, TSV or Parquet file, as text, before a header is looked for."""
 
 import csv
 import datetime
-import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
@@ -107,22 +106,6 @@ def _parsed(lines: Iterator[str], dialect: Dialect) -> Iterator[Row]:
         again.extendleft(reversed(taken[1:]))
         number += 1
         taken.clear()
-
-
-def sheets(data: bytes) -> list[tuple[str, list[Row]]]:
-    """Each visible sheet's name and rows. This runs in the process that `isolation` keeps."""
-    import python_calamine as calamine
-
-    try:
-        book = calamine.load_workbook(io.BytesIO(data))
-    except calamine.PasswordError:
-        raise Unreadable(limits.ENCRYPTED) from None
-    found = []
-    for sheet in book.sheets_metadata:
-        if sheet.visible == calamine.SheetVisibleEnum.Visible:
-            rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-            found.append((sheet.name, list(enumerate(([*map(as_text, x)] for x in rows), 1))))
-    return found
 
 
 def parquet_rows(file: File) -> Iterator[Row]:

@@ -3,7 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ class Rows:
     path: str
     header: list[str]  # as written
     cells: Iterator[Row]  # a row may be narrower than the header; a wider one is malformed
+    skipped: dict[str, str] = field(default_factory=dict)  # why each other sheet is not read
 
     @property
     def names(self) -> list[str]:
@@ -57,9 +58,12 @@ def read_table(source: Any, expected: Sequence[str] = ()) -> Rows:
         return _objects("The table", frame_records(source))
     file = named_file(Path(source))
     try:
-        return open_table(file, expected)
+        table = open_table(file, expected)
     except Unreadable as error:
         raise ClintermError(f"{source}: {error}.") from error
+    for sheet, cause in table.skipped.items():
+        log.warning("%s: passed over the sheet %r: %s.", source, sheet, cause)
+    return table
 
 
 def open_table(file: File, expected: Sequence[str]) -> Rows:
@@ -110,28 +114,54 @@ def _header_among(rows: list[list[str]], expected: Sequence[str]) -> int:
 
 
 def _workbook(file: File, expected: Sequence[str]) -> Rows:
-    """The sheet that has an expected column, or else the most text, and any that continue it."""
+    """The sheet with an expected column, or else the most text, and those with its main column."""
     from clinterm.formats.isolation import isolated
+    from clinterm.formats.workbooks import sheets
     from clinterm.formats.zips import open_zip
 
     data = file.read()
     if data.startswith(b"PK"):
         open_zip(io.BytesIO(data), len(data)).close()  # which checks how far it expands
-    wanted, tables = set(map(column_key, expected)), []
-    for name, rows in isolated(raw.sheets, data):
+    tables, skipped, wanted = {}, {}, set(map(column_key, expected))
+    sizes: dict[str, Counter[str]] = {}  # the characters in each column of each sheet
+    for name, is_hidden, rows in isolated(sheets, data):
         table = _under_header(file.path, rows, expected, " ")
-        size = sum(len(cell) for _, cells in rows for cell in cells)
-        if size:
-            tables.append((not wanted.isdisjoint(map(column_key, table.header)), size, name, table))
+        if table.header and is_hidden:
+            skipped[name] = "it is hidden; unhide or delete it"
+        elif table.header:
+            body, sizes[name] = list(table.cells), Counter()
+            for at, key in enumerate(_keys(table.header)):
+                sizes[name][key] = sum(len(cells[at]) for _, cells in body if at < len(cells))
+            tables[name] = replace(table, cells=iter(body))
     if not tables:
-        return Rows(file.path, [], iter(()))
-    best = max(tables, key=lambda each: each[:2])[-1]
-    for named, _, name, table in tables:
-        if table.names != best.names:
-            tell = log.warning if named else log.info
-            tell("%s: passed over the sheet %r, which has other columns.", file.path, name)
-    alike = [table.cells for *_, table in tables if table.names == best.names]
-    return Rows(file.path, best.header, chain(*alike))
+        return Rows(file.path, [], iter(()), skipped)
+    best = max(tables, key=lambda name: (not wanted.isdisjoint(sizes[name]), sizes[name].total()))
+    asked = wanted.intersection(map(column_key, expected[:1]), sizes[best])
+    main = asked.pop() if asked else sizes[best].most_common(1)[0][0]
+    alike = [table for name, table in tables.items() if main in sizes[name]]
+    for name in (name for name in tables if main not in sizes[name]):
+        skipped[name] = (
+            f"it lacks the main column of the sheet {best!r}; delete it, or save it apart"
+        )
+    header = {
+        key: x for table in alike for key, x in zip(_keys(table.header), table.header, strict=True)
+    }
+    cells = chain.from_iterable(_laid_out(table, list(header)) for table in alike)
+    return Rows(file.path, list(header.values()), cells, skipped)
+
+
+def _keys(header: list[str]) -> list[str]:
+    """A key for each column, even of two with one name."""
+    keys = list(map(column_key, header))
+    return [f"{key} {at}" if key in keys[:at] else key for at, key in enumerate(keys)]
+
+
+def _laid_out(table: Rows, keys: list[str]) -> Iterator[Row]:
+    """A sheet's rows under the columns of all the sheets."""
+    own = _keys(table.header)
+    for line, cells in table.cells:
+        by_key = dict(zip(own, cells, strict=False))
+        yield line, [by_key.get(key, "") for key in keys] + cells[len(own) :]
 
 
 def _objects(path: str, numbered: Iterable[Numbered]) -> Rows:

@@ -1,15 +1,19 @@
 """The one way through: read a batch, clean it, build its Corpus, hide identifiers, do the job."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Generic, TypeVar
 
+from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array
+from clinterm.base.messages import name_unreadable
 from clinterm.cleaning.restoring import Change, restored
 from clinterm.cleaning.steps import clean, clean_document
 from clinterm.formats.inputs import InputBatch, batches
+from clinterm.formats.limits import OUT_OF_MEMORY
 from clinterm.formats.tagged import Tagged
 from clinterm.pipeline.options import Inputs, Options, execution, reading
 from clinterm.privacy.policy import Policy
@@ -18,6 +22,8 @@ from clinterm.text.document import Document
 from clinterm.text.spans import Spans
 
 T = TypeVar("T")
+
+_LARGE = 100_000  # characters; a shorter document is not to blame if memory runs out
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,17 @@ class Step(Generic[T]):
     policy: Policy
 
     def __call__(self, batch: InputBatch) -> T:
-        return self.job(prepare(batch.read(), self.policy))
+        documents = batch.read()
+        while True:
+            with suppress(MemoryError):  # leaving the block frees what the attempt held
+                return self.job(prepare(documents, self.policy))
+            at, largest = max(enumerate(documents), key=lambda each: len(each[1].text))
+            if len(largest.text) < _LARGE:
+                raise ClintermError(
+                    "There is not enough memory. Free some, or use fewer `workers=`."
+                )
+            name_unreadable(largest.id, OUT_OF_MEMORY)
+            documents[at] = Document(largest.id, "", columns=largest.columns, error=OUT_OF_MEMORY)
 
 
 def process(
