@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log
+from clinterm.cleaning.steps import clean_documents
 from clinterm.formats.inputs import read
 from clinterm.lexicon.loading import load as load_lexicon
 from clinterm.pipeline.options import Inputs, JobOptions, Pathlike, reading, several
@@ -25,7 +26,7 @@ def bootstrapped(
 ) -> tuple[list[Document], Settings]:
     """The documents with spans to train on, and the settings that suit such spans."""
     if unlabelled is not None:
-        more = read(unlabelled, replace(reading(options), input_format=None))
+        more = clean_documents(read(unlabelled, replace(reading(options), input_format=None)))
         documents = documents + [replace(each, spans=[]) for each in more if not each.error]
     if not documents:
         raise UsageError("There are no documents to train on.")

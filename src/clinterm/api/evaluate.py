@@ -3,6 +3,7 @@
 from typing import Any, Unpack
 
 from clinterm.base.errors import ClintermError, UsageError
+from clinterm.cleaning.steps import found_when_clean
 from clinterm.formats.inputs import read
 from clinterm.formats.outputs import refuse_overwriting, write_table
 from clinterm.pipeline.models import load_model
@@ -46,7 +47,7 @@ def evaluate(
     if not len(annotations):
         raise ClintermError("The gold documents have no annotated spans to score against.")
     if tagger:
-        spans = tagger.find(corpus)
+        spans = found_when_clean(tagger.find, corpus)
     else:
         given: Any = getattr(predicted, "documents", predicted)  # what `tag` returns
         spans = predicted_spans(corpus, [d for d in read(given, reading(options)) if not d.error])

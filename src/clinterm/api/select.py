@@ -17,8 +17,8 @@ from clinterm.text.document import Document
 
 
 def _survey(pipeline: Pipeline, prepared: Prepared) -> tuple[Tagged, WordUsage]:
-    tagged = pipeline.annotate(prepared)
-    return tagged, word_usage(tagged)
+    cleaned = pipeline.annotate_cleaned(prepared)
+    return prepared.as_given(cleaned), word_usage(cleaned)
 
 
 @verb

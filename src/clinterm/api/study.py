@@ -9,6 +9,7 @@ from typing import Unpack
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
 from clinterm.base.table import Table
+from clinterm.cleaning.steps import clean_documents
 from clinterm.formats.inputs import read
 from clinterm.formats.outputs import refuse_overwriting, write_table
 from clinterm.formats.results import Results
@@ -127,7 +128,10 @@ def _censor(prepared: Prepared) -> Callable[[str], str]:
 
 
 def _read(sources: Named, most_words: int | None, options: JobOptions) -> Sources:
-    named = {name: read(inputs, reading(options)) for name, inputs in _named(sources).items()}
+    named = {
+        name: clean_documents(read(inputs, reading(options)))
+        for name, inputs in _named(sources).items()
+    }
     return Sources(named, options.get("seed", 0), most_words, options.get("patient_column"))
 
 

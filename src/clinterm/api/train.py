@@ -7,6 +7,7 @@ from typing import Unpack
 from clinterm.api.bootstrap import bootstrapped
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
+from clinterm.cleaning.steps import clean_documents
 from clinterm.formats.inputs import batches, read
 from clinterm.formats.outputs import refuse_overwriting
 from clinterm.lexicon.loading import load as load_lexicon
@@ -78,7 +79,7 @@ def train(
     refuse_overwriting(
         output, files_read(inputs, lexicons, start) + files_read(several(unlabelled))
     )
-    documents = [each for each in read(inputs, reading(options)) if not each.error]
+    documents = clean_documents(x for x in read(inputs, reading(options)) if not x.error)
     if start is None:
         if all(span.label == UNKNOWN for each in documents for span in each.spans):
             documents, settings = bootstrapped(documents, unlabelled, lexicons, settings, options)
@@ -114,6 +115,6 @@ def _features(
     classes = None
     if unlabelled is not None:
         how = replace(reading(options), input_format=None)
-        corpora = (Corpus(batch.read()) for batch in batches(unlabelled, how))
+        corpora = (Corpus(clean_documents(batch.read())) for batch in batches(unlabelled, how))
         classes = learn_classes(corpora, settings.seed)
     return training.choose_features(settings, matchers, classes)

@@ -1,6 +1,6 @@
 """The steps of cleaning, in order. Each first looks cheaply for a sign that it is needed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from clinterm.cleaning.characters import escaped_line_ends, odd_characters
@@ -10,7 +10,9 @@ from clinterm.cleaning.html import html_markup
 from clinterm.cleaning.pages import page_breaks
 from clinterm.cleaning.rtf import rtf_markup
 from clinterm.cleaning.wraps import double_spacing, hard_wraps, hyphenation
+from clinterm.text.corpus import Corpus
 from clinterm.text.document import Document
+from clinterm.text.spans import Spans
 
 _STEPS = (
     rtf_markup,
@@ -46,3 +48,19 @@ def clean_document(document: Document, cleaned: Cleaned | None) -> Document:
 def clean_documents(documents: Iterable[Document]) -> list[Document]:
     """The documents as the pipeline's stages see them, with their spans moved to match."""
     return [clean_document(document, clean(document.text)) for document in documents]
+
+
+def found_when_clean(find: Callable[[Corpus], Spans], corpus: Corpus) -> Spans:
+    """What a tagger finds in the corpus once it is cleaned, at the corpus's own offsets."""
+    cleanings = [clean(document.text) for document in corpus.documents]
+    if not any(cleanings):
+        return find(corpus)
+    seen = Corpus(map(clean_document, corpus.documents, cleanings))
+    spans = find(seen)
+    starts, ends = spans.starts.copy(), spans.ends.copy()
+    for row, owner in enumerate(seen.document_at(starts).tolist()):
+        start, end = starts[row] - seen.offsets[owner], ends[row] - seen.offsets[owner]
+        if cleaned := cleanings[owner]:
+            start, end = cleaned.back(start, end)
+        starts[row], ends[row] = start + corpus.offsets[owner], end + corpus.offsets[owner]
+    return replace(spans, starts=starts, ends=ends)

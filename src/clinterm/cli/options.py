@@ -50,6 +50,7 @@ def add_reading(parser: Parser) -> None:
     group = parser.add_argument_group("reading")
     group.add_argument("--text-column", metavar="NAME", help="a table's column of notes")
     group.add_argument("--id-column", metavar="NAME", help="a table's column of document ids")
+    group.add_argument("--line-column", metavar="NAME", help="orders the rows of a split note")
     group.add_argument(
         "--keep-column",
         dest="keep_columns",

@@ -10,9 +10,11 @@ from clinterm.formats.reading import Reading
 _SIGNS = re.compile(
     rb'(?P<pubtator>[^\s|]+\|t\|)|(?P<conll>-DOCSTART-)|(?P<jsonl>\{.*\}[ \t]*[\r\n]+\s*\{")'
     rb'|(?P<json>(\[\s*)?\{\s*"[^"\n]*"\s*:)|(?P<bioc>(<[?!][^>]*>\s*)*<collection)'
-    rb'|(?P<csv>(?i:(?=[^\r\n]*[,;\t])(?:[\w" -]{0,30}[,;\t])*'
-    rb'"?(?:(?:note|letter|report|document|free|full)[_ ])?text"?'
-    rb'(?:[,;\t][\w" -]{1,30})*[\r\n]))'
+    rb'|(?P<csv>(?i:(?=[^\r\n]*[,;\t|])(?:[\w" -]{0,30}[,;\t|])*'
+    rb' ?"?(?:(?:note|letter|report|document|free|full)[_ ]?)?text"? ?'
+    rb'(?:[,;\t|][\w" -]{1,30})*\|?[\r\n]'
+    rb"|(?=[\w |]*\b(?:\w+_)?id\b)(?=[\w |]*\b(?:notes?|letter|report|body|narrative) ?[|\r\n])"
+    rb"[\w ]+(?:\|[\w ]+)+\|?[\r\n]))"
     rb"|(?P<parquet>PAR1)|(?P<pdf>%PDF-)|(?P<rtf>\{\\rtf)|(?P<word>PK\x03\x04|\xd0\xcf\x11\xe0)"
 )
 _TAGGED_TOKEN = re.compile(rb"\s(O|[BIESLU](-\S+)?)\s*$")

@@ -35,6 +35,7 @@ Abbreviations = Annotated[Sequence[Pathlike], "Tables of abbreviations: `short`,
 class ReadOptions(TypedDict, total=False):
     text_column: Annotated[str, "A table's column of notes. By default it is recognised."]
     id_column: Annotated[str, "A table's column of document ids."]
+    line_column: Annotated[str, "The column that orders the rows of a note split over several."]
     keep_columns: Annotated[Sequence[str], "A table's columns to carry into the output."]
     patient_column: Annotated[str, "A table's column of patient ids."]
     date_column: Annotated[str, "A table's column of the documents' dates."]

@@ -8,6 +8,7 @@ from clinterm.base import archive
 from clinterm.base.archive import Arrays, under
 from clinterm.base.errors import UsageError
 from clinterm.base.kernels import Array
+from clinterm.cleaning.steps import found_when_clean
 from clinterm.lexicon.matcher import Matcher
 from clinterm.sequence.ensemble import Ensemble
 from clinterm.sequence.model import KIND, VERSION, SequenceModel
@@ -36,7 +37,7 @@ class Tagger:
                 "For files or many texts, use `clinterm.tag` with `models=`."
             )
         corpus = Corpus([text])
-        return corpus.annotated(self.find(corpus))[0].spans
+        return corpus.annotated(found_when_clean(self.find, corpus))[0].spans
 
     def find(self, corpus: Corpus) -> Spans:
         """The spans of a batch of documents: in order, none overlapping, with confidences."""
