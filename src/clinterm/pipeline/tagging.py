@@ -11,6 +11,7 @@ from clinterm.base.table import Table
 from clinterm.context.describe import Context
 from clinterm.context.stage import ContextStage
 from clinterm.execution.mapping import Execution
+from clinterm.facts.stage import FactsStage
 from clinterm.formats.inputs import text_batches
 from clinterm.formats.tagged import Tagged
 from clinterm.linking.linker import Linker
@@ -39,8 +40,12 @@ def _link(options: TagOptions) -> Stage:
     return LinkStage(Linker(several(options.get("lexicons")), options.get("link_threshold")))
 
 
+def _facts(options: TagOptions) -> Stage:
+    return FactsStage()
+
+
 # The built-in stages, in order. The option of a stage's name, if False, leaves it out.
-_STAGES = {"context": _context, "link": _link, "status": _status}
+_STAGES = {"context": _context, "link": _link, "status": _status, "facts": _facts}
 
 
 class Pipeline:

@@ -1,0 +1,76 @@
+"""Each drug's dose, route, frequency and duration, from the details that were attached to it."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from clinterm.base.kernels import Array
+from clinterm.facts.attachment import Candidates
+from clinterm.facts.details import Kind
+from clinterm.facts.dosing import amount, per_day
+from clinterm.facts.mentions import Role
+from clinterm.text.quantities import folded
+from clinterm.text.stage import Batch
+
+_FIELDS = ("dose", "route", "frequency", "duration")
+_DOSE, _ROUTE, _FREQUENCY, _DURATION = range(4)
+_FIELD_OF = np.zeros(len(Kind), np.int64)
+_FIELD_OF[[Kind.ROUTE, Kind.FREQUENCY, Kind.TIME]] = _ROUTE, _FREQUENCY, _DURATION
+_BRITISH_TIME = re.compile(r"(?:\d\d?-)?\d\d?/(?:7|52)|(?:[1-9]|1[0-8])/12")
+_EYES = re.compile(r"\b(?:os|ou|iop|eye|eyes|ophthalmic|gtts?|drops?)\b")
+_AROUND = 150  # characters in which other words show that "OD" is an eye
+
+
+def directions_of(
+    batch: Batch, candidates: Candidates, owners: Array, odds: Array
+) -> dict[str, list[Any]]:
+    """The drugs' columns, given each detail's mention and the odds that it has one."""
+    details, text, masked = candidates.details, folded(batch.corpus), batch.masked
+    rows = np.flatnonzero(owners >= 0)
+    rows = rows[candidates.mentions.roles[owners[rows]] >= Role.DRUG]
+    # Of rivals for one field, a strength comes before a count, and then the likelier.
+    strength = details.kinds[rows] == Kind.AMOUNT
+    rows = rows[np.lexsort((-odds[rows], ~(strength & (odds[rows] > 2))))]
+    columns: dict[str, list[Any]] = {
+        name: [None] * len(batch) for name in (*_FIELDS, "dose_value", "dose_unit", "per_day")
+    }
+    fields = [columns[name] for name in _FIELDS]
+    given = (owners, _FIELD_OF[details.kinds], details.starts, details.ends)
+    daily = []
+    for owner, field, start, end in zip(*(each[rows].tolist() for each in given), strict=True):
+        wording = text[start:end]
+        if wording in ("od", "o.d", "o.d."):
+            daily.append((owner, start, end))
+            continue
+        if field == _DOSE and "/" in wording and _BRITISH_TIME.fullmatch(wording):
+            field = _DURATION
+        if fields[field][owner] or "*" in masked[start:end]:
+            continue
+        fields[field][owner] = masked[start + 4 * wording.startswith("for ") : end]
+        if field == _DOSE:
+            columns["dose_value"][owner], columns["dose_unit"][owner] = amount(wording)
+        elif field == _FREQUENCY:
+            columns["per_day"][owner] = per_day(wording)
+    for owner, start, end in daily:
+        if _is_daily(
+            text, start, masked[start:end], columns["dose_unit"][owner], columns["per_day"][owner]
+        ):
+            columns["frequency"][owner], columns["per_day"][owner] = masked[start:end], 1.0
+    return columns
+
+
+def _is_daily(text: str, start: int, written: str, unit: str | None, times: float | None) -> bool:
+    """Whether od means once a day. It is the right eye if the drug is for an eye, or has a frequency."""
+    if "*" in written or times is not None:
+        return False
+    if (
+        unit
+        and unit not in ("%", "[drp]")
+        and not re.search("intravitreal|inject", text[max(start - 50, 0) : start + 30])
+    ):
+        return True
+    around = text[max(start - _AROUND, 0) : start + _AROUND]
+    if written.islower():
+        return not re.search(r"\bo[su]\b", around)
+    return not _EYES.search(around) and unit not in ("%", "[drp]")

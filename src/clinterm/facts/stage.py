@@ -1,0 +1,43 @@
+"""The pipeline's stage `facts`."""
+
+from typing import Any
+
+import numpy as np
+
+from clinterm.base.arrays import among
+from clinterm.facts.attachment import Candidates, attach
+from clinterm.facts.details import find_details
+from clinterm.facts.drugs import directions_of
+from clinterm.facts.layout import in_columns, within_mentions
+from clinterm.facts.mentions import Role, mentions_of
+from clinterm.facts.values import values_of
+from clinterm.text.document import columns_of
+from clinterm.text.stage import Batch
+
+_WITHIN = 20.0  # the odds of a detail within its mention's span
+
+
+def candidates_of(batch: Batch) -> Candidates:
+    mentions = mentions_of(batch)
+    dosed = among(mentions.roles, (Role.HABIT, Role.DRUG, Role.TREATMENT))
+    details = find_details(batch.corpus, np.sort(mentions.firsts[dosed]))
+    return Candidates(batch.corpus, mentions, details)
+
+
+class FactsStage:
+    """Adds each test's values, and each drug's dose, route, frequency and duration."""
+
+    name = "facts"
+    columns = columns_of(name)
+
+    def __call__(self, batch: Batch) -> dict[str, Any]:
+        if not len(batch) or not len(batch.corpus):
+            return {column.name: [None] * len(batch) for column in self.columns}
+        candidates = candidates_of(batch)
+        owners, odds = attach(candidates)
+        for detail, owner in in_columns(candidates):
+            owners[detail] = owner
+        within = within_mentions(candidates)
+        owners[within], odds[within] = candidates.items.holders[within], _WITHIN
+        values = values_of(batch, candidates, owners)
+        return {**directions_of(batch, candidates, owners, odds), "values": values}
