@@ -88,15 +88,23 @@ def _review(link: str) -> None:
         start = letter["text"].rindex("Letter")
         ask(f"letters/{letter['key']}/identifiers", {"start": start, "end": len(letter["text"])})
 
+    def rewrite() -> None:
+        while ask("outline")["hiding"]["busy"]:
+            time.sleep(0.2)
+
     show("", "median ms", "longest ms")
     _time("vote, and get the next term", vote, 200)
     _time("search the table", lambda: ask("terms", words="pain"), 20)
+    _time("search the letters", lambda: ask("letters/search", words="oedema legs"), 20)
     _time("save a correction", save, 20)
     _time("finish a letter, and get the next", finish, 20)
     _time("progress and agreement", lambda: ask("count"), 5)
     _time("re-rank", lambda: ask("learn/rerank", {}), 1)
     _time("retrain on 20 letters", lambda: ask("learn/retrain", {}), 1)
-    _time("hide an identifier everywhere", hide, 1)
+    _time("hide an identifier on the page", hide, 1)
+    _time("then finish a letter", finish, 1)
+    _time("then get the next term", lambda: ask("queue"), 1)
+    _time("then wait for the files", rewrite, 1)
 
 
 def _time(what: str, action: Callable[[], Any], times: int) -> None:

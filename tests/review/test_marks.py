@@ -61,6 +61,7 @@ def test_what_would_hide_too_much_or_nothing_is_refused(words):
 def test_a_marked_identifier_leaves_every_file_and_stays_out(desk, results):
     assert desk.vote("quillon ulcer", "yes").status_code == 200
     desk.save(desk.letter(2), finished=True)
+    assert desk.post("learn/retrain").json["downloads"]["tagger.model"]
     everywhere = {"terms.csv", "report.html", "letters.html", "letters.sqlite", "terms.ranking"}
     assert holding(results, "quillon") >= everywhere | {"work.sqlite"}
 

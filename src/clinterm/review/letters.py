@@ -142,7 +142,7 @@ class Letters:
         """Those that are marked, each with who did so and the masked words around it."""
         marked = self._work.identifiers()
         keys = {each.origin.key for each in marked if each.origin.key}
-        letters, rows = self._store.letters.find(keys, self._work.marks()), []
+        letters, rows = self._store.letters.find(keys, self._work.marks()), list[Json]()
         for edition, time, (reviewer, key, start, end) in marked:
             rows.append({"edition": edition, "time": time, "reviewer": reviewer})
             if key in letters:

@@ -53,7 +53,8 @@ def _name(parameter: str = "reviewer") -> str:
 @api.get("/outline")
 def outline() -> Json:
     session = _session()
-    names = [each.reviewer for each in (*session.work.statuses().values(), *session.work.ballots())]
+    names = [each.reviewer for each in session.work.statuses().values()]
+    names += [each.reviewer for each in session.work.ballots()]
     return {
         "reviewers": sorted({name.casefold(): name for name in names}.values()),
         "labels": session.letters.labels,

@@ -32,7 +32,7 @@ def censored(tagged: Tagged, texts: list[str], hide: Hide) -> Tagged:
     before = [each.text for each in tagged.documents]
     if texts == before and hide is str:
         return tagged
-    columns = {name: list(tagged.mentions.values(name)) for name in tagged.mentions.columns}
+    columns: dict[str, Any] = {x: [*tagged.mentions.values(x)] for x in tagged.mentions.columns}
     hidden = {text: masked for text in wordings(tagged) if (masked := hide(text)) != text}
     starts, ends, worded = columns["start"], columns["end"], _worded(tagged)
     kept: list[int] = []

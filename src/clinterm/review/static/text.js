@@ -12,8 +12,10 @@ export const overlaps = (a, b) => a.start < b.end && b.start < a.end;
 /** Text in pieces that know their offsets. The gaps between a table's cells are drawn as rules. */
 function withGaps(text, start) {
   return text.split(GAP).map((piece, at) => {
+    const attributes = { "data-start": start };
     start += piece.length;
-    return piece && h(at % 2 ? "span.gap" : "span", { "data-start": start - piece.length }, piece);
+    if (at % 2 === 0) return piece && h("span", attributes, piece);
+    return h("span.gap", attributes, "\t".padStart(piece.length, "\u200b")); // one tab stop, at the same length
   }).filter(Boolean);
 }
 
