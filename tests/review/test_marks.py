@@ -181,6 +181,12 @@ def test_only_the_owner_can_read_the_store(desk, results):
     assert [path.name for path in paths if path.stat().st_mode & 0o077] == []
 
 
+def test_damaged_letters_are_refused_with_the_remedy(results, reopen):
+    (results / "review" / "letters.sqlite").write_bytes(b"")
+    with pytest.raises(clinterm.ClintermError, match="Repeat `clinterm run`"):
+        reopen()
+
+
 def test_work_of_another_format_or_damaged_is_refused_and_kept(desk, results, reopen):
     path = results / "review" / "work.sqlite"
     sqlite3.connect(path).execute("PRAGMA user_version = 99").connection.close()

@@ -90,3 +90,4 @@ def serve_review(results: str | Path, *, port: int = 0, browser: bool = True) ->
         server.close()
         if session.sweeper.state()["busy"]:
             log.warning("Hiding the marked identifiers in the files, and then stopping.")
+            session.sweeper.state(patience=None)

@@ -98,7 +98,9 @@ class Letters:
 
     def facts(self) -> Facts:
         with connected(self._path, SCHEMA) as db:
-            edition, labels, remarks = db.execute("SELECT * FROM facts").fetchone()
+            if not (row := db.execute("SELECT * FROM facts").fetchone()):
+                raise sqlite3.DatabaseError("the file was emptied")
+        edition, labels, remarks = row
         return Facts(edition, orjson.loads(labels), orjson.loads(remarks))
 
     def numbers(self) -> dict[str, int]:
