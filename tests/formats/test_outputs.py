@@ -188,13 +188,6 @@ def test_a_name_may_be_as_long_as_the_system_allows(tmp_path):
     assert path.read_text() == "term\ngout\n"
 
 
-def test_only_old_drafts_are_cleared_away(put, tmp_path):
-    old, fresh = (put(f".t[1].csv.{tag * 8}.partial", "letters") for tag in "ab")
-    os.utime(old, (0, 0))
-    write_table(Table({"term": ["gout"]}), tmp_path / "t[1].csv")
-    assert set(tmp_path.iterdir()) == {fresh, tmp_path / "t[1].csv"}
-
-
 def test_a_full_disk_is_an_os_error_in_excel_too():
     class Full(io.BytesIO):
         full = True

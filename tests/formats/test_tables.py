@@ -3,6 +3,7 @@ import datetime
 import gzip
 import io
 import json
+import re
 
 import pandas
 import polars
@@ -88,10 +89,41 @@ def test_a_table_with_no_header_is_refused_without_quoting_it(put, first):
     assert "Quill" not in str(refusal.value)
 
 
+@pytest.mark.parametrize("options", [{}, {"text_column": "note"}, {"id_column": "id"}])
+@pytest.mark.parametrize(
+    "first", ["Quill,Odile,Well", "Quill,letter,She has gout.", "Quill,x,Quill"]
+)
+def test_no_message_quotes_a_first_row(put, caplog, first, options):
+    caplog.set_level("INFO", "clinterm")
+    try:
+        pairs(put("a.csv", f"{first}\n" + "Tan,Bo,He has a red and painful eye.\n" * 2), **options)
+        told = caplog.text
+    except ClintermError as error:
+        told = str(error)
+    assert told
+    assert not re.search("Quill|Odile|Well|gout", told)
+
+
+def test_a_stray_byte_costs_at_most_itself(put):
+    text = "Café-au-lait spots, 50 µg “daily”"
+    assert pairs(put("a.txt", text.encode() + b" she\x92s well")) == [
+        ("a.txt", f"{text} she’s well")
+    ]
+    assert pairs(put("a.txt", text.encode()[:-1])) == [("a.txt", f"{text[:-1]}\ufffd")]
+    assert pairs(put("a.txt", "Seen in a café".encode("cp1252"))) == [("a.txt", "Seen in a café")]
+    table = f"id,text\n1,{text[:4]}\n".encode() + b"2,37\xb0C\n"
+    assert pairs(put("a.csv", table)) == [("1", "Café"), ("2", "37°C")]
+
+
+@pytest.mark.parametrize("header", ["NOTE_ID|WARD|NOTE_TEXT", "id | ward | note", "id|ward|text"])
+def test_a_bar_delimited_export_named_txt(put, header):
+    assert pairs(put("a.txt", f"{header}\n7|B|No gout, no rash\n")) == [("7", "No gout, no rash")]
+
+
 def test_repeated_ids_are_told_apart(put, caplog):
     source = put("a.csv", "id,text\na,x\na,y\n,z\n3,w\n5,v\n5,u\n")
-    assert [name for name, _ in pairs(source)] == ["a", "a#2", "3", "3#2", "5", "5#2"]
-    assert "Repeated ids: 3" in caplog.text
+    assert [name for name, _ in pairs(source)] == ["a", "a#2", "(row 3)", "3", "5", "5#2"]
+    assert "Repeated ids: 2" in caplog.text
 
 
 def test_workbook(tmp_path):
@@ -106,7 +138,28 @@ def test_workbook(tmp_path):
     assert [(x.id, x.text, x.columns["seen"]) for x in found] == [
         ("1", "Dry eye", "2024-03-01"),
         ("2", "Dry eye", "2024-03-02"),
+        ("a.xlsx (sheet About)", "", ""),
     ]
+    assert "lacks the main column" in found[-1].error
+
+
+def test_sheets_may_differ_and_ids_are_as_shown(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        first, second, hidden = (book.add_worksheet() for _ in range(3))
+        first.write_row(0, 0, ["id", "text"])
+        first.write(1, 0, 4071, book.add_format({"num_format": "0000000"}))
+        first.write(1, 1, "Dry eye")
+        second.write_row(0, 0, ["Ward", "Text", "ID"])
+        second.write_row(1, 0, ["B", "Gout today"])
+        second.write(1, 2, 1234, book.add_format({"num_format": r"000\-000"}))
+        hidden.write_column(0, 0, ["text", "An old note"])
+        hidden.hide()
+    *found, skipped = clinterm.read(tmp_path / "a.xlsx", keep_columns=["ward"])
+    assert [(x.id, x.text, x.columns["ward"]) for x in found] == [
+        ("0004071", "Dry eye", ""),
+        ("001-234", "Gout today", "B"),
+    ]
+    assert "hidden" in skipped.error
 
 
 @pytest.mark.parametrize("kind", [pandas.DataFrame, polars.DataFrame, pyarrow.table, Table])
