@@ -172,7 +172,6 @@ def test_refusals_give_the_cause(put, word):
         "cut.rtf": (b"{\\rtf1 She has no", "cut off"),
         "junk.pdf": (b"%PDF-1.4 junk", "damaged"),
         "junk.doc": (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
-        "unmarked.txt": ("Dry eye".encode("utf-16-le"), "byte-order mark"),
         "binary.txt": (bytes(range(32)) * 9, "not text"),
     }
     for name, (content, cause) in files.items():

@@ -60,6 +60,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ClintermError, OSError) as error:
         log.error("clinterm: %s", error)
         return WRONG_USAGE if isinstance(error, UsageError) else FAILED
+    except MemoryError:
+        log.error("clinterm: there is not enough memory. Free some, or give less at a time.")
+        return FAILED
     except KeyboardInterrupt:
         log.error("clinterm: interrupted; earlier results are as they were.")
         return INTERRUPTED
