@@ -86,7 +86,8 @@ def _review(link: str) -> None:
 
     def hide() -> None:
         start = letter["text"].rindex("Letter")
-        ask(f"letters/{letter['key']}/identifiers", {"start": start, "end": len(letter["text"])})
+        extent = {"start": start, "end": len(letter["text"])}
+        letter.update(ask(f"letters/{letter['key']}/identifiers", extent))
 
     def rewrite() -> None:
         while ask("outline")["hiding"]["busy"]:

@@ -164,7 +164,8 @@ class Voting:
         with self._lock:
             editions = self._store.stamp(), *self._work.editions()
             if editions[:3] != self._editions[:3]:  # more than the ballots
-                ranking = self._work.marks().hidden_in_ranking(self._store.ranking())
+                swept, ranking = self._store.is_swept(), self._store.ranking()
+                ranking = ranking if swept else self._work.marks().hidden_in_ranking(ranking)
                 self._listed = Listed(ranking, self._work)
             if editions != self._editions:
                 self._terms = Terms(self._listed, self._work.ballots())
