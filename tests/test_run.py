@@ -10,8 +10,8 @@ from clinterm.cli import main
 from clinterm.formats import inputs
 from clinterm.formats.results import FILES
 from clinterm.mining.votes import Vote
+from clinterm.pipeline.rewriting import rewrite
 from clinterm.report.summary import summary_in
-from clinterm.review.refreshing import refresh
 from clinterm.store.folder import Store
 
 
@@ -211,14 +211,14 @@ def test_a_marked_identifier_leaves_every_file_and_stays_out(letters, out):
     store = Store(out)
     store.work().mark([store.work().marks().mark(["metformin"])])
     store.sweep()
-    assert refresh(out) == []
+    assert rewrite(Store(out)) == []
     assert not holding()
     assert "DB00331" not in (out / "report.html").read_text("utf-8")
     assert "gliclazide" in (out / "terms.csv").read_text("utf-8")
     assert run(letters, "-o", out) == 0
     assert not holding()
     (out / "terms.csv").write_text("mine")
-    assert refresh(out) == [out / "terms.csv"]
+    assert rewrite(Store(out)) == [out / "terms.csv"]
     assert (out / "terms.csv").read_text() == "mine"
 
 

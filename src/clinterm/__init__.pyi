@@ -2,6 +2,8 @@ from .api.convert import convert as convert
 from .api.deid import deidentify as deidentify
 from .api.deid import deidentify_to_file as deidentify_to_file
 from .api.evaluate import evaluate as evaluate
+from .api.find import Answer as Answer
+from .api.find import find as find
 from .api.lexicon import build_lexicon as build_lexicon
 from .api.lexicon import crawl_lexicon as crawl_lexicon
 from .api.lexicon import download_lexicon as download_lexicon

@@ -7,12 +7,13 @@ from typing import Unpack
 
 from clinterm.base.messages import log
 from clinterm.formats.inputs import as_collection
-from clinterm.formats.outputs import Output, refuse_overwriting, write_table
-from clinterm.formats.results import DOCUMENTS, FILES, LETTERS, MENTIONS, REPORT, TERMS, Results
+from clinterm.formats.outputs import refuse_overwriting, write_table
+from clinterm.formats.results import CONCEPTS, FILES, REPORT, TERMS, Results
 from clinterm.pipeline.options import Inputs, Pathlike, RunOptions, files_read, several, verb
 from clinterm.pipeline.process import process
 from clinterm.pipeline.running import Collector, RunJob
-from clinterm.report import letters, summary
+from clinterm.query import layout
+from clinterm.report import summary
 from clinterm.report.page import write_page
 from clinterm.report.register import DUPLICATE, READ, UNREADABLE
 from clinterm.store.folder import Store
@@ -38,29 +39,31 @@ class Run:
 
 @verb
 def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
-    """Do the whole job, and write its five files and the review store to the folder `output`.
+    """Do the whole job, and write its files, the tables that `find` asks and the review store to the folder `output`.
 
     Args:
         inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
         output: The folder for the results.
     """
     inputs, folder = as_collection(inputs), Path(output)
-    results, store = Results(folder), Store(folder)
+    results, tables, store = Results(folder), Results(folder / layout.TABLES), Store(folder)
     read = files_read(inputs, *options.values())
     for path in (folder, *(folder / name for name in FILES)):
         refuse_overwriting(path, read)
     results.check(FILES)
+    tables.check([*layout.FILES, layout.LEXICON])
     marks = store.marks()
     options["votes"] = [*several(options.get("votes")), *store.votes()]
     job = RunJob(options, marks)
     pieces = process(inputs, job, "Reading", options)
-    shared = [REPORT] if job.mining.rejected else [REPORT, TERMS]
+    shared = [REPORT, CONCEPTS] if job.mining.rejected else [REPORT, CONCEPTS, TERMS]
     if options.get("keep_identifiers"):
         shared = []
 
     with (
         store.filling(marks) as filling,
         results.replacing(FILES, shared) as drafts,
+        tables.replacing([*layout.FILES, *[layout.LEXICON] * bool(job.linker.own)], ()) as new,
         closing(Collector(job)) as collector,
     ):
         ranking = marks.hidden_in_ranking(collector.collect(pieces, filling))
@@ -70,11 +73,11 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         order = ranking.order(job.mining.votes)
         terms = ranking.table(order, job.mining.rejected)
         write_table(terms, drafts[TERMS], "csv", private=TERMS not in shared)
-        write_table(collector.register.table(), drafts[DOCUMENTS], "csv", private=True)
-        Output(drafts[MENTIONS], "csv", private=True).write(collector.mentions)
-        write_page(drafts[LETTERS], letters.letters_page(collector.letters), private=True)
+        collector.write(folder, drafts | new)
         report = summary.report_page(collector.summary(ranking, order))
         write_page(drafts[REPORT], report, private=REPORT not in shared)
+    if not job.linker.own:
+        (tables.folder / layout.LEXICON).unlink(missing_ok=True)
 
     totals = collector.register.totals()
     counts = {

@@ -6,11 +6,23 @@ if TYPE_CHECKING:
     import duckdb
 
 
-def connect() -> "duckdb.DuckDBPyConnection":
-    """A database in memory."""
+def connect(threads: int | None = None) -> "duckdb.DuckDBPyConnection":
+    """A database in memory. With one thread, it writes the same bytes every time."""
     import duckdb
 
     offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     db = duckdb.connect(config={**offline, "temp_directory": ""})
     db.execute("SET enable_progress_bar = false")
+    if threads:
+        db.execute(f"SET threads = {threads}")
     return db
+
+
+def quoted(name: str) -> str:
+    """Any text as the name of a column."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    """Any text as a string, for where a parameter cannot stand. SQL has no way to write NUL."""
+    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"

@@ -15,7 +15,7 @@ from clinterm.base.messages import log
 from clinterm.base.process import dedicate
 
 FAILED, WRONG_USAGE, SOME_UNREADABLE, INTERRUPTED = 1, 2, 3, 130
-COMMANDS = "run mine tune review train tag evaluate study select lexicon deid convert".split()
+COMMANDS = "run find mine tune review train tag evaluate study select lexicon deid convert".split()
 _KEYWORD = re.compile(r"`(\w+)=\w*`")  # an option, as the API's messages name it
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.files import atomic
 
-TERMS, REPORT = "terms.csv", "report.html"  # made for sharing
+TERMS, REPORT, CONCEPTS = "terms.csv", "report.html", "concepts.csv"  # made for sharing
 MENTIONS, DOCUMENTS, LETTERS = "mentions.csv", "documents.csv", "letters.html"
-FILES = (TERMS, REPORT, MENTIONS, DOCUMENTS, LETTERS)  # those of `run`
+FILES = (TERMS, REPORT, CONCEPTS, MENTIONS, DOCUMENTS, LETTERS)  # those of `run`
 
 _RECORD = ".clinterm.json"
 

@@ -1,34 +1,39 @@
 """The job of `run`: a worker's part for each batch, and the parent's part for them all."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
-from clinterm.formats import outputs
-from clinterm.formats.outputs import Output
-from clinterm.formats.results import MENTIONS
-from clinterm.mining.columns import Spill
+from clinterm.formats.dates import parse_dates
+from clinterm.formats.outputs import write_table
+from clinterm.formats.results import DOCUMENTS
+from clinterm.lexicon.loading import BUILTIN
+from clinterm.linking.linker import Linker
 from clinterm.mining.ranking import Order, Ranking
+from clinterm.pipeline.files import Files, Share, share_of
 from clinterm.pipeline.mining import Mined, Mining
-from clinterm.pipeline.options import RunOptions, TagOptions, only
+from clinterm.pipeline.options import RunOptions, TagOptions, only, several
 from clinterm.pipeline.process import Prepared
 from clinterm.pipeline.tagging import Pipeline
-from clinterm.report import letters, summary
+from clinterm.query import layout
+from clinterm.query.writing import write_documents
+from clinterm.report import summary
 from clinterm.report.concepts import ConceptTally
 from clinterm.report.occurrences import Sightings, sightings
 from clinterm.report.register import Entry, Register, entries
 from clinterm.store.folder import Filling
 from clinterm.store.letters import Packed, pack
 from clinterm.store.marks import Marks
+from clinterm.terminology.core import core
 
 
 class BatchResult(NamedTuple):
     """All that a worker sends back for one batch."""
 
     mined: Mined
-    mentions: outputs.Piece
+    share: Share
     entries: list[Entry]
     sightings: Sightings
-    letters: letters.Drawn
     packed: Packed
 
 
@@ -38,7 +43,9 @@ class RunJob:
     def __init__(self, options: RunOptions, marks: Marks) -> None:
         self.mining = Mining(options, for_report=True)
         self._pipeline, self._marks = Pipeline(**only(options, TagOptions)), marks
-        self.patient_column, self._seed = options.get("patient_column"), options.get("seed", 0)
+        self.linker, self._seed = Linker(several(options.get("lexicons"))), options.get("seed", 0)
+        self.patient_column = options.get("patient_column")
+        self.date_column, self.date_order = options.get("date_column"), options.get("date_order")
 
     def __call__(self, prepared: Prepared) -> BatchResult:
         corpus, mined = prepared.corpus, self.mining(prepared)
@@ -46,23 +53,21 @@ class RunJob:
         tagged = prepared.as_given(cleaned)  # for tables and the store; people read `cleaned`
         return BatchResult(
             mined,
-            Output(MENTIONS).encode(tagged),
+            share_of(cleaned, tagged, corpus, self.linker.terminology, self._seed),
             entries(cleaned, mined.counts.documents),
             sightings(cleaned, corpus),
-            letters.draw(cleaned, self._seed),
             pack(tagged, prepared.originals),
         )
 
 
 class Collector:
-    """The parent's part. The mentions wait on disk, so memory does not hold the text."""
+    """The parent's part."""
 
     def __init__(self, job: RunJob) -> None:
         self._job, self._concepts = job, ConceptTally()
         self.guard = job.mining.guard()
         self.register = Register(job.patient_column)
-        self.mentions: Spill[outputs.Piece] = Spill()
-        self.letters: letters.Drawn = {}
+        self._files = Files(job.linker.terminology)
 
     def collect(self, results: Iterable[BatchResult], store: Filling) -> Ranking:
         """Keep each batch's results, and rank the terms of them all."""
@@ -71,10 +76,37 @@ class Collector:
     def _keeping(self, results: Iterable[BatchResult], store: Filling) -> Iterator[Mined]:
         for result in results:
             self._concepts.add(result.sightings, self.register.add(result.entries))
-            self.mentions.append(result.mentions)
-            self.letters = letters.lowest(self.letters, result.letters)
+            self._files.add(result.share)
             store.add(result.packed)
             yield result.mined
+
+    def write(self, folder: Path, drafts: Mapping[str, Path]) -> None:
+        """Every file but the terms and the report."""
+        job, documents = self._job, self.register.table()
+        write_table(documents, drafts[DOCUMENTS], "csv", private=True)
+        kept, blank = self.register.kept(), [""] * len(documents)
+        patients = dates = None
+        if job.patient_column:
+            patients = [each.strip() for each in kept.get(job.patient_column, blank)]
+        if job.date_column:
+            dates = parse_dates(kept.get(job.date_column, blank), job.date_order)
+        lexicons = [BUILTIN] * job.linker.has_builtin
+        if own := job.linker.own:
+            own.lexicon.save(drafts[layout.LEXICON])
+            drafts[layout.LEXICON].chmod(0o600)
+            lexicons.insert(0, layout.LEXICON)
+        settings = {"lexicons": lexicons, "patient_column": job.patient_column}
+        write_documents(documents, kept, patients, dates, settings, drafts)
+        self._files.write(drafts)
+        self._files.write_tables(folder, drafts, self._may_share)
+
+    def _may_share(self, concept: str) -> bool:
+        """A built-in name is no patient's. Any other is a letter's words, or may be."""
+        return (
+            self._job.linker.has_builtin
+            and bool(core().get(concept))
+            or ("*" not in concept and self.guard.shows(concept))
+        )
 
     def summary(self, ranking: Ranking, order: Order) -> summary.Summary:
         censor = self.guard.censor
@@ -88,4 +120,4 @@ class Collector:
         }
 
     def close(self) -> None:
-        self.mentions.close()
+        self._files.close()

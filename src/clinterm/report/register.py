@@ -96,6 +96,9 @@ class Register:
         }
         return Table(columns | kept_columns(documents, columns))
 
+    def kept(self) -> dict[str, list[str]]:
+        return kept_columns([entry.document for entry in self._entries], {})
+
     def _patient_of(self, entry: Entry) -> str:
         return entry.document.columns.get(self._patient_column or "", "").strip()
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.lexicon.builtin import builtin
-from clinterm.review.refreshing import refresh
+from clinterm.pipeline.rewriting import rewrite
 from clinterm.store.folder import Store
 from clinterm.store.marks import WORD, Mark, Marks
 from clinterm.text.english import is_ordinary, zipf
@@ -87,6 +87,6 @@ class Sweeper:
             if not store.is_swept():
                 work.set("rewrite", True)
                 store.sweep()
-            edited = refresh(store.results) if work.setting("rewrite") else []
+            edited = rewrite(store) if work.setting("rewrite") else []
             work.set("rewrite", bool(edited))
         return edited

@@ -1,0 +1,103 @@
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clinterm.cli import options
+
+if TYPE_CHECKING:
+    from clinterm.api.find import Answer
+    from clinterm.base.table import Table
+
+_SHOWN = 10  # rows
+_EXAMPLES = """queries: diabetes | ICD10CM:E11 | current: statin | HbA1c > 8 %% | cancer except skin \
+cancer | glaucoma and not (current: timolol or allergy: timolol). The qualifiers are current: \
+past: planned: allergy: family: possible: absent: left: and right:"""
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "the documents or patients that a question picks, with evidence"
+    parser = options.command(commands, "find", summary, _find)
+    parser.epilog = _EXAMPLES.replace("%%", "%")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a folder that `run` wrote")
+    parser.add_argument(
+        "query", nargs="?", default=None, metavar="QUERY", help="a question, in quotes"
+    )
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="a file for all the rows")
+    parser.add_argument("--format", help="the output's format, if not its extension's")
+    parser.add_argument("--patients", action="store_true", help="count patients, not documents")
+    parser.add_argument(
+        "--by", metavar="COLUMN", help="split the count: a kept column, month or year"
+    )
+    parser.add_argument(
+        "--queries", type=Path, metavar="FILE", help="a table of named queries, for a column each"
+    )
+    parser.add_argument(
+        "--limit", type=options.positive, metavar="N", help=f"the most rows (printed: {_SHOWN})"
+    )
+
+
+def _find(**given: Any) -> None:
+    import logging
+
+    from clinterm.api.find import find
+    from clinterm.base.messages import log
+
+    if "output" in given:
+        answer = find(**given)
+        if log.isEnabledFor(logging.INFO):
+            print(
+                *_summary(answer, given), f"Written to {given['output']}", sep="\n", file=sys.stderr
+            )
+        return
+    answer = find(**{"limit": _SHOWN} | given)
+    print(*_summary(answer, given), sep="\n")
+    if answer.counts is not None:
+        print("", *_aligned(answer.counts), sep="\n")
+    elif len(answer):
+        print("", *_rows(answer), sep="\n")
+        if answer.count > len(answer):
+            print(f"\nThese are the first {len(answer)}. To write them all, add: -o hits.csv")
+
+
+def _summary(answer: "Answer", given: dict[str, Any]) -> list[str]:
+    total = f"{answer.total:,} {answer.unit}{'s' * (answer.total != 1)}"
+    return [
+        total if "queries" in given else f"{answer.count:,} of {total}",
+        *(_wrapped(x, "  ") for x in answer.reading),
+    ]
+
+
+def _rows(answer: "Answer") -> list[str]:
+    lines = []
+    for row in answer:
+        about = (f"{row[name]}" for name in ("concept", "status", "value") if row[name])
+        lines.append(_wrapped(f"{row[answer.unit]}  {' / '.join(about)}", ""))
+        lines += [_wrapped(row["evidence"], "    ")] if row["evidence"] else []
+    return lines
+
+
+def _aligned(table: "Table") -> list[str]:
+    rows = [tuple(table.columns), *table.rows()]
+    cells = [
+        [f"{x:,}" if isinstance(x, int) else _plain(x or "(none)") for x in row] for row in rows
+    ]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    sides = [str.ljust] * (len(widths) - 2) + [str.rjust] * 2
+    return [
+        "  ".join(side(x, n) for side, x, n in zip(sides, row, widths, strict=True))
+        for row in cells
+    ]
+
+
+def _wrapped(text: str, indent: str) -> str:
+    width = shutil.get_terminal_size((100, 24)).columns
+    return textwrap.fill(
+        _plain(text), width, initial_indent=indent, subsequent_indent=f"{indent}  "
+    )
+
+
+def _plain(text: str) -> str:
+    """A letter's control characters must not reach the terminal."""
+    return " ".join("".join(x if x.isprintable() else " " for x in text).split())

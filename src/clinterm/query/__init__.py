@@ -1,0 +1,1 @@
+"""Questions about a folder that `run` wrote, and the one meaning of a count."""

@@ -1,0 +1,117 @@
+"""In a worker: one batch's mentions and values, as rows of the folder's tables."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clinterm.base.kernels import Array
+from clinterm.base.table import Table
+from clinterm.formats.exports.parquet import Part
+from clinterm.formats.tagged import Tagged
+from clinterm.query.verdicts import Statement, verdicts
+from clinterm.terminology.concept import Terminology
+from clinterm.text.corpus import Corpus
+from clinterm.text.document import BUILT_IN, UNKNOWN
+
+_REACH = 120  # characters of the sentence that are kept, on each side of a mention
+_COPIED = (
+    *("assertion", "status", "laterality", "section", "cue", "code", "confidence"),
+    *("dose", "dose_value", "dose_unit", "route", "frequency", "per_day", "duration"),
+)
+_SHARED = ("position", "document", "start", "end", "text", "verdict", "assertion", "status")
+_TYPES = BUILT_IN | dict.fromkeys(("start", "end", "offset"), int) | {"value": float}
+
+
+class Rows(NamedTuple):
+    """They do not depend on where the batch falls in the run."""
+
+    documents: int
+    mentions: tuple[Array, Part]  # with each row's document, as a position in the batch
+    measurements: tuple[Array, Part]
+    wordings: set[tuple[str, str, str]]  # a concept, its label, and how a mention of it is written
+
+
+def rows_of(cleaned: Tagged, given: Tagged, corpus: Corpus, terminology: Terminology) -> Rows:
+    """Words are quoted from `cleaned`, which is masked. Offsets index the texts of `given`."""
+    mentions, blank = cleaned.mentions, [None] * len(cleaned.mentions)
+
+    def column(name: str) -> list[Any]:
+        return mentions.values(name) if name in mentions.columns else blank
+
+    positions = column("document")
+    text = "\n".join(document.text for document in cleaned.documents)
+    offsets = corpus.offsets[np.asarray(positions, np.int64)]
+    starts, ends = (offsets + np.asarray(column(name), np.int64) for name in ("start", "end"))
+    written = _slices(text, starts, ends)
+    concepts = [name or own.lower() for name, own in zip(column("concept"), written, strict=True)]
+    said = (column(name) for name in ("assertion", "status", "laterality", "historical"))
+    statements = list(map(Statement, positions, concepts, *said))
+    ids = [document.id for document in cleaned.documents]
+    columns = {
+        "position": positions,
+        "document": [ids[at] for at in positions],
+        "start": given.mentions.values("start"),
+        "end": given.mentions.values("end"),
+        "text": written,
+        "label": column("label"),
+        "concept": concepts,
+        "verdict": verdicts(statements, lambda name: _is_diagnosis(name, terminology)),
+        **{name: column(name) for name in _COPIED},
+        **_sentences(text, corpus, starts, ends, starts),
+    }
+
+    measured = [
+        (row, value, measurement)
+        for row, values in enumerate(column("values"))
+        for value in values or ()
+        for measurement in value.get("measurements", ())
+    ]
+    rows = [row for row, _, _ in measured]
+    firsts, lasts = (
+        offsets[rows] + np.array([value[edge] for _, value, _ in measured], np.int64)
+        for edge in ("start", "end")
+    )
+    reach = np.minimum(starts[rows], firsts), np.maximum(ends[rows], lasts)
+    values = {
+        **{name: [columns[name][row] for row in rows] for name in _SHARED},
+        **{n: [x[n] for _, _, x in measured] for n in ("concept", "comparator", "value", "unit")},
+        "written": _slices(text, firsts, lasts),
+        "laterality": [value["laterality"] for _, value, _ in measured],
+        **_sentences(text, corpus, *reach, starts[rows]),
+    }
+    wordings = set(zip(concepts, column("label"), map(str.lower, written), strict=True))
+    wordings |= {(name, "test", name) for name in values["concept"]}
+    return Rows(len(ids), _part(columns), _part(values), {x for x in wordings if x[1] != UNKNOWN})
+
+
+def _part(columns: dict[str, Any]) -> tuple[Array, Part]:
+    positions = np.array(columns.pop("position"), np.int64)
+    return positions, Part(Table(columns, {name: _TYPES.get(name, str) for name in columns}))
+
+
+def _slices(text: str, starts: Array, ends: Array) -> list[str]:
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def _sentences(
+    text: str, corpus: Corpus, starts: Array, ends: Array, mentions: Array
+) -> dict[str, Any]:
+    """The sentences that hold each stretch, and the offset there of the stretch's mention."""
+    lefts, rights = starts, ends
+    if len(corpus):
+        opening = corpus.starts[corpus.sentences[:-1]]
+        closing = corpus.ends[corpus.sentences[1:] - 1]
+        lefts = opening[(np.searchsorted(opening, starts, "right") - 1).clip(0)]
+        rights = closing[np.searchsorted(closing, ends).clip(max=len(closing) - 1)]
+        # A long sentence is cut between tokens.
+        earliest = np.searchsorted(corpus.starts, starts - _REACH).clip(max=len(corpus) - 1)
+        latest = (np.searchsorted(corpus.ends, ends + _REACH, "right") - 1).clip(0)
+        lefts = np.minimum(np.maximum(lefts, corpus.starts[earliest]), starts)
+        rights = np.maximum(np.minimum(rights, corpus.ends[latest]), ends)
+    return {"sentence": _slices(text, lefts, rights), "offset": mentions - lefts}
+
+
+def _is_diagnosis(name: str, terminology: Terminology) -> bool:
+    """A symptom or an infection can be there one day and gone the next, with no contradiction."""
+    above = {name, *terminology.ancestors(name)}
+    return "disease" in above and not above & {"symptom or sign", "infection"}
