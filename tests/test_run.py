@@ -68,8 +68,8 @@ def test_shared_files_name_no_person_file_or_path(done, examples):
 @pytest.mark.parametrize(
     ("options", "shared"),
     [
-        ([], {"terms.csv", "report.html"}),
-        (["--all"], {"report.html"}),
+        ([], {"terms.csv", "concepts.csv", "report.html"}),
+        (["--all"], {"concepts.csv", "report.html"}),
         (["--keep-identifiers"], set()),
     ],
 )
@@ -148,7 +148,7 @@ def test_an_edit_during_the_run_is_kept(letters, out, monkeypatch):
         (out / "terms.csv").write_text("mine")
         return ""
 
-    monkeypatch.setattr(running.letters, "letters_page", editing)
+    monkeypatch.setattr("clinterm.report.letters.letters_page", editing)
     before = contents(out)
     assert run(letters, "-o", out) == 1
     assert contents(out) == before | {out / "terms.csv": b"mine"}
@@ -207,7 +207,7 @@ def test_a_marked_identifier_leaves_every_file_and_stays_out(letters, out):
     def holding():
         return {n for n in FILES if "metformin" in (out / n).read_text("utf-8").lower()}
 
-    assert len(holding()) == 4
+    assert len(holding()) == 6
     store = Store(out)
     store.work().mark([store.work().marks().mark(["metformin"])])
     store.sweep()

@@ -134,6 +134,7 @@ def test_values(folder_of):
         "creatinine < 1.5": "at high below",
         "creatinine < 1": "high",
         "creatinine = 1.2": "at",
+        "creatinine > 150 µmol/L": "high",
         "left: IOP > 21": "eye",
         "right: IOP > 21": "",
         "BP >= 140/90": "bp",
@@ -147,7 +148,7 @@ def test_values(folder_of):
 @pytest.mark.parametrize(
     ("query", "message"),
     [
-        ("asthma > 2", "asthma is no test"),
+        ("asthma > 2", "asthma is not a test"),
         ("creatinnine ratio thing > 2", "names no concept"),
         ("weight > 2 mmHg", "measured in kg"),
         ("blood pressure > 140", "systolic blood pressure > 140"),
@@ -165,8 +166,8 @@ def test_an_unknown_phrase_is_sought_in_the_words_of_mentions(folder_of, caplog)
     folder = folder_of(said | {"d": "glaucoma"})
     assert picked(folder, "grommet wobbly") == "a"
     assert "names no concept" in caplog.text
-    assert "Did you mean: glaucoma" in find(folder, "gloucomma").reading[0]
-    assert picked(folder, "\"'); DROP VIEW mentions; --\"") == ""
+    assert "Did you mean: glaucoma" in find(folder, "glawcomma").reading[0]
+    assert picked(folder, '"\'); DROP VIEW mentions; --"') == ""
 
 
 def test_copies_and_unreadable_documents(folder_of):

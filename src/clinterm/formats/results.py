@@ -12,7 +12,8 @@ from clinterm.base.files import atomic
 
 TERMS, REPORT, CONCEPTS = "terms.csv", "report.html", "concepts.csv"  # made for sharing
 MENTIONS, DOCUMENTS, LETTERS = "mentions.csv", "documents.csv", "letters.html"
-FILES = (TERMS, REPORT, CONCEPTS, MENTIONS, DOCUMENTS, LETTERS)  # those of `run`
+VALUES, MEDICATIONS = "values.csv", "medications.csv"
+FILES = (TERMS, REPORT, CONCEPTS, MENTIONS, VALUES, MEDICATIONS, DOCUMENTS, LETTERS)  # of `run`
 
 _RECORD = ".clinterm.json"
 

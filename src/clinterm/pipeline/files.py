@@ -1,11 +1,14 @@
 """The files of a run that follow from its mentions. `run` writes them, and so does a review."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from clinterm.facts.tables import medications_table, values_table
+from clinterm.formats.exports.delimited import CSV
 from clinterm.formats.outputs import Output, Piece, write_table
-from clinterm.formats.results import CONCEPTS, LETTERS, MENTIONS
+from clinterm.formats.results import CONCEPTS, LETTERS, MEDICATIONS, MENTIONS, VALUES
 from clinterm.formats.tagged import Tagged
 from clinterm.mining.columns import Spill
 from clinterm.query.counts import concepts_table
@@ -21,7 +24,7 @@ from clinterm.text.corpus import Corpus
 class Share(NamedTuple):
     """One batch's share of each file. It does not depend on where the batch falls in the run."""
 
-    mentions: Piece
+    pieces: dict[str, Piece]  # of each CSV file
     rows: Rows
     letters: letters.Drawn
 
@@ -31,7 +34,11 @@ def share_of(
 ) -> Share:
     """People read `cleaned`, whose tokens `corpus` has. Tables index the texts of `given`."""
     return Share(
-        Output(MENTIONS).encode(given),
+        {
+            MENTIONS: Output(MENTIONS).encode(given),
+            VALUES: (CSV.table(values_table(given)), Counter()),
+            MEDICATIONS: (CSV.table(medications_table(given)), Counter()),
+        },
         rows_of(cleaned, given, corpus, terminology),
         letters.draw(cleaned, seed),
     )
@@ -42,19 +49,20 @@ class Files:
 
     def __init__(self, terminology: Terminology) -> None:
         self._terminology = terminology
-        self._mentions: Spill[Piece] = Spill()
+        self._pieces = {name: Spill[Piece]() for name in (MENTIONS, VALUES, MEDICATIONS)}
         self._rows: Spill[Rows] = Spill()
         self._letters: letters.Drawn = {}
 
     def add(self, share: Share) -> None:
-        self._mentions.append(share.mentions)
+        for name, piece in share.pieces.items():
+            self._pieces[name].append(piece)
         self._rows.append(share.rows)
         self._letters = letters.lowest(self._letters, share.letters)
 
     def write(self, drafts: Mapping[str, Path]) -> None:
         """The patient-level files for people, each if it has a draft."""
-        if MENTIONS in drafts:
-            Output(drafts[MENTIONS], "csv", private=True).write(self._mentions)
+        for name in self._pieces.keys() & drafts.keys():
+            Output(drafts[name], "csv", private=True).write(self._pieces[name])
         if LETTERS in drafts:
             write_page(drafts[LETTERS], letters.letters_page(self._letters), private=True)
 
@@ -70,5 +78,5 @@ class Files:
             drafts[CONCEPTS].chmod(mode)
 
     def close(self) -> None:
-        self._mentions.close()
-        self._rows.close()
+        for spill in (*self._pieces.values(), self._rows):
+            spill.close()

@@ -76,7 +76,7 @@ def supports(term: Term, limit: tuple[str, float] | None = None) -> str:
     """Whether a mention is evidence for the term."""
     tests = [_whose(term), _side(term)]
     if limit:
-        tests += [_compared(*limit), "verdict NOT IN ('hypothetical', 'allergy')"]
+        tests += [_compared(*limit), "verdict NOT IN ('hypothetical', 'absent')"]
     elif term.assertion == "possible":
         tests.append("verdict = 'possible'")
     elif term.assertion == "absent":

@@ -1,6 +1,5 @@
 """What a term's words mean in one folder: which concepts count, and in which unit."""
 
-import math
 import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -20,7 +19,6 @@ class Sense(NamedTuple):
 
     name: str
     label: str
-    unit: str | None
 
 
 @dataclass
@@ -103,14 +101,14 @@ def _senses(term: Term, folder: Folder) -> list[Sense]:
 
     # Most phrases are a name of one concept in the folder, and need no terminology to be opened.
     sql = """
-        SELECT concept, label, unit FROM concepts WHERE list_has_any(names, [$1, $2])
+        SELECT concept, label FROM concepts WHERE list_has_any(names, [$1, $2])
         QUALIFY rank() OVER (ORDER BY lower(concept) <> $1, NOT list_contains(names, $1)) = 1
     """
     phrase = term.phrase.lower()
     singular = phrase.removesuffix("s") if len(phrase) > 5 else phrase
     senses = [Sense(*row) for row in folder.table(sql, [phrase, singular]).rows()]
     if (len(senses) != 1 or misfit(senses[0])) and not _CODE.fullmatch(phrase):
-        senses = [Sense(x.name, x.label, x.unit) for x in folder.linker.concepts_named(term.phrase)]
+        senses = [Sense(x.name, x.label) for x in folder.linker.concepts_named(term.phrase)]
     return sorted(senses, key=misfit)
 
 
@@ -125,7 +123,7 @@ def _meaning(term: Term, senses: list[Sense], folder: Folder) -> Meaning:
         meaning.members = [each for each in meaning.members if each not in left_out]
         meaning.implying = [each for each in meaning.implying if each not in left_out]
     if term.comparison:
-        _compare(meaning, term.comparison, senses, folder)
+        _compare(meaning, term.comparison, folder)
     return meaning
 
 
@@ -173,35 +171,53 @@ def _in_words(term: Term, folder: Folder) -> Meaning:
         patterns,
     )
     members, wordings = (list(dict.fromkeys(rows[name])) for name in ("concept", "text"))
-    near = list(dict.fromkeys(x.concept.name for x in folder.linker.nearest(term.phrase, _LISTED)))
-    return Meaning(term, None, members, wordings=wordings, others=near)
+    return Meaning(term, None, members, wordings=wordings, others=_near(term.phrase, folder))
 
 
-def _compare(meaning: Meaning, comparison: Comparison, senses: list[Sense], folder: Folder) -> None:
+def _near(phrase: str, folder: Folder) -> list[str]:
+    """The folder's concepts that have a name like the phrase, or like some of its words."""
+    sql = """
+        SELECT concept FROM (SELECT concept, unnest(names) AS name FROM concepts)
+        WHERE jaro_winkler_similarity(name, $1) >= 0.87 AND length(name) * 3 > length($1) * 2
+            OR length(name) > 3 AND contains(' ' || $1 || ' ', ' ' || name || ' ')
+        GROUP BY concept
+        ORDER BY min(damerau_levenshtein(name, $1)), concept
+    """
+    return folder.column(sql, phrase.lower())
+
+
+def _compare(meaning: Meaning, comparison: Comparison, folder: Folder) -> None:
+    """A narrower test counts only if it is measured in the same unit."""
     if meaning.concept is None:
         raise UsageError(f"Only a test's values can be compared. {_unknown(meaning)}")
-    concept = folder.linker.terminology.get(meaning.concept) if not senses else senses[0]
-    if not concept or concept.label != "test":
-        raise UsageError(f"Only a test's values can be compared, and {meaning.concept} is no test.")
-    meaning.unit, meaning.implying = concept.unit, []
-    sql = "SELECT concept FROM concepts WHERE unit IS NOT DISTINCT FROM ?"
-    alike = set(folder.column(sql, concept.unit))
-    meaning.members = [
-        each for each in meaning.members if each == concept.name or (concept.unit and each in alike)
-    ]
-    meaning.limit = _limit(comparison, meaning.concept, concept.unit, folder)
+    sql = "SELECT DISTINCT concept, unit FROM concepts WHERE unit NOT NULL"
+    units = dict(folder.table(sql).rows())
+    meaning.unit = units.get(meaning.concept)
+    if meaning.unit and comparison.unit in ("", meaning.unit) and "/" not in comparison.number:
+        meaning.limit = comparison.operator, float(comparison.number)
+    else:
+        meaning.limit, meaning.unit = _converted(comparison, meaning.concept, folder)
+    alike = {name for name, unit in units.items() if unit == meaning.unit} | {meaning.concept}
+    meaning.members, meaning.implying = [x for x in meaning.members if x in alike], []
 
 
-def _limit(
-    comparison: Comparison, name: str, unit: str | None, folder: Folder
-) -> tuple[str, float]:
+def _converted(comparison: Comparison, name: str, folder: Folder) -> tuple[tuple[str, float], str]:
+    from clinterm.facts.units import LOGMAR, in_usual_unit, usual_unit
+
     operator, number, written = comparison
-    top, _, bottom = number.partition("/")
-    if bottom:
-        if unit != "{logMAR}" or min(float(top), float(bottom)) <= 0:
-            raise UsageError(f"{name} cannot be compared with {number}. Give one number.")
-        # Less than 6/12 is worse sight, and so a greater logMAR.
-        return _REVERSED[operator], round(math.log10(float(bottom) / float(top)), 2)
-    if not written or written == unit:
-        return operator, float(number)
-    raise UsageError(f"{name} is measured in {unit}, and {written} cannot be converted to that.")
+    concept = folder.linker.terminology.get(name)
+    if not concept or not (unit := usual_unit(concept)):
+        raise UsageError(f"{name} is not a test that gives a number, so it cannot be compared.")
+    if "/" not in number:
+        limit = in_usual_unit(float(number), written, concept)
+    else:
+        from clinterm.facts.pairs import reading_of
+
+        measurements = reading_of(number, name).measurements if unit == LOGMAR else ()
+        limit = measurements[0]["value"] if measurements else None
+    if limit is None:
+        given = f"{number} {written}".strip()
+        raise UsageError(f"{name} is measured in {unit}, and {given} cannot be converted to that.")
+    if unit == LOGMAR and ("/" in number or "letter" in written):
+        operator = _REVERSED[operator]  # less than 6/12 is worse sight, and so a greater logMAR
+    return (operator, limit), unit

@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from clinterm.base.table import Table
+from clinterm.facts.units import usual_unit
 from clinterm.formats.exports.parquet import Part, write_parquet
 from clinterm.query.layout import FORMAT, SETTINGS
 from clinterm.query.rows import Rows
@@ -102,7 +103,7 @@ def _concepts(
             "concept": name,
             "label": concept.label,
             "kind": concept.kind,
-            "unit": concept.unit,
+            "unit": usual_unit(concept),
             "known": bool(known),
             "shareable": may_share(name),
             "parents": list(concept.parents),
