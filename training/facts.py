@@ -25,6 +25,7 @@ from training.corpus.check import Letter, letters
 from training.recipe import data_folder
 
 REPORT_WEIGHT = 0.6
+_SIDES = {"bilateral": "both"}
 _Edges = tuple[int, int]
 
 
@@ -46,7 +47,7 @@ class Labelled(NamedTuple):
 
 def from_letter(letter: Letter) -> Labelled:
     links = [
-        Link(start, end, kind, [] if owner is None else [letter.mentions[owner][:2]], side)
+        Link(start, end, kind, [] if owner is None else [letter.mentions[owner][:2]], _SIDES.get(side, side))
         for start, end, kind, side, owner in letter.details
     ]
     return Labelled(letter.id, letter.text, links)
@@ -136,7 +137,10 @@ def _answers(batch: Batch, candidates: Candidates, documents: list[Labelled]) ->
         for link in document.links:
             first = details.ends.searchsorted(offset + link.start, "right")
             stop = details.starts.searchsorted(offset + link.end)
-            (linked if link.owners else unknown)[first:stop] = True
+            tagged = [((starts < offset + b) & (ends > offset + a)).any() for a, b in link.owners]
+            # Where the tagger missed a test, its value must not go to the test before.
+            linked[first:stop] |= any(tagged)
+            unknown[first:stop] |= not link.owners or (link.kind != "value" and not any(tagged))
             rows = slice(*pairs.details.searchsorted([first, stop]))
             found = pairs.mentions[rows]
             for start, end in link.owners:

@@ -43,6 +43,8 @@ _TEMPLATES = """
     family+aligned good+aligned family+aligned+breaks
     family+ahead+contested ahead+contested+path good+ahead+contested
 """.split()
+_YEAR, _DECADE, _COMPARED = 1, 2, 3  # what `_marks` tells apart
+_FAR = 1000
 _SMALL = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 7])  # distances, in bins
 _FAMILIES = np.array([0, 0, 1, 2, 2, 3, 3])  # by role: tests, habits and drugs
 _VALUES = tuple(DETAIL + kind for kind in (Kind.NUMBER, Kind.AMOUNT, Kind.MEASURE, Kind.RESULT))
@@ -141,18 +143,49 @@ class Candidates:
         )
 
     def barred(self) -> Array:
-        """Pairs that no score can save: targets, reference ranges, and what a problem cannot mean."""
-        pairs, items = self.pairs, self.items
-        roles, kinds = self.mentions.roles[pairs.mentions], self.details.kinds[pairs.details]
-        before = items.classes[items.of_details[pairs.details] - 1]
-        opener = items.classes[items.of_mentions[pairs.mentions] - 1]
-        aimed = among(before, (WORD["target"],)) | (opener == WORD["target"])
-        unfit = self.fits < Fit.DOUBTFUL
-        return (
-            ((roles <= Role.FINDING) & aimed)
-            | ((roles == Role.FINDING) & (unfit | (pairs.lines > 0) | (pairs.words > 1)))
-            | ((kinds == Kind.ACUITY) & unfit)
+        """Pairs that no score can save: targets, thresholds, changes, and values that cannot fit."""
+        pairs, items, details = self.pairs, self.items, self.details
+        roles, kinds = self.mentions.roles[pairs.mentions], details.kinds[pairs.details]
+        at, owner = items.of_details[pairs.details], items.of_mentions[pairs.mentions]
+        marks = np.array([_marks(each) for each in details.distinct], np.int8)
+        marks = marks[details.wordings[pairs.details]]
+        of_an_eye = np.array([bool(x and x.of_an_eye) for x in self.mentions.measures], bool)
+        of_an_eye = of_an_eye[self.mentions.concepts[pairs.mentions]]
+        unfit, unknown = self.fits < Fit.DOUBTFUL, self.fits == Fit.UNKNOWN
+        to_if = self._since("if", np.minimum(at, owner))
+        apart = (pairs.words > 0) | (pairs.lines > 0) | (pairs.classes >> DETAIL > 0)
+        no_value = (
+            (self._since("target", at) <= 3)
+            | (self._since("target", owner) <= 2)
+            | (self._since("reference", at) <= 2) & (pairs.classes >> DETAIL > 0)
+            | (to_if <= 2)
+            | (to_if <= 12) & (marks == _COMPARED)
+            | (self._since("delta", at) == 1) & (self.fits != Fit.OWN_FORM)
+            | (marks == _YEAR) & unknown
+            | (marks == _DECADE) & of_an_eye
+            | unfit & ~unknown & apart & (kinds != Kind.RESULT)
+            | unfit & (kinds == Kind.ACUITY)
         )
+        no_finding = unfit | (pairs.lines > 0) | (pairs.words > 1)
+        return (roles <= Role.FINDING) & no_value | (roles == Role.FINDING) & no_finding
+
+    def _since(self, word: str, places: Array) -> Array:
+        """How many items back that kind of word last stood, within the clause; else many."""
+        found = np.flatnonzero(self.items.classes == WORD[word])
+        last = np.append(found, -_FAR)[found.searchsorted(places) - 1]
+        clauses = self._clause_starts
+        return np.where(last >= clauses[clauses.searchsorted(places, "right") - 1], places - last, _FAR)
+
+    @functools.cached_property
+    def _clause_starts(self) -> Array:
+        ends = among(self.items.classes, (WORD["semicolon"], WORD["closing"]))
+        return np.flatnonzero(ends | (self.items.breaks > 1))
+
+
+@functools.lru_cache(1 << 16)
+def _marks(wording: str) -> int:
+    found = re.match(r"(19[5-9]\d$|20[0-4]\d$)|(\d+0'?s$)|([<>≤≥]|(?:less|lower|more|greater|higher|above|below|over|under) )", wording)
+    return found.lastindex or 0 if found else 0
 
 
 @functools.cache

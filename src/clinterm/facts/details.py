@@ -38,7 +38,7 @@ WORDS = (
     *("arrow", "is", "of", "at", "to", "from", "in", "with", "for", "on", "compared", "change"),
     *("shows", "about", "now", "level", "dose", "article", "it", "subject", "take", "form"),
     *("supply", "target", "met", "reference", "if", "correction", "respectively"),
-    *("right", "left", "both", "symbol"),
+    *("delta", "right", "left", "both", "symbol"),
 )
 WORD = {name: at for at, name in enumerate(WORDS)}
 _DOSE_UNIT = re.compile(
@@ -97,7 +97,7 @@ def _kind_of_quantity(wording: str) -> Kind:
     if quantity is None or FORMS.index(quantity.form) < FORMS.index("acuity"):
         return Kind.OTHER
     form, numbers, unit, _ = quantity
-    if form in ("refraction", "mixed", "size", "grade"):
+    if form in ("refraction", "mixed", "size", "grade", "sum"):
         return Kind.MEASURE
     if unit is None:
         return Kind.AMOUNT if form == "strength" else Kind.NUMBER

@@ -12,7 +12,7 @@ _DAYS = {"min": 1 / 1440, "h": 1 / 24, "d": 1, "wk": 7, "mo": 30, "a": 365}
 _PERIODS = {spelling: _DAYS[unit] for spelling, unit in TIMES.items() if unit in _DAYS}
 _PERIODS |= {"°": 1 / 24, "fortnight": 14}
 _ADVERBS = {"hourly": 1 / 24, "hrly": 1 / 24, "daily": 1, "nightly": 1, "weekly": 7, "wkly": 7}
-_ADVERBS |= {"monthly": 30, "yearly": 365}
+_ADVERBS |= {"minutely": 1 / 1440, "monthly": 30, "yearly": 365}
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
 
 _ONE = rf"(?:\d{{1,3}}(?: \([a-z-]+\))?|{SPELT}(?: \(\d+\))?)"  # record systems write "2 (two)"
@@ -28,7 +28,8 @@ FREQUENCY = (
     rf"|(?P<spacing>{_COUNT})[- ]?(?P<spaced>(?!daily|nightly){_ADVERB})"
     rf"|in {_COUNT} (?:divided )?doses|{_COUNT} (?:days|nights)(?: a | per | ?/ ?)(?:week|wk)\b"
     r"|q\.? ?\d\d?(?:-\d\d?)?\b"
-    r"|on(?= ?(?:[,.;)\n]|prn\b)| {2}| for \d| x ?\d))"
+    rf"|{_COUNT} hours(?= p\.?r\.?n| as needed)|every (?:third|fourth) (?:day|night|week)"
+    r"|(?:(?<=[\dg%] )|(?<=ml |po |ts |ms |ab |et ))on(?= ?(?:[,.;()\n-]|prn\b)| {2}| for \d| x ?\d))"
 )
 
 
@@ -53,9 +54,9 @@ def _phrases() -> tuple[re.Pattern[str], dict[str, float | None]]:
 def per_day(frequency: str) -> float | None:
     """How many times a day, if that is plain: not for "as needed" or "every 4 to 6 hours"."""
     grammar, fixed = _phrases()
-    text = " ".join(frequency.split())
+    text = re.sub(r"^on\b", "nocte", " ".join(frequency.split()))
     parts = [
-        fixed[x["phrase"]] if x["phrase"] else _counted(x) for x in grammar.finditer(text + "\n")
+        fixed[x["phrase"]] if x["phrase"] else _counted(x) for x in grammar.finditer(text)
     ]
     known = [part for part in parts if part is not None]
     if not known or len(known) < len(parts):
@@ -66,8 +67,6 @@ def per_day(frequency: str) -> float | None:
 
 
 def _counted(found: re.Match[str]) -> float | None:
-    if found[0] == "on":
-        return 1.0
     count = (
         found["times"] or found["after_x"] or found["word"] or found["count"] or found["spacing"]
     )
@@ -93,7 +92,7 @@ def amount(dose: str) -> tuple[float | None, str | None]:
     quantity = parse(re.sub("^an? (?:small |large )?", "1 ", dose))
     if quantity is None:
         return None, None
-    if liquid := re.fullmatch(rf"({DIGITS} ?[a-zµ]+)(?: ?/ ?| in | per )({DIGITS}) ?mls?", dose):
+    if liquid := re.fullmatch(rf"({DIGITS} ?[a-zµ]+)(?: ?/ ?| per )({DIGITS}) ?mls?", dose):
         (number, unit), volume = amount(liquid[1]), number_of(liquid[2])
         return (round(number / volume, 6), f"{unit}/mL") if number and volume else (None, None)
     return quantity.numbers[0] if quantity.form == "number" else None, quantity.unit

@@ -19,6 +19,8 @@ _FIELD_OF = np.zeros(len(Kind), np.int64)
 _FIELD_OF[[Kind.ROUTE, Kind.FREQUENCY, Kind.TIME]] = _ROUTE, _FREQUENCY, _DURATION
 _BRITISH_TIME = re.compile(r"(?:\d\d?-)?\d\d?/(?:7|52)|(?:[1-9]|1[0-8])/12")
 _EYES = re.compile(r"\b(?:os|ou|iop|eye|eyes|ophthalmic|gtts?|drops?)\b")
+_LEAD = re.compile(r"(?:for|over|under) (?!life|the [st])")
+_INJECTED = re.compile("intravitreal|intracameral|subconj|tenon|inject")
 _AROUND = 150  # characters in which other words show that "OD" is an eye
 
 
@@ -47,7 +49,9 @@ def directions_of(
             field = _DURATION
         if fields[field][owner] or "*" in masked[start:end]:
             continue
-        fields[field][owner] = masked[start + 4 * wording.startswith("for ") : end]
+        if field != _FREQUENCY and (lead := _LEAD.match(wording)):
+            start, wording = start + lead.end(), wording[lead.end() :]
+        fields[field][owner] = masked[start:end]
         if field == _DOSE:
             columns["dose_value"][owner], columns["dose_unit"][owner] = amount(wording)
         elif field == _FREQUENCY:
@@ -67,7 +71,7 @@ def _is_daily(text: str, start: int, written: str, unit: str | None, times: floa
     if (
         unit
         and unit not in ("%", "[drp]")
-        and not re.search("intravitreal|inject", text[max(start - 50, 0) : start + 30])
+        and not _INJECTED.search(text[max(start - 50, 0) : start + 30])
     ):
         return True
     around = text[max(start - _AROUND, 0) : start + _AROUND]

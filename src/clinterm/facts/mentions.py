@@ -110,4 +110,5 @@ def measure_of(concept: str) -> Measure | None:
 
     others = [x for names in _NAMESAKES if test.name in names for x in names if x != test.name]
     parts = [part for whole, parts in _PARTS.items() if whole in above for part in parts]
-    return Measure(test, known(others), known(parts), "eye test" in above)
+    has_sides = not above & {"laboratory test", "temperature", "heart rate", "oxygen saturation"}
+    return Measure(test, known(others), known(parts), "eye test" in above, has_sides)

@@ -7,7 +7,7 @@ import numpy as np
 
 from clinterm.base.arrays import among, expand_ranges
 from clinterm.base.kernels import Array, kernel, mix
-from clinterm.facts.details import WORD, WORDS, Details, Kind, word_kinds
+from clinterm.facts.details import WORD, Details, Kind, word_kinds
 from clinterm.facts.mentions import Mentions, Role, measure_of
 from clinterm.facts.readings import Fit, Reading, read, read_low_vision
 from clinterm.text.corpus import Corpus
@@ -15,8 +15,7 @@ from clinterm.text.quantities import parse
 from clinterm.text.tokens import NEWLINE, PARAGRAPH
 
 # An item's class is its kind of word, or its kind of detail, or its role as a mention.
-DETAIL, MENTION = len(WORDS), len(WORDS) + len(Kind)
-CLASSES = MENTION + len(Role)
+DETAIL, MENTION, CLASSES = 46, 56, 63  # fixed, as kernels and stored weights hold them
 # What stands before an item.
 WRAP, SENTENCE, LINE, BLOCK, DOCUMENT = range(1, 6)
 

@@ -42,6 +42,7 @@ class Measure(NamedTuple):
     others: tuple[Concept, ...] = ()  # tests of the same name, for values that do not fit `test`
     parts: tuple[Concept, ...] = ()  # systolic and diastolic; hemoglobin and hematocrit
     of_an_eye: bool = False
+    has_sides: bool = True  # a blood test has none
 
 
 class Reading(NamedTuple):
@@ -104,6 +105,8 @@ def _of_test(quantity: Quantity, test: Concept, of_an_eye: bool) -> Reading:
         if test.unit == SCORE and numbers[0] <= numbers[1]:  # 28 out of 30
             score = _of_numbers(Quantity("number", numbers[:1], None, quantity.comparator), test)
             return score._replace(fit=Fit.OWN_FORM) if score.measurements else score
+    if form == "sum" and test.unit == SCORE:  # Gleason 3+4
+        return _of_numbers(Quantity("number", (sum(numbers[:2]),), None, None), test)
     if form == "series" and test.unit == SCORE:
         return _of_numbers(quantity, test)
     return _as_written(quantity, Fit.OTHER_FORM)

@@ -12,7 +12,7 @@ from clinterm.facts.layout import Line, column_of
 SIDES = {"R": "right", "L": "left", "B": "both"}
 _RIGHT = r"right(?: eye| ear)?|o\.?d\b\.?|re|rt|r|rva"
 _LEFT = r"left(?: eye| ear)?|o\.?s\b\.?|le|lt|l|lva"
-_BOTH = r"both(?: eyes)?|each(?: eye)?|o\.?u\b\.?|bilateral(?:ly)?|bin(?:ocular)?|r ?[&+] ?l|be(?= ?(?:[,.;\n]|$))"
+_BOTH = r"both(?: eyes)?|each(?: eye)?|o\.?u\b\.?|bilat(?:eral(?:ly)?)?|bin(?:ocular)?|r ?[&+] ?l|be(?= ?(?:[,.;\n]|$))"
 _SIDE = rf"(?<![a-z\d'])(?<![a-z]/)(?:(?P<B>{_BOTH})|(?P<R>{_RIGHT})|(?P<L>{_LEFT}))(?![a-z\d']|-[a-z]|/[a-km-nqs-z])"
 _SYMBOLS = re.compile(
     rf"{_SIDE}|(?P<n>\n|(?<=[a-z\d)]{{2}})\. |;)|(?P<m>\*+(?:[-+/' ]{{0,2}}[*\d]+)*'?(?<!\d\d))"
@@ -46,7 +46,9 @@ def sides_of(
     """
     start = min(mention[0], values[0][0])
     symbols = _symbols(text, start, values)
-    sides = _by_words(symbols)
+    # Elsewhere than in the eye, "left" after a value more often begins the next finding.
+    told = paired or re.search("R.*L|L.*R|vi+[RL]|vi*B", symbols)
+    sides = _by_words(symbols) if told else [None] * len(values)
     if None in sides:
         header = _header_above(text, floor, values[0][0])
         if header or (paired and (own in (None, "both") or len(values) % 2 == 0)):
@@ -109,7 +111,7 @@ def _by_words(symbols: str) -> list[str | None]:
 def _header_above(text: str, floor: int, value: int) -> re.Match[str] | None:
     """The nearest "Right Left" before a value, if no prose has come between."""
     headers = [*_HEADER.finditer(text, max(floor, value - _BEHIND), value + 1)]
-    if headers and not re.search(r"[a-z]{3}\.\s", text[headers[-1].end() : value]):
+    if headers and not re.search(r"[a-z*]{3}\.\s", text[headers[-1].end() : value]):
         named = [x.lastgroup for x in _SIDE_WORD.finditer(headers[-1][0].replace("/", " "))]
         return headers[-1] if len(set(named)) == len(named) > 1 else None
     return None

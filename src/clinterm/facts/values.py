@@ -72,7 +72,7 @@ def values_of(batch: Batch, candidates: Candidates, owners: Array) -> list[list[
         measure = mentions.measures[concepts[owner]]
         paired = bool(measure and measure.of_an_eye) or _is_pressure(listed[0].reading)
         sides: list[str | None] = [None] * len(listed)
-        if (paired or owner in sided) and owner not in habits:
+        if paired or (owner in sided and owner not in habits and (not measure or measure.has_sides)):
             own = own_sides[owner] if own_sides is not None else None
             edges = [each[:2] for each in listed]
             sides = sides_of(text, floor, (starts[owner], ends[owner]), edges, own, paired)

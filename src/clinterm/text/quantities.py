@@ -60,18 +60,19 @@ _FORMS = {
     "ordinal": r"\d*(?:1st|2nd|3rd|\dth)\b(?! \d+ ?lb)",
     "acuity": rf"(?:20/{_FEET}|6/{_METRES}|[1-5]/(?:60|200)){_MORE}(?!/\d| ?(?:mc?g|mm|ml|unit))"
     r"(?:(?: ?[-+] ?[1-4](?![\d/]|\.\d))+|[-+]{1,2}(?!\w))?",
-    "refraction": rf"(?:{_LENS}|plano)(?: ?ds)? ?/? ?{_LENS}(?: ?dc)? ?(?:[x×@]|axis) ?\d{{1,3}}",
+    "refraction": rf"(?:{_LENS}|plano|pl)(?: ?ds)? ?/? ?{_LENS}(?: ?dc)? ?(?:[x×@]|axis) ?\d{{1,3}}",
     "mixed": r"\d ?(?:'|’|′|ft\.?|feet|foot),? ?(?:and )?(?:1[01]|\d)(?!\d)"
     rf"(?:\.\d+|{_HALF})?(?: ?(?:\"|”|″|''|inch(?:es)?\b|in\b(?! [a-z])))?"
     r"|\d\d? ?st(?:one)? ?(?:1[0-3]|\d)(?![\d/]|\.\d)(?: ?(?:lbs?|pounds?)\b)?"
     r"|\d{1,3} ?(?:lbs?|pounds?),? ?(?:and )?\d\d?(?:\.\d+)? ?(?:oz|ounces?)\b",
     "strength": rf"{DIGITS} ?{_MASS}(?: ?[-/] ?{DIGITS} ?{_MASS})*"
-    rf"(?:(?: ?/ ?| in | per ){DIGITS} ?(?:mls?|h|hrs?|hours)|[-/]{DIGITS} ?{_MASS}| / {DIGITS} ?{_MASS})(?<!/24h)",
+    rf"(?:(?: ?/ ?| per ){DIGITS} ?(?:mls?|h|hrs?|hours)|[-/]{DIGITS} ?{_MASS}| / {DIGITS} ?{_MASS})(?<!/24h)",
     "size": rf"{DIGITS}(?: ?[cm]m)?(?: ?(?:[x×]|by) ?(?!10 ?[\^*e]?(?:12|[369³⁶⁹])){DIGITS}(?: ?[cm]m(?= ?[x×]))?)+"
-    r"(?= ?[cm]m\b)",
+    r"(?:(?= ?[cm]m\b)|(?<=\.\d)(?! ?[a-z]))",
+    "sum": r"\d\d? ?\+ ?\d(?: ?= ?\d\d?)?(?![\d+/])",
     "titre": r"1 ?: ?\d+(?:,\d{3})*",
     "series": rf"{DIGITS}(?:/{DIGITS}){{2,9}}",
-    "ratio": rf"(?!\d+-[13]/[24]\b){DIGITS}(?:-{DIGITS})?(?: ?/ ?| over | out of )(?!24 ?h){DIGITS}(?:-{DIGITS}(?!/))?",
+    "ratio": rf"(?!\d+-[13]/[24]\b){DIGITS}(?:-{DIGITS}|[-+](?=/))?(?: ?/ ?| over | out of )(?!24 ?h){DIGITS}(?:-{DIGITS}(?!/))?",
     "range": rf"{_NUMBER}(?: ?[-~] ?|(?<!from \d)(?<!from \d\d)(?<!from \d\d\d)(?<!from \d\.\d)"
     rf"(?<!from \d\d\.\d)(?<!from \d\.\d\d) to | or ){_NUMBER}(?!/\d)",
     "grade": r"[1-4]\+(?![\d.]\d| ?(?:pack|year))",
