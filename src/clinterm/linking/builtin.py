@@ -4,7 +4,8 @@ import functools
 from collections.abc import Iterator
 
 from clinterm.terminology.core import core, stored
-from clinterm.terminology.heads import BROADER, MODIFIED, REWORDED, Heads, Reading
+from clinterm.terminology.heads import BROADER, EXACT, MODIFIED, REWORDED, Heads, Reading
+from clinterm.terminology.names import OBLIQUE
 from clinterm.terminology.words import LIGHT, MODIFIER, Word, word, words_of
 from clinterm.text.english import is_ordinary
 
@@ -29,14 +30,22 @@ class BuiltinLinker:
             again = self._heads.readings(other, label)
             if again and (not found or _says_more(again[0], found[0])):
                 found, words = [Reading(min(x.score, score), x.sense) for x in again], other
-        return found or self._under_another_label(words, label)
+        # A problem's words often name its remedy too: "breast enlargement".
+        if found and (found[0].score > BROADER or label == "problem"):
+            return found
+        return self._under_another_label(words, label) or found
+
+    def senses(self, text: str) -> dict[str, list[Reading]]:
+        """By label, the senses of a text that is a name as it stands."""
+        words = words_of(text)
+        return {label: found for label in LIGHT if (found := self._heads.whole(words, label))}
 
     def named(self, text: str) -> list[Reading]:
         """Every sense of a text that is a name as a whole, under any label."""
         words = words_of(text)
         for each in (words, *(other for _, other in self._rewritten(words))):
             if found := [x for label in LIGHT for x in self._heads.whole(each, label)]:
-                return found
+                return [reading for reading in found if reading.sense.rank != OBLIQUE]
         return []
 
     def _rewritten(self, words: list[Word]) -> Iterator[tuple[float, list[Word]]]:
@@ -60,7 +69,9 @@ class BuiltinLinker:
             if len(alone) < _SHORTEST_ANYWHERE or is_ordinary(alone):
                 return []
         found = [x for other in LIGHT if other != label for x in self._heads.whole(telling, other)]
-        if len(found) != 1 or found[0].sense.cues or label not in LIGHT:
+        if len(found) != 1 or found[0].sense.cues or found[0].score < EXACT or label not in LIGHT:
+            return []
+        if core().is_a(found[0].sense.concept, "habit or exposure"):  # cocaine, as an anaesthetic
             return []
         return [Reading(min(found[0].score, MODIFIED), found[0].sense)]
 

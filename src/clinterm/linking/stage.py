@@ -16,7 +16,7 @@ class LinkStage:
     columns = columns_of(name)
 
     def __init__(self, linker: Linker) -> None:
-        self.linker = linker
+        self.linker, self.terminology = linker, linker.terminology
 
     def __call__(self, batch: Batch) -> dict[str, Any]:
         links = self.linker.link(batch.corpus, batch.spans, batch.abbreviations)
@@ -42,7 +42,7 @@ class LinkStage:
             return link.concept.name
         # Its own words must not be counted as a concept that it was found not to be.
         words = _core_words(text)
-        is_taken = self.linker.has_builtin and self.linker.terminology.get(words)
+        is_taken = self.linker.has_builtin and self.terminology.get(words)
         return f"{words} ({label})" if is_taken else words
 
 

@@ -10,9 +10,13 @@ from clinterm.base.errors import UsageError
 from clinterm.base.kernels import Array
 from clinterm.base.messages import log
 from clinterm.formats.tagged import Tagged
+from clinterm.linking.corrections import corrected
+from clinterm.linking.known_names import are_answered
+from clinterm.linking.own_phrases import OwnPhrases
 from clinterm.pipeline.models import load_model
 from clinterm.pipeline.options import TagOptions, several
 from clinterm.pipeline.process import Prepared
+from clinterm.tagging.attributes import BUILTIN
 from clinterm.tagging.model import Tagger
 from clinterm.tagging.scoring import touching
 from clinterm.text.corpus import Corpus
@@ -36,7 +40,9 @@ class Detector:
             raise UsageError("`keep_spans=True` takes the input's spans: it needs no `models=`.")
         self._own = [x for x in models if hasattr(x, "tag") and not isinstance(x, Tagger)]
         stored = [x for x in models or ["builtin"] if x not in self._own]
-        self._models = [] if self._keep_spans else list(map(load_model, stored))
+        self._models = [(load_model(x), x == BUILTIN) for x in stored if not self._keep_spans]
+        lexicons = several(options.get("lexicons"))
+        self._phrases = OwnPhrases(lexicons) if options.get("always_find") else None
         self._own_columns = [x for tagger in self._own for x in getattr(tagger, "columns", ())]
         self.columns = (*columns_of("tagger"), *self._own_columns)
 
@@ -48,14 +54,20 @@ class Detector:
     def _find(self, prepared: Prepared) -> tuple[Spans, dict[str, Any]]:
         corpus = prepared.corpus
         given: dict[_Key, Span] = {}
-        found = [model.find(corpus) for model in self._models]
+        found = [
+            corrected(corpus, model.find(corpus)) if is_builtin else model.find(corpus)
+            for model, is_builtin in self._models
+        ]
         found += [_found_by(tagger, prepared, given) for tagger in self._own]
         spans = found[0] if len(found) == 1 else _merged(found)
         if self._by_section:
             firsts = corpus.token_ranges(spans)[0]
             aside = np.isin(sections(corpus)[firsts], _NOT_ABOUT_THE_PATIENT)
-            aside |= in_heading(corpus)[firsts]
+            heading = np.flatnonzero(in_heading(corpus)[firsts] & ~aside)
+            aside[heading] = ~are_answered(corpus, spans[heading])
             spans = spans[~aside | (spans.labels_among(CONCEPTS) < 0)]
+        if self._phrases:
+            spans = self._phrases.added_to(corpus, spans)
         cut, kept = _clear_of_identifiers(prepared, spans)
         columns = _places(corpus, cut[kept])
         if self._own_columns:

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from clinterm.lexicon.matcher import Matcher
 from clinterm.terminology import files, long_tail
 from clinterm.terminology.concept import OWN_PREFIX, Concept, Terminology, reached
-from clinterm.terminology.names import NAME, SYNONYM, Names, Sense, sense_of
+from clinterm.terminology.names import NAME, OBLIQUE, SYNONYM, Names, Sense, sense_of
 from clinterm.terminology.stored import Stored
+from clinterm.terminology.words import lists
 
 _CATEGORIES = {
     "habit or exposure": "habit",
@@ -25,7 +27,9 @@ def compiled(tail: Iterable[long_tail.Term] | None = None) -> Stored:
     """The built-in terminology. `tail` replaces HPO and ICD-10-CM."""
     concepts = {each.name: each for each in files.with_looked_up_codes(files.written())}
     senses = [sense for concept in concepts.values() for sense in senses_of(concept)]
+    oblique = [(name, wording) for name, wording in lists().oblique if name in concepts]
     core = Terminology(_Listed(concepts))
+    senses += [sense_of(x, name, "problem", OBLIQUE) for name, x in oblique]
     hung = long_tail.LongTail(core, Names.of(senses))
     hung.add([*long_tail.phenotypes(), *long_tail.diagnoses()] if tail is None else tail)
     size = len(concepts)
@@ -33,7 +37,11 @@ def compiled(tail: Iterable[long_tail.Term] | None = None) -> Stored:
     for name, terms in hung.codes.items():
         concepts[name] = _with_codes_of(concepts[name], terms)
     completion = _Completion(concepts, core)
-    return Stored.of(list(map(completion.of, concepts)), size, Names.of([*senses, *hung.senses]))
+    written = [x for each in core for x in (each.name, *each.synonyms, *each.brands)]
+    sought = [x.partition(" [")[0] for x in (*written, *(wording for _, wording in oblique))]
+    matcher = Matcher.build(sought, ["name"] * len(sought), "exact")
+    names = Names.of([*senses, *hung.senses])
+    return Stored.of(list(map(completion.of, concepts)), size, names, matcher)
 
 
 def senses_of(concept: Concept) -> Iterator[tuple[int, Sense]]:
@@ -101,6 +109,8 @@ class _Completion:
         ingredients = concept.ingredients
         if concept.kind == "product":
             ingredients = next((each.ingredients for each in parents if each.ingredients), ())
+        elif concept.kind == "class":
+            ingredients = tuple({concept.name.removesuffix(" supplement")} & lists().substance)
         own = [code for code in concept.codes if code not in concept.broader_codes]
         inherited = () if concept.codes else self._inherited(concept, parents)
         slug = "-".join(re.findall(r"\w+", concept.name.lower().replace("+", "plus")))

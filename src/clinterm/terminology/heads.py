@@ -6,13 +6,15 @@ the words that it leaves out changes its meaning.
 """
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from clinterm.terminology.concept import Terminology
 from clinterm.terminology.names import DERIVED, INFLECTED, TAIL_NAME, Names, Sense
 from clinterm.terminology.words import (
     ANY_LIGHT,
-    BLOCKER,
+    BLOCKS_LAST,
+    BLOCKS_NEXT,
     CLAUSE,
     CONJUNCTION,
     GLUED,
@@ -28,16 +30,19 @@ from clinterm.terminology.words import (
 # Scores: the phrase is the name; its words in another order; it with modifiers; or a kind of it.
 EXACT, REWORDED, MODIFIED, BROADER = 1.0, 0.98, 0.95, 0.9
 _MOST_WORDS = 9  # that are tried in every combination
-# Backing off to one of these would lose all that the phrase says.
-_VAGUE = frozenset(
-    "disease|clinical problem|symptom or sign|clinical test|treatment|procedure|medication|device"
-    "|organism|abnormal test result|laboratory test".split("|")
-)
+_SIDES = {"left": "right", "right": "left"}
 
 
 class Reading(NamedTuple):
     score: float
     sense: Sense
+
+
+class _Candidate(NamedTuple):
+    merit: tuple[int, ...]
+    kept: int  # the mask of its words
+    key: int
+    readings: list[Reading]
 
 
 class _Phrase:
@@ -47,10 +52,12 @@ class _Phrase:
         light = LIGHT.get(label, ANY_LIGHT)
         self.words: list[Word] = []
         self.parts, self.clauses = [0], [0]  # a part ends at any preposition or mark
+        self._joints: list[Word] = []  # the word after each part
         self.modifiers = self.light = self.roles = 0
         for each in words:
             if each.roles & (PLACE | CLAUSE | CONJUNCTION):
                 self.parts.append(0)
+                self._joints.append(each)
                 if not each.roles & PLACE:
                     self.clauses.append(0)
             if each.key:
@@ -65,6 +72,19 @@ class _Phrase:
                     self.light |= bit
         self.all = (1 << len(self.words)) - 1
         self.content = self.all & ~self.modifiers & ~self.light
+
+    def heads(self) -> Iterator[tuple[int, int]]:
+        """The part that may hold the head, and the head: its last word that says anything.
+
+        The next part is tried after "a low dose of", "auditory or" and "irregular,".
+        """
+        telling = self.content or self.light or self.all
+        for part, joint in zip_longest(self.parts, self._joints):
+            if part & telling:
+                yield part, 1 << (part & telling).bit_length() - 1
+                is_measure = joint and joint.spelt == "of" and part & self.light > part & telling
+                if not (is_measure or (joint and (joint.roles & CONJUNCTION or joint.text == ","))):
+                    return
 
     def at(self, mask: int) -> list[Word]:
         return [each for at, each in enumerate(self.words) if mask >> at & 1]
@@ -109,83 +129,88 @@ class Heads:
         return found
 
     def _backed_off(self, phrase: _Phrase, label: str) -> Iterator[Reading]:
-        # The head is the last word that says anything, in the first part that has one.
-        telling = phrase.content or phrase.light or phrase.all
-        part = next((each for each in phrase.parts if each & telling), 0)
-        if not part:
-            return
-        head = 1 << (part & telling).bit_length() - 1
-        clause = next(each for each in phrase.clauses if each & head)
-        light_head = part & phrase.light & -head  # "injection", in "knee injection"
-        ranked = []
-        for kept, key, widened in self._held(phrase):
-            if not kept & part or not _may_leave_out(phrase, kept, clause):
-                continue
-            left_out = phrase.content & ~kept
-            score = BROADER if left_out or widened else MODIFIED
-            readings = self._senses(key, self._widened(phrase, kept, widened), label, score)
-            if readings := [x for x in readings if self._allows(x.sense, phrase, kept, clause)]:
-                is_core = readings[-1].sense.rank < TAIL_NAME
-                merit = (kept & phrase.content).bit_count(), not widened, kept.bit_count(), is_core
-                ranked.append((bool(kept & head), *merit, kept, readings))
-        ranked.sort(key=lambda each: each[:-1], reverse=True)
-        headed = [each[-2:] for each in ranked if each[0]]
-        others = [each[-2:] for each in ranked if not each[0] and each[-2] & phrase.content]
-        # A word before the head may say more than it does: "Lantus insulin", "morphine pump".
-        for kept, readings in others:
-            if not kept & ~part and not (headed and kept & headed[0][0]):
-                above = headed[0][1][-1].sense.concept if headed else None
-                yield from (x for x in readings if self._says_more(x.sense.concept, above))
-        for _, readings in headed:
-            yield from readings
-        for has_head, *_, kept, readings in ranked:
-            if not has_head and kept & light_head:
-                yield from readings
+        held = self._held(phrase)
+        for part, head in phrase.heads() if held else ():
+            clause = next(each for each in phrase.clauses if each & head)
+            found = [
+                candidate
+                for kept, key, widened in held
+                if kept & part
+                and _may_leave_out(phrase, kept, clause)
+                and (candidate := self._candidate(phrase, kept, key, widened, clause, label))
+            ]
+            found.sort(reverse=True)
+            headed = [each for each in found if each.kept & head]
+            # A word before the head may say more than it does: "Lantus insulin", "morphine pump".
+            taken = headed[0].kept if headed else 0
+            above = headed[0].readings[-1].sense.concept if headed else None
+            for each in found:
+                if each.kept & phrase.content and not each.kept & (head | taken | ~part):
+                    yield from (x for x in each.readings if self._says_more(x.sense.concept, above))
+            for each in headed:
+                yield from each.readings
+            for each in found:  # failing all, a light head: "injection", in "knee injection"
+                if not each.kept & head and each.kept & part & phrase.light & -head:
+                    yield from each.readings
 
-    def _held(self, phrase: _Phrase) -> Iterator[tuple[int, int, int]]:
-        """Each name among the words: its mask, its key, and the mask of a word that was widened."""
+    def _held(self, phrase: _Phrase) -> list[tuple[int, int, int]]:
+        """Each name among the words: its mask, its key, and the mask of the widened words."""
         rows, known = self._names.rows, self._names.word_keys
-        usable = [at for at, each in enumerate(phrase.words) if each.key in known][:_MOST_WORDS]
-        keys, masks = [0], [0]
-        for at in usable:
-            key, bit = phrase.words[at].key, 1 << at
-            keys += [each + key for each in keys]
-            masks += [each | bit for each in masks]
-        for key, mask in zip(keys, masks, strict=True):
-            if key in rows and mask != phrase.all:
-                yield mask, key, 0
-        for at in usable:
-            if wider := phrase.words[at].wider:
-                change, bit = wider - phrase.words[at].key, 1 << at
-                for key, mask in zip(keys, masks, strict=True):
-                    if mask & bit and mask != bit and key + change in rows:
-                        yield mask, key + change, bit
+        usable = [(1 << at, x) for at, x in enumerate(phrase.words) if x.key in known or x.wider]
+        sets = [(0, 0, 0)]
+        for bit, each in usable[:_MOST_WORDS]:
+            own, wider = each.key, each.wider
+            more = [(mask | bit, key + own, widened) for mask, key, widened in sets]
+            if wider and len(sets) < 1 << _MOST_WORDS:
+                more += [(mask | bit, key + wider, widened | bit) for mask, key, widened in sets]
+            sets += more
+        return [
+            (mask, key, widened)
+            for mask, key, widened in sets
+            if key in rows and (mask & mask - 1 if widened else mask != phrase.all)
+        ]
 
-    @staticmethod
-    def _widened(phrase: _Phrase, kept: int, widened: int) -> list[Word]:
+    def _candidate(
+        self, phrase: _Phrase, kept: int, key: int, widened: int, clause: int, label: str
+    ) -> _Candidate | None:
+        if not kept & ~phrase.modifiers and phrase.all != phrase.modifiers:
+            return None
         words = phrase.at(kept)
         if widened:
-            at = (kept & widened - 1).bit_count()
-            words[at] = words[at]._replace(base=lists().wider[words[at].base])
-        return words
+            wide = phrase.at(widened)
+            words = [x._replace(base=lists().wider[x.base]) if x in wide else x for x in words]
+        score = BROADER if widened or phrase.content & ~kept else MODIFIED
+        senses = self._senses(key, words, label, score)
+        readings = [each for each in senses if self._allows(each.sense, phrase, kept, clause)]
+        if not readings:
+            return None
+        sense = readings[-1].sense
+        is_strong, is_core = sense.concept not in lists().weak, sense.rank < TAIL_NAME
+        size = (kept & phrase.content).bit_count()
+        merit = (is_strong or score > BROADER, size, not widened, kept.bit_count(), is_core)
+        return _Candidate(merit, kept, key, readings)
 
     def _allows(self, sense: Sense, phrase: _Phrase, kept: int, clause: int) -> bool:
-        """Whether this concept still holds, with words of the head's clause left out."""
-        if not kept & ~phrase.modifiers and phrase.all != phrase.modifiers:
-            return False
-        if not phrase.content & ~kept:
-            return True
-        if sense.concept in _VAGUE:
-            return False
-        left_out = phrase.content & clause & ~kept
+        """Whether this concept still holds, with some words of the head's clause left out."""
+        left_out = clause & ~kept
+        if sense.concept.startswith(("left ", "right ")):
+            other_side = _SIDES[sense.concept.partition(" ")[0]]
+            if any(each.spelt == other_side for each in phrase.at(left_out)):
+                return False
         if sense.label == "test" and left_out & phrase.having(SPECIMEN):
             concept = self._terminology.get(sense.concept)
             if concept and concept.unit:
                 return False
-        harmless = lists().fragile.get(sense.concept)
+        if not phrase.content & ~kept:
+            return True
+        if sense.concept in lists().vague:
+            return False
+        if len(sense.text) < 3 and sense.text.isupper() and phrase.at(kept)[0].text.istitle():
+            return False  # "Ag" is not AG
+        harmless = lists().fragile.get(sense.spelt, lists().fragile.get(sense.concept))
         if harmless is None or (kept & phrase.content).bit_count() > sense.concept.count(" ") + 1:
             return True
-        return all(each.spelt in harmless for each in phrase.at(left_out))
+        return all(each.spelt in harmless for each in phrase.at(left_out & phrase.content))
 
     def _says_more(self, name: str, head: str | None) -> bool:
         concept = self._terminology.get(name)
@@ -198,10 +223,15 @@ class Heads:
 
 def _may_leave_out(phrase: _Phrase, kept: int, clause: int) -> bool:
     left_out = phrase.all & ~kept
-    if left_out & clause & phrase.having(BLOCKER):
-        return False
-    if (glued := phrase.having(GLUED)) and glued & left_out & (kept & glued) << 1:
-        return False
+    if phrase.roles & (BLOCKS_NEXT | BLOCKS_LAST | GLUED):
+        before = (1 << kept.bit_length()) - 1
+        glued = phrase.having(GLUED)
+        if (
+            left_out & clause & before & phrase.having(BLOCKS_NEXT)
+            or left_out & clause & kept << 1 & phrase.having(BLOCKS_LAST) & ~phrase.light
+            or left_out & glued & (kept & glued) << 1
+        ):
+            return False
     for other in phrase.clauses:
         if other != clause and other & kept and other & left_out & phrase.content:
             return False

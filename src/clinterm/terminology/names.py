@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from clinterm.terminology.words import Word, key_of, word, words_of
 from clinterm.text.english import is_ordinary
 
-NAME, SYNONYM, TAIL_NAME, TAIL_SYNONYM = range(4)  # ranks
+NAME, SYNONYM, OBLIQUE, TAIL_NAME, TAIL_SYNONYM = range(5)  # ranks
 # How closely words agree with a name that has their key.
 AS_WRITTEN, AS_SPELT, INFLECTED, REORDERED, DERIVED = range(5)
 
 _CUED = re.compile(r"(.*?) *\[([^\[\]]*)\]")
+_VERBAL = ("ing", "ings", "ed")
 _ADJECTIVE = re.compile("(?:ic|ous|ed|al|ive)$")
 
 
@@ -92,6 +93,8 @@ def _closeness(sense: Sense, text: str, spelt: str, base: str) -> int:
     if spelt == sense.spelt:
         return AS_SPELT
     if base == sense.base:
+        if " " not in base and sense.spelt.endswith(_VERBAL) and not spelt.endswith(_VERBAL):
+            return -1  # a tear is not tearing
         return -1 if len(text) < 5 and text.isupper() and not is_ordinary(spelt) else INFLECTED
     if " " not in base:
         return DERIVED if _ADJECTIVE.search(spelt) and not _ADJECTIVE.search(sense.spelt) else -1

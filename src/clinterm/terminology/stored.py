@@ -11,6 +11,7 @@ import numpy as np
 import orjson
 
 from clinterm.base.archive import Arrays, section, under
+from clinterm.lexicon.matcher import Matcher
 from clinterm.lexicon.strings import Strings
 from clinterm.terminology import spelling
 from clinterm.terminology.concept import Concept
@@ -28,7 +29,7 @@ class Stored:
         self.get = functools.lru_cache(1 << 16)(self._get)
 
     @classmethod
-    def of(cls, concepts: Sequence[Concept], size: int, names: Names) -> "Stored":
+    def of(cls, concepts: Sequence[Concept], size: int, names: Names, matcher: Matcher) -> "Stored":
         children, coded, classified = (defaultdict(list) for _ in range(3))
         for concept in concepts:
             for parent in concept.parents:
@@ -53,7 +54,14 @@ class Stored:
         arrays["keys"] = np.array(list(names.rows), np.int64)
         arrays["word_keys"] = np.array(sorted(names.word_keys), np.int64)
         arrays["spellings"] = _bytes(spelling.index_of(words).tobytes())
+        settings, held = matcher.to_arrays()
+        arrays |= {"matching": _bytes(orjson.dumps(settings)), **under("matcher", held)}
         return cls(size, arrays)
+
+    @functools.cached_property
+    def matcher(self) -> Matcher:
+        """Finds the core's names in running text."""
+        return Matcher.from_arrays(self._table("matching"), section("matcher", self.arrays))
 
     @functools.cached_property
     def names(self) -> Names:

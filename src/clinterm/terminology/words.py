@@ -17,14 +17,16 @@ from clinterm.text.lemmas import lemma
 from clinterm.text.phrases import grouped
 
 # A word's roles are bits.
-MODIFIER, BLOCKER, STRUCTURE, SPECIMEN, PLACE, CLAUSE, CONJUNCTION, PREFIX, IGNORED, GLUED = (
-    1 << bit for bit in range(10)
-)
-LIGHT = {"problem": 1 << 10, "test": 1 << 11, "treatment": 1 << 12}
+MODIFIER, BLOCKS_NEXT, BLOCKS_LAST, STRUCTURE, SPECIMEN, NO_HABIT = (1 << bit for bit in range(6))
+PLACE, CLAUSE, CONJUNCTION, PREFIX, IGNORED = (1 << bit for bit in range(6, 11))
+GLUED = 1 << 11  # it is part of a run of letters and digits, such as "CD4"
+LIGHT = {"problem": 1 << 12, "test": 1 << 13, "treatment": 1 << 14}
 ANY_LIGHT = sum(LIGHT.values())
 _ROLES = {
     "modifier": MODIFIER,
-    "blocker": BLOCKER,
+    "blocks what follows": BLOCKS_NEXT,
+    "blocks what precedes": BLOCKS_LAST,
+    "no habit": NO_HABIT,
     "structure": STRUCTURE,
     "specimen": SPECIMEN,
     "place": PLACE,
@@ -35,6 +37,7 @@ _ROLES = {
     "light": ANY_LIGHT,
     **{f"light {label}": bit for label, bit in LIGHT.items()},
 }
+_SETS = ("distinct", "vague", "weak", "substance", "sought")
 _KEYLESS = IGNORED | PLACE | CLAUSE | CONJUNCTION
 
 _PHRASES = {
@@ -74,17 +77,25 @@ class _Lists(NamedTuple):
     same: dict[str, str]
     wider: dict[str, str]
     distinct: set[str]
-    fragile: dict[str, frozenset[str]]
+    vague: set[str]
+    weak: set[str]
+    substance: set[str]
+    sought: set[str]
+    fragile: dict[str, frozenset[str]]  # the words that may be left out beside each
+    oblique: list[tuple[str, str]]  # a concept, and words that speak of it
 
 
 @functools.cache
 def lists() -> _Lists:
-    found = _Lists(defaultdict(int), {}, {}, set(), {})
+    found = _Lists(defaultdict(int), {}, {}, set(), set(), set(), set(), set(), {}, [])
     for entry, group in grouped("wording.txt"):
         if group in _ROLES:
             found.roles[entry] |= _ROLES[group]
-        elif group == "distinct":
-            found.distinct.add(entry)
+        elif group in _SETS:
+            getattr(found, group).add(entry)
+        elif group == "oblique":
+            name, _, wordings = entry.partition(" : ")
+            found.oblique.extend((name, each) for each in wordings.split("; "))
         elif group == "fragile":
             name, _, harmless = entry.partition(" : ")
             found.fragile[name] = frozenset(harmless.split())

@@ -1,0 +1,145 @@
+"""What the terminology corrects in the built-in tagger's mentions.
+
+A mention that stops inside a known name is lengthened, one that holds two concepts is split, one
+whose name belongs to another label is given that label, and names that were missed are added.
+"""
+
+import functools
+import re
+
+import numpy as np
+
+from clinterm.linking.builtin import builtin_linker
+from clinterm.linking.known_names import VALUE, habit_at, known, longest_names, missed
+from clinterm.terminology.core import core
+from clinterm.terminology.heads import BROADER, Reading
+from clinterm.terminology.words import lists
+from clinterm.text.corpus import Corpus
+from clinterm.text.spans import Spans
+
+_CONFIDENCE = 0.9  # of a mention that is found by its name alone
+_LONGEST = 300  # characters of a mention that is looked into
+_JOINT = re.compile(
+    r"(?i)(?:\s*[,;+&]\s*|\s+(?:and/or|and|or|with|plus)\s+|(?<=\w\w)\s?/\s?(?=\D\w))+"
+)
+_PREPOSITION = re.compile(r"(?i) (?:of|to|for|in|on) ")
+_MEASURED = re.compile(r"(?i)(?:an? |the |his |her )?(\S+(?: \S+)??)(?= (?:of |at |was |is )?\d)")
+# These hold a second mention, of a drug or a habit.
+_INNER = re.compile(
+    r"(?i)(?:\w+ )?(?:allerg\w+|intoleran\w+|reactions?) (?:to|of) (.+)"
+    r"|(?:an? |his |her )?(.+) (?:allergy|allergies|intolerance)|(smoking|tobacco) cessation.*"
+)
+
+_Row = tuple[int, int, str, float]  # a mention's start, end, label and confidence
+
+
+def corrected(corpus: Corpus, spans: Spans) -> Spans:
+    """`spans` must be in order, and must not overlap."""
+    firsts, stops = longest_names(corpus)
+    starts, ends = corpus.starts[firsts], corpus.ends[stops - 1]
+    # The mentions that each name touches are those from `low` to `high`.
+    low, high = spans.ends.searchsorted(starts, "right"), spans.starts.searchsorted(ends, "left")
+    columns = spans.starts.tolist(), spans.ends.tolist(), spans.label_names()
+    rows: list[_Row | None] = list(zip(*columns, spans.confidences.tolist(), strict=True))
+    free = low >= high
+    touching = np.flatnonzero(~free)
+    sticks_out = starts[touching] < spans.starts[low[touching]]
+    sticks_out |= ends[touching] > spans.ends[low[touching]]
+    for at in touching[sticks_out].tolist():
+        _lengthen(corpus.text, rows, starts.item(at), ends.item(at), low.item(at), high.item(at))
+    # The tagger knows no habits, and takes "tobacco" for a treatment.
+    is_whole = (starts[touching] == spans.starts[low[touching]]) & ~sticks_out
+    is_whole &= ends[touching] == spans.ends[low[touching]]
+    for at in touching[is_whole & (spans.labels_among(["problem"])[low[touching]] < 0)].tolist():
+        name = known(corpus.text[starts.item(at) : ends.item(at)])
+        if name.habits and habit_at(corpus, firsts.item(at), stops.item(at), name):
+            rows[low.item(at)], free[at] = None, True
+    kept = [
+        (start + offset, start + stop, label, confidence)
+        for start, end, given, confidence in filter(None, rows)
+        for offset, stop, label in _pieces(corpus.text[start:end], given)
+    ]
+    kept += [
+        (corpus.starts.item(first), corpus.ends.item(stop - 1), label, _CONFIDENCE)
+        for first, stop, label in missed(corpus, firsts[free], stops[free])
+    ]
+    new_starts, new_ends, labels, confidences = zip(*kept, strict=True) if kept else [()] * 4
+    numbers = list(map(spans.names.index, labels))
+    return Spans.of(new_starts, new_ends, numbers, spans.names, confidences).in_order()
+
+
+def _lengthen(
+    text: str, rows: list[_Row | None], start: int, end: int, low: int, high: int
+) -> None:
+    """Join the mentions that a name touches: "glaucoma", in "glaucoma suspect"."""
+    label, touched = known(text[start:end]).label, list(filter(None, rows[low:high]))
+    if not label or len(touched) < high - low or touched[-1][1] > end:
+        return
+    if _JOINT.search(text[start:end].replace(",", "")):  # "nausea and vomiting" are better as two
+        return
+    # Under another label, "lysis of adhesions" would hide a problem, and "insulin allergy" a drug.
+    for low_edge, _, other, _ in touched:
+        hides = other == "treatment" or _PREPOSITION.search(text, start, end)
+        if other != label and (hides or low_edge < start):
+            return
+    first = min(start, touched[0][0])
+    found = builtin_linker().readings(text[first:end], label)
+    if found and (first == start or found[0].sense.base.count(" ")):
+        rows[low:high] = [(first, end, label, touched[0][3]), *[None] * (high - low - 1)]
+
+
+@functools.lru_cache(1 << 16)
+def _pieces(text: str, label: str) -> tuple[tuple[int, int, str], ...]:
+    """The mentions that a mention is, each with its label, by their offsets within it."""
+    if len(text) > _LONGEST:
+        return ((0, len(text), label),)
+    whole = _reading(text, label)
+    if label == "problem" and not whole and (named := _MEASURED.match(text)):
+        if VALUE.match(text, named.end()) and known(named[1]).measured:  # "a sodium of 135"
+            return ((0, named.end(), "test"),)
+    if (inner := _INNER.fullmatch(text)) and (at := inner.lastindex):
+        found = _reading(inner[at], "problem" if at == 3 else "treatment")
+        concept = core().get(found.sense.concept) if found else None
+        if concept and concept.category in ("drug", "habit") and concept.name not in lists().vague:
+            return (0, len(text), label), (*inner.span(at), concept.label)
+    joints = [found.span() for found in _JOINT.finditer(text)]
+    if not joints or (whole and whole.score > BROADER and not _is_sum(text, whole)):
+        is_sure = whole and len(builtin_linker().readings(text, label)) == 1
+        return ((0, len(text), whole.sense.label if whole and is_sure else label),)
+    pieces: list[tuple[int, int, Reading]] = []
+    start, edges = 0, [0, *(edge for joint in joints for edge in joint), len(text)]
+    for at in range(0, len(edges), 2):
+        end = edges[at + 1]
+        if pieces and (joined := _reading(text[pieces[-1][0] : end], label)):
+            if joined.sense.concept != pieces[-1][2].sense.concept and joined.score > BROADER:
+                pieces[-1] = (pieces[-1][0], end, joined)  # "diabetes, type 2"
+                start = edges[min(at + 2, len(edges) - 1)]
+                continue
+        reading = _reading(text[edges[at] : end], label)
+        if reading and reading.sense.label != label:
+            reading = None
+        if reading and not (pieces and reading.sense.concept == pieces[-1][2].sense.concept):
+            pieces.append((start, end, reading))
+        elif pieces:
+            pieces[-1] = (pieces[-1][0], end, pieces[-1][2])
+        else:
+            continue  # "chest and", in "chest and neck pain", stays with what follows
+        start = edges[min(at + 2, len(edges) - 1)]
+    # A name may run across the joint: "suction dilation and curettage".
+    concepts = [reading.sense.concept for *_, reading in pieces]
+    if len(pieces) < 2 or (
+        whole and whole.score <= BROADER and whole.sense.concept not in concepts
+    ):
+        return ((0, len(text), label),)
+    return tuple((start, end, label) for start, end, _ in pieces)
+
+
+def _reading(text: str, label: str) -> Reading | None:
+    found = builtin_linker().readings(text, label)
+    return found[-1] if found and not found[-1].sense.cues else None
+
+
+def _is_sum(text: str, whole: Reading) -> bool:
+    """A plus sign joins two operations, though the two have a name together, but not two drugs."""
+    concept = core().get(whole.sense.concept)
+    return "+" in text and concept is not None and concept.category == "procedure"

@@ -1,0 +1,158 @@
+"""The terminology's names in running text, where it is safe to take them for mentions."""
+
+import functools
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from clinterm.base.kernels import Array
+from clinterm.linking.builtin import builtin_linker
+from clinterm.linking.cues import chosen
+from clinterm.terminology.concept import Concept
+from clinterm.terminology.core import core, stored
+from clinterm.terminology.heads import EXACT, Reading
+from clinterm.terminology.names import OBLIQUE, TAIL_NAME
+from clinterm.terminology.words import NO_HABIT, lists, word
+from clinterm.text.corpus import Corpus
+from clinterm.text.english import dictionary_form, is_ordinary, zipf
+from clinterm.text.spans import Spans
+
+_FILLERS = "[:=]|is|was|were|are|of|at|to|now|today|back|up|down|about|around|only|O[DSU]|[RL]E"
+# A number that follows a name, and is not the number of the next item in a list.
+VALUE = re.compile(rf"(?i)[ \t]*(?:(?:{_FILLERS})[ \t]*){{0,3}}[<>-]?\d(?!\d*\.\s+\D)")
+_DOSE = re.compile(r"(?i)[ \t]*[\d.,]+ ?(?:mg|mcg|g|meq|mmol|units?|iu|ml)\b(?! ?/)")
+_BROKEN = re.compile(r"[.;:()\[\]\n\t]|,(?! ?(?:type|stage|grade)\b)| [-/] |  ", re.IGNORECASE)
+_NO_NOUNS = ("ic", "al", "ed", "ive", "ous", "ar", "ing", "ly", "ant", "ent", "logy")
+_NEAR = 8  # tokens, within which a cue shows a habit
+_SHORTEST_ACRONYM = 3
+_EVERYDAY = 3.3  # a Zipf frequency: a commoner word is often used in passing
+
+
+class Known(NamedTuple):
+    """What a wording may be, wherever it stands."""
+
+    label: str | None  # if it has one sense, which needs no cue
+    is_safe: bool  # whether that sense makes it a mention anywhere
+    habits: list[Reading]
+    measured: list[Reading]  # its senses as a test that gives a number
+
+
+class Found(NamedTuple):
+    first: int  # token
+    stop: int
+    label: str
+
+
+@functools.lru_cache(1 << 16)
+def known(text: str) -> Known:
+    senses = {} if _BROKEN.search(text) else builtin_linker().senses(text)
+    readings = [x for found in senses.values() for x in found]
+    readings = [x for x in readings if x.score == EXACT and x.sense.rank < TAIL_NAME]
+    concepts = [core().get(each.sense.concept) for each in readings]
+    pairs = [(x, concept) for x, concept in zip(readings, concepts, strict=True) if concept]
+    habits = [x for x, concept in pairs if concept.category == "habit" and _is_habit(concept.name)]
+    measured = [x for x, concept in pairs if concept.unit and _may_be_test(text, x)]
+    if len(pairs) != 1 or readings[0].sense.cues or readings[0].sense.concept in lists().vague:
+        return Known(None, False, habits, measured)
+    reading, concept = pairs[0]
+    is_sought = not lists().sought.isdisjoint(core().ancestors(concept.name))
+    is_safe = is_sought and _is_safe(text, reading, concept)
+    return Known(concept.label, is_safe, habits, measured)
+
+
+def _may_be_test(text: str, reading: Reading) -> bool:
+    """Before a number, "Mg" is a test, and "mg" and "T" are not."""
+    return len(text) > 2 or (len(text) == 2 and (text == reading.sense.text or text.isupper()))
+
+
+def _is_habit(name: str) -> bool:
+    return any(core().is_a(name, each) for each in ("smoking", "alcohol use", "vaping"))
+
+
+def _is_safe(text: str, reading: Reading, concept: Concept) -> bool:
+    """Everyday words, surnames and the shortest acronyms are left to the tagger."""
+    name, lower, is_drug = reading.sense.text, text.lower(), bool(concept.ingredients)
+    if " " in name:
+        return " a " not in lower and (
+            is_drug or not all(zipf(each) > 4.3 for each in reading.sense.spelt.split())
+        )
+    if not name[1:].islower():
+        return len(name) >= _SHORTEST_ACRONYM and text.removesuffix("s") == name.removesuffix("s")
+    if concept.unit:  # "lymph"
+        return False
+    if is_drug:
+        return len(name) > 3 and not (name.istitle() and dictionary_form(lower) and zipf(lower) > 2)
+    is_everyday = is_ordinary(lower) and zipf(lower) > _EVERYDAY
+    return len(name) > 5 and name.islower() and not is_everyday and not lower.endswith(_NO_NOUNS)
+
+
+def longest_names(corpus: Corpus) -> tuple[Array, Array]:
+    """The token ranges of the names that lie within no other."""
+    firsts, stops, *_ = stored().matcher.match(corpus)
+    if not len(firsts):
+        return firsts, stops
+    last = np.append(firsts[1:] != firsts[:-1], True)
+    firsts, stops = firsts[last], stops[last]
+    kept = stops > np.append(0, np.maximum.accumulate(stops)[:-1])
+    return firsts[kept], stops[kept]
+
+
+def missed(corpus: Corpus, firsts: Array, stops: Array) -> list[Found]:
+    """Those of some names, which no mention touches, that are mentions."""
+    texts = corpus.slices(corpus.starts[firsts], corpus.ends[stops - 1])
+    found, habits = [], set()
+    for first, stop, text in zip(firsts.tolist(), stops.tolist(), texts, strict=True):
+        name = known(text)
+        if name.habits:
+            if reading := habit_at(corpus, first, stop, name):
+                # "Twenty pack-years" is no second mention, after "smoker".
+                said = corpus.sentence_of.item(first), reading.sense.concept
+                if reading.sense.rank != OBLIQUE or said not in habits:
+                    found.append(Found(first, stop, "problem"))
+                habits.add(said)
+        elif name.measured and _has_value(corpus, first, stop, name):
+            found.append(Found(first, stop, "test"))
+        elif name.label and name.is_safe and _stands_alone(corpus, first, stop, text):
+            found.append(Found(first, stop, name.label))
+    return found
+
+
+def habit_at(corpus: Corpus, first: int, stop: int, name: Known) -> Reading | None:
+    sentence = corpus.sentence_of.item(first)
+    start, end = corpus.sentences[sentence : sentence + 2].tolist()
+    near = corpus.types[max(start, first - _NEAR) : min(end, stop + _NEAR)].tolist()
+    if any(word(corpus.words[each]).roles & NO_HABIT for each in near):
+        return None
+    return chosen(name.habits, corpus, first, stop, _NEAR)
+
+
+def _has_value(corpus: Corpus, first: int, stop: int, name: Known) -> bool:
+    end = corpus.ends.item(stop - 1)
+    if not VALUE.match(corpus.text, end) or (not name.label and _DOSE.match(corpus.text, end)):
+        return False
+    return chosen(name.measured, corpus, first, stop) is not None
+
+
+def _stands_alone(corpus: Corpus, first: int, stop: int, text: str) -> bool:
+    """It is no part of a compound, and no everyday word among others in capitals."""
+    start, end = corpus.starts.item(first), corpus.ends.item(stop - 1)
+    around = corpus.text[max(start - 2, 0) : start], corpus.text[end : end + 2]
+    if re.fullmatch(r"[^\W\d]-", around[0]) or re.fullmatch(r"-[^\W\d]", around[1]):
+        return False
+    if not (text.isupper() and is_ordinary(text.lower())):
+        return True
+    beside = (corpus.words[x] for x in corpus.types[max(first - 1, 0) : stop + 1].tolist())
+    return sum(each.isupper() and len(each) > 1 for each in beside) == stop - first
+
+
+def are_answered(corpus: Corpus, spans: Spans) -> Array:
+    """Whether each heading is a form's question: "Tobacco: none", "Weight: 80 kg"."""
+    names = map(known, corpus.slices(spans.starts, spans.ends))
+    return np.array(
+        [
+            bool(name.habits or (name.measured and VALUE.match(corpus.text, end)))
+            for name, end in zip(names, spans.ends.tolist(), strict=True)
+        ],
+        bool,
+    )

@@ -1,0 +1,51 @@
+"""A user's own phrases, found wherever they stand, whatever the tagger makes of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clinterm.base.errors import UsageError
+from clinterm.lexicon.loading import Given
+from clinterm.linking.linker import Linker
+from clinterm.text.corpus import Corpus
+from clinterm.text.spans import Spans
+
+_UNLABELLED = "term"
+
+
+class OwnPhrases:
+    def __init__(self, lexicons: Sequence[Given]) -> None:
+        self._linker = Linker(lexicons)
+        if self._linker.own is None:
+            raise UsageError("`always_find=True` finds the phrases of your own `lexicons=`.")
+
+    def added_to(self, corpus: Corpus, spans: Spans) -> Spans:
+        """A phrase replaces the mentions that it touches, but not one that holds it and is counted
+        under it already: "type 2 diabetes" stays whole, if the phrase is "diabetes"."""
+        own, terminology = self._linker.own, self._linker.terminology
+        assert own is not None
+        firsts, stops, _, rows = own.lexicon.exact.match(corpus)
+        matches = corpus.spans_of(firsts, stops, rows, ()).without_overlaps()
+        entries = (own.lexicon.entries_of(row)[0] for row in matches.labels.tolist())
+        concepts = [own.of_entries((entry,)) for entry in entries]
+        spans = spans.in_order()
+        links = self._linker.link(corpus, spans)
+        reach = np.maximum.accumulate(spans.ends)
+        kept, new = np.ones(len(spans), bool), []
+        for start, end, concept in zip(matches.starts, matches.ends, concepts, strict=True):
+            near = range(reach.searchsorted(start, "right"), spans.starts.searchsorted(end))
+            touched = [at for at in near if spans.ends[at] > start]
+            if not any(
+                spans.starts[at] <= start
+                and end <= spans.ends[at]
+                and (link := links[at])
+                and terminology.is_a(link.concept.name, concept.name)
+                for at in touched
+            ):
+                kept[touched] = False
+                tagged = spans[touched[:1]].label_names() if touched else [_UNLABELLED]
+                new.append((start, end, concept.label or tagged[0]))
+        names = sorted({label for *_, label in new})
+        starts, ends, labels = zip(*new, strict=True) if new else [()] * 3
+        added = Spans.of(starts, ends, list(map(names.index, labels)), names)
+        return Spans.concatenate([spans[kept], added]).in_order()
