@@ -13,6 +13,9 @@ def add_tagging(parser: options.Parser) -> None:
         metavar="MODEL",
         help="a trained model, or 'builtin' (the default); may be repeated",
     )
+    group.add_argument(
+        "--always-find", action="store_true", help="find every use of your --lexicon's phrases"
+    )
     group.add_argument("--keep-spans", action="store_true", help="use the input's own spans")
     group.add_argument(
         "--no-context", dest="context", action="store_false", help="no assertion or section"

@@ -63,6 +63,7 @@ class TagOptions(Options, total=False):
         'Taggers: stored models, "builtin" (the default), or any object with `tag(text)`.',
     ]
     lexicons: Lexicons
+    always_find: Annotated[bool, "Make a mention of every use of a phrase in your `lexicons`."]
     keep_spans: Annotated[bool, "Take the input's own spans as the mentions."]
     context: Annotated[bool, "False leaves out the stage `context`: assertion and section."]
     cues: Annotated[Sequence[Pathlike], "Tables of further assertion cues: `cue`, `assertion`."]
