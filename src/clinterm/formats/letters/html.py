@@ -5,14 +5,17 @@ from html.parser import HTMLParser
 
 from clinterm.formats import limits
 from clinterm.formats.decoding import decode
+from clinterm.formats.letters.fields import check_box
 from clinterm.formats.letters.paragraphs import joined_parts, table_row
+from clinterm.formats.letters.symbols import in_font
 
 _BLOCK = re.compile(
     r"p|div|h[1-6]|li|[uod]l|d[td]|table|caption|pre|blockquote|hr|address|section|article|aside"
     r"|header|footer|main|nav|form|fieldset|legend|figure|figcaption|details|summary|center|body"
 )
-_UNSEEN = ("script", "style", "title", "template", "del", "xml")
-_HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_UNSEEN = ("script", "style", "title", "template", "del", "s", "strike", "xml")
+_HIDING = re.compile(r"display\s*:\s*none|line-through", re.IGNORECASE)
+_FONT = re.compile(r"(?<![\w-])font-family\s*:([^;]*)", re.IGNORECASE)
 
 
 class _Page(HTMLParser):
@@ -22,6 +25,9 @@ class _Page(HTMLParser):
         self.line: list[str] = []
         self.tables: list[tuple[list[str], list[list[str]]]] = []  # what holds each, and its row
         self.unseen: list[str] = []  # the element that hides its text, once for each level
+        self.fonts = [""]  # one for each open span
+        self.options: list[list[str]] | None = None  # of an open drop-down list
+        self.chosen = 0
         self.preformatted = self.pictures = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -33,6 +39,11 @@ class _Page(HTMLParser):
         hidden = "hidden" in given or _HIDING.search(given.get("style") or "")
         if tag in _UNSEEN or (hidden and tag in ("div", "span", "table", "section")):
             self.unseen = [tag]
+        elif tag in ("span", "font"):
+            styled = _FONT.search(given.get("style") or "")
+            self.fonts.append(styled[1] if styled else given.get("face") or self.fonts[-1])
+        elif tag in ("input", "select", "option"):
+            self.start_control(tag, given)
         elif tag == "br":
             self.line.append("\n")
         elif tag in ("td", "th") and self.tables:
@@ -49,10 +60,27 @@ class _Page(HTMLParser):
                 limits.check_nesting(len(self.tables))
         self.pictures |= tag == "img"
 
+    def start_control(self, tag: str, given: dict[str, str | None]) -> None:
+        kind = (given.get("type") or "text").lower()
+        if tag == "select":
+            self.options, self.chosen = [], 0
+        elif tag == "option" and self.options is not None:
+            self.chosen = len(self.options) if "selected" in given else self.chosen
+            self.options.append([])
+        elif kind in ("checkbox", "radio"):
+            self.line.append(f" {check_box('checked' in given)} ")
+        elif tag == "input" and kind in ("text", "number", "date"):
+            self.line.append(f" {given.get('value') or ''} ")
+
     def handle_endtag(self, tag: str) -> None:
         if self.unseen:
             if tag == self.unseen[0]:
                 self.unseen.pop()
+        elif tag in ("span", "font"):
+            del self.fonts[max(1, len(self.fonts) - 1) :]
+        elif tag == "select" and self.options is not None:
+            self.line += [" ", *self.options[self.chosen], " "] if self.options else []
+            self.options = None
         elif tag in ("tr", "table") and self.tables:
             self.end_row()
             if tag == "table":
@@ -63,7 +91,8 @@ class _Page(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if not self.unseen:
-            self.line.append(data if self.preformatted else re.sub(r"\s+", " ", data))
+            text = data if self.preformatted else re.sub(r"\s+", " ", data)
+            (self.options[-1] if self.options else self.line).append(in_font(self.fonts[-1], text))
 
     def end_paragraph(self) -> None:
         text, self.line = "".join(self.line), []
@@ -81,8 +110,12 @@ class _Page(HTMLParser):
 
 
 def html_text(data: bytes) -> str:
+    return page_text(decode(data))
+
+
+def page_text(markup: str) -> str:
     page = _Page()
-    page.feed(decode(data))
+    page.feed(markup)
     page.close()
     while page.tables:
         page.end_row()

@@ -1,12 +1,15 @@
 """The XML parts inside a .docx or an .odt."""
 
 import functools
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from clinterm.formats import limits
 from clinterm.formats.zips import open_member
+
+Look = dict[str, Any]  # what a style says of the font, and of whether its text is seen
 
 
 def read(archive: ZipFile, name: str) -> bytes:
@@ -32,3 +35,14 @@ def local(tag: str) -> str:
 def attribute(element: Element | None, name: str = "val") -> str | None:
     attributes = {} if element is None else element.attrib
     return next((value for key, value in attributes.items() if local(key) == name), None)
+
+
+def inherited(styles: dict[str, Look], parents: dict[str, str | None]) -> dict[str, Look]:
+    """Each style's look, with what it takes from the styles that it is based on."""
+
+    def look(name: str | None, depth: int) -> Look:
+        if name not in styles or depth > 20:  # a damaged file's styles may form a loop
+            return {}
+        return look(parents.get(name), depth + 1) | styles[name]
+
+    return {name: look(name, 0) for name in styles}

@@ -1,6 +1,7 @@
 """From a word processor's paragraphs and tables to plain text, as its author would type it."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from clinterm.formats.limits import IMAGE_ONLY, Unreadable
 
@@ -13,6 +14,36 @@ def table_row(cells: Iterable[list[str]]) -> list[str]:
     if any(len(cell) > 1 for cell in filled):
         return [paragraph for cell in filled for paragraph in cell]
     return ["\t".join(map("".join, filled)).rstrip()]
+
+
+@dataclass
+class Story:
+    """The body, a header, a footer, a footnote or a text box."""
+
+    done: list[str] = field(default_factory=list)
+    line: list[str] = field(default_factory=list)
+    cells: list[list[str]] = field(default_factory=list)  # of the open row
+    cell: list[str] = field(default_factory=list)
+
+    def end_paragraph(self, in_table: bool) -> None:
+        # A character beyond 16 bits comes as two halves.
+        text = "".join(self.line).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if in_table:
+            self.cell.append(text)
+        else:
+            self.end_row()
+            self.done.append(text)
+        self.line = []
+
+    def end_cell(self) -> None:
+        self.end_paragraph(True)
+        self.cells.append(self.cell)
+        self.cell = []
+
+    def end_row(self) -> None:
+        if self.cells or self.cell:
+            self.done += table_row([*self.cells, self.cell])
+            self.cells, self.cell = [], []
 
 
 def joined_parts(parts: Iterable[Iterable[str]], *, pictures: bool) -> str:

@@ -1,11 +1,12 @@
 """The text of an RTF file. The libraries for this keep tracked deletions and hidden text."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from clinterm.formats import limits
-from clinterm.formats.letters.paragraphs import joined_parts, table_row
-from clinterm.formats.letters.symbols import symbols
+from clinterm.formats.letters.fields import Field
+from clinterm.formats.letters.paragraphs import Story, joined_parts
+from clinterm.formats.letters.symbols import ENCODINGS, in_font, is_symbolic, symbols
 from clinterm.formats.limits import Unreadable
 
 _TOKEN = re.compile(
@@ -14,17 +15,17 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]")
-_FONT = re.compile(
-    rb"\\f(\d{1,9})[^;{}]{0,80}?\\fcharset(\d{1,3})(?:[^;]{0,200}?(Symbol|Wingdings);)?"
-)
-_CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 177: 1255}
-_CODE_PAGES |= {178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
+_FURTHER_DOCUMENT = re.compile(rb"[\s\0]*(?=\{\\rtf)")
+_FURTHER_BRACE = re.compile(rb"[^\0-\x08}]*\}")
+_DOCUMENT_ENCODINGS = {"mac": "mac_roman", "pc": "cp437", "pca": "cp850"}
+_CODE_PAGES = {int(name[2:]): name for name in ENCODINGS.values() if name.startswith("cp")}
+_CODE_PAGES |= {850: "cp850", 1252: "cp1252", 10000: "mac_roman", 65001: "utf-8"}
 _UNSEEN = re.compile(
-    r"fonttbl|colortbl|stylesheet|info|pict|fldinst|listtext|pntext|sp|shprslt|nonesttables|xe|tc"
+    r"colortbl|stylesheet|info|pict|listtext|pntext|sp|shprslt|nonesttables|xe|tc"
     r"|annotation|revtbl|listtable|listoverridetable|ftnsepc?|aftnsepc?"
 )
 _APART = re.compile(r"(header|footer)[lrf]?|footnote|shptxt|dptxbxtext")
-_SEEN_THOUGH_STARRED = ("shpinst", "do", "shppict", "footnote")
+_SEEN_THOUGH_STARRED = ("shpinst", "do", "shppict", "footnote", "cs", "fldinst", "formfield", "ffl")
 _CHARACTERS = {"tab": "\t", "line": "\n", "emdash": "—", "endash": "–", "bullet": "•", "~": "\xa0"}
 _CHARACTERS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "_": "-"}
 _CHARACTERS |= {"emspace": " ", "enspace": " ", "qmspace": " "}
@@ -32,57 +33,31 @@ _PARAGRAPH_ENDS = ("par", "sect", "page", "nestcell", "\n", "\r")
 
 
 @dataclass
-class _Story:
-    """The body, a header, a footer, a footnote or a text box."""
-
-    done: list[str] = field(default_factory=list)
-    line: list[str] = field(default_factory=list)
-    cells: list[list[str]] = field(default_factory=list)  # of the open row
-    cell: list[str] = field(default_factory=list)
-
-    def end_paragraph(self, in_table: bool) -> None:
-        # A character beyond 16 bits comes as two halves.
-        text = "".join(self.line).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if in_table:
-            self.cell.append(text)
-        else:
-            self.end_row()
-            self.done.append(text)
-        self.line = []
-
-    def end_cell(self) -> None:
-        self.end_paragraph(True)
-        self.cells.append(self.cell)
-        self.cell = []
-
-    def end_row(self) -> None:
-        if self.cells or self.cell:
-            self.done += table_row([*self.cells, self.cell])
-            self.cells, self.cell = [], []
+class _Font:
+    name: str = ""
+    encoding: str | None = None
 
 
 @dataclass(slots=True)
 class _Group:
     """What holds between a pair of braces."""
 
-    story: _Story
-    unseen: bool = False
+    story: Story
+    destination: str = ""  # where its text goes, if not to the story
+    field: Field | None = None
     deleted: bool = False
     hidden: bool = False
+    struck: bool = False
     in_table: bool = False
-    font: int = 0
+    font: int | None = None  # None is the document's default
     fallback: int = 1  # how many bytes follow a Unicode character, for older readers
-
-    def add(self, text: str) -> None:
-        if not (self.deleted or self.hidden):
-            self.story.line.append(text)
 
 
 class _Reader:
-    def __init__(self, data: bytes) -> None:
-        self.fonts = {int(x[1]): (int(x[2]), x[3]) for x in _FONT.finditer(data)}
-        self.code_page, self.skipping = 1252, 0
-        self.stories = {"header": list[_Story](), "body": [_Story()], "other": [], "footer": []}
+    def __init__(self) -> None:
+        self.fonts: dict[int, _Font] = {}
+        self.default_font, self.encoding, self.skipping = 0, "cp1252", 0
+        self.stories = {"header": list[Story](), "body": [Story()], "other": [], "footer": []}
         self.groups = [_Group(self.stories["body"][0])]
 
     def read(self, data: bytes) -> None:
@@ -93,44 +68,80 @@ class _Reader:
                 groups.append(replace(groups[-1]))
                 limits.check_nesting(len(groups))
             elif token["brace"]:
-                groups.pop()
-                self.skipping = 0
-                if len(groups) == 1:
-                    if not data[at:].strip(b"}\0\x1a \t\r\n"):
-                        return
-                    groups.append(replace(groups[0]))  # a stray brace, or a further document
+                self.close(groups.pop())
+                if len(groups) > 1:
+                    continue
+                if further := _FURTHER_DOCUMENT.match(data, at):
+                    groups[0].story.end_paragraph(False)
+                    at = further.end()
+                elif _FURTHER_BRACE.match(data, at):  # then this one was a stray
+                    groups.append(replace(groups[0]))
+                else:  # what follows is padding, or a database's own bytes
+                    return
             elif token["word"] == b"bin":
                 at += max(0, int(token["number"] or 0))
-            elif groups[-1].unseen:
+            elif groups[-1].destination == "unseen":
                 continue
             elif token["text"]:
                 self.text(token["text"], groups[-1])
             else:
                 word = (token["word"] or token["sign"]).decode("latin-1")
-                groups[-1].unseen = bool(token["star"]) and word not in _SEEN_THOUGH_STARRED
-                self.control(word, int(token["number"] or 1), groups[-1])
+                if not token["star"] or word in _SEEN_THOUGH_STARRED:
+                    self.control(word, int(token["number"] or 1), groups[-1])
+                elif _opens_group(data, token.start()):
+                    groups[-1].destination = "unseen"
         if len(groups) > 2 or not data.rstrip(b"\0\x1a \t\r\n").endswith(b"}"):
             raise Unreadable(limits.DAMAGED)
+
+    def close(self, group: _Group) -> None:
+        self.skipping, outer = 0, self.groups[-1]
+        if group.field and group.field is not outer.field:
+            self.add(group.field.shown() or "", outer)
+
+    def font(self, group: _Group) -> _Font:
+        number = self.default_font if group.font is None else group.font
+        return self.fonts.get(number) or self.fonts.setdefault(number, _Font())
 
     def text(self, escaped: bytes, group: _Group) -> None:
         data = _ESCAPE.sub(lambda x: bytes([int(x[1], 16)]) if x[1] else x[2] or b"", escaped)
         data, self.skipping = data[self.skipping :], max(0, self.skipping - len(data))
-        charset, name = self.fonts.get(group.font, (0, None))
-        if name:
-            group.add(symbols(name.decode(), data))
+        font = self.font(group)
+        if is_symbolic(font.name) and not group.destination:
+            self.add(symbols(font.name, data), group)
         else:
-            group.add(data.decode(f"cp{_CODE_PAGES.get(charset, self.code_page)}", "replace"))
+            self.add(data.decode(font.encoding or self.encoding, "replace"), group)
+
+    def add(self, text: str, group: _Group) -> None:
+        if not group.destination:
+            if not (group.deleted or group.hidden or group.struck):
+                group.story.line.append(text)
+        elif group.destination == "fonttbl":
+            self.font(group).name = (self.font(group).name + text)[:100]
+        elif group.field and group.destination == "fldinst":
+            group.field.instruction.append(text)
+            group.field.font = self.font(group).name
+        elif group.field and group.field.entries and group.destination == "ffl":
+            group.field.entries[-1] += text
 
     def control(self, word: str, number: int, group: _Group) -> None:
         match word:
-            case "f" | "deff":
+            case "f":
                 group.font = number
+                if group.destination == "fonttbl":
+                    self.fonts[number] = _Font()
+            case "deff":
+                self.default_font = number
+            case "fcharset":
+                self.font(group).encoding = ENCODINGS.get(number)
             case "plain":
-                group.deleted = group.hidden = False
+                group.deleted = group.hidden = group.struck = False
+                group.font = None
             case "deleted":
                 group.deleted = bool(number)
             case "v":
                 group.hidden = bool(number)
+            case "strike" | "striked":
+                group.struck = bool(number)
             case "pard" | "intbl":
                 group.in_table = word == "intbl"
             case "cell":
@@ -138,25 +149,52 @@ class _Reader:
             case "row":
                 group.story.end_row()
             case "u":
-                group.add(chr(number % 0x10000))
+                sign = chr(number % 0x10000)
+                self.add(in_font(self.font(group).name, sign), group)
                 self.skipping = group.fallback
             case "uc":
                 group.fallback = max(0, number)
-            case "ansicpg" if number in (65001, *_CODE_PAGES.values()):
-                self.code_page = number
+            case "ansicpg":
+                self.encoding = _CODE_PAGES.get(number, self.encoding)
+            case "mac" | "pc" | "pca":
+                self.encoding = _DOCUMENT_ENCODINGS[word]
+            case "field":
+                group.field = Field()
+            case "fonttbl" | "fldinst" | "formfield":
+                group.destination = word
+            case "ffl" | "ffres" | "ffdefres" | "fldrslt":
+                _describe_field(word, number, group)
             case _ if word in _CHARACTERS:
-                group.add(_CHARACTERS[word])
-            case _ if word in _PARAGRAPH_ENDS and not group.deleted:
+                self.add(_CHARACTERS[word], group)
+            case _ if word in _PARAGRAPH_ENDS and not (group.deleted or group.destination):
                 group.story.end_paragraph(group.in_table)
             case _ if _UNSEEN.fullmatch(word):
-                group.unseen = True
+                group.destination = "unseen"
             case _ if apart := _APART.fullmatch(word):
-                group.story, group.in_table = _Story(), False
+                group.story, group.in_table = Story(), False
                 self.stories[apart[1] or "other"].append(group.story)
 
 
+def _opens_group(data: bytes, at: int) -> bool:
+    return data[max(0, at - 20) : at].rstrip().endswith(b"{")
+
+
+def _describe_field(word: str, number: int, group: _Group) -> None:
+    if not group.field:
+        return
+    if word == "ffl":
+        group.destination = word
+        group.field.entries.append("")
+    elif word == "ffres":
+        group.field.choice = number
+    elif word == "ffdefres":
+        group.field.default = number
+    elif group.field.shown() is not None:  # a stored result would show it twice
+        group.destination = "unseen"
+
+
 def rtf_text(data: bytes) -> str:
-    reader = _Reader(data)
+    reader = _Reader()
     reader.read(data)
     stories = [story for each in reader.stories.values() for story in each]
     for story in stories:
