@@ -122,7 +122,7 @@ def test_the_manual_lists_the_table_of_formats(examples):
 def test_one_letter_loads_no_other_reader(examples, name):
     script = "import sys, clinterm.formats.inputs as i; i.read(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, examples / name], text=True)
-    assert not {"numpy", "pyarrow", "office_oxide", "loky", "orjson"} & set(loaded.split())
+    assert not {"numpy", "pyarrow", "olefile", "loky", "orjson"} & set(loaded.split())
 
 
 @pytest.fixture(scope="module")
