@@ -6,7 +6,7 @@ import re
 import time
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +19,13 @@ from clinterm.text.document import Document
 from training.corpus.check import IDENTIFIERS, Letter, letters
 
 _MARKUP = re.compile(r"</?(?:div|p|b|br)\b[^<>]*>|\\(?:par|tab|\.br\\|[rn])|_x000D_")
+
+_CUTS: dict[str, Callable[[str], list[str]]] = {
+    "rows of 250 characters": lambda text: re.findall(r"(?s).{1,250}", text),
+    "rows of 250 characters, trimmed": lambda x: [*map(str.strip, re.findall(r"(?s).{1,250}", x))],
+    "rows cut between words": lambda text: re.findall(r"(?s)(.{1,250})(?: |$)", text),
+    "a row for each line": str.splitlines,
+}
 
 
 class Outcome(NamedTuple):
@@ -65,6 +72,17 @@ def measure_survival(bench: Bench, split: str = "test") -> None:
         chance = random.Random(0)
         exported = outcome(nlp, given, (form(x.text, chance) for x in given))
         show(name, survival(plain, exported), exported.leaks)
+    for name, cut in _CUTS.items():
+        rows = [
+            {"note_id": letter.id, "line": line, "text": text}
+            for letter in given
+            for line, text in enumerate(cut(letter.text), 1)
+        ]
+        exported = outcome(nlp, given, (x.text for x in clinterm.read(rows)))
+        show(name, survival(plain, exported), exported.leaks)
+    capitals = outcome(nlp, given, (x.text.upper() for x in given))
+    exported = outcome(nlp, given, (FORMS["wrapped"](x.text.upper(), chance) for x in given))
+    show("wrapped in capitals, against capitals not wrapped", survival(capitals, exported))
 
 
 def measure_cost(bench: Bench) -> None:

@@ -57,6 +57,12 @@ def _paged(margins: str, text: str, chance: random.Random) -> str:
     return pages[0] + "".join(gap + page for gap, page in zip(breaks, pages[1:], strict=True))
 
 
+def _paged_anywhere(margins: str, text: str, chance: random.Random) -> str:
+    gaps = [gap.span() for gap in re.finditer(r"\s+", text.rstrip())]
+    start, end = chance.choice(gaps)
+    return text[:start] + margins.format(1, 2, HEAD) + text[end:]
+
+
 def _inside_words(mark: str, share: float, text: str, chance: random.Random) -> str:
     def cut(word: re.Match[str]) -> str:
         at = chance.randint(3, len(word[0]) - 3)
@@ -82,10 +88,12 @@ FORMS: dict[str, Form] = {
     **{f"line ends as {n} spaces": partial(_line_ends, " " * n) for n in (2, 3, 4)},
     "wrapped": _wrapped,
     "wrapped and double-spaced": partial(_double_spaced, "\n\n"),
+    "wrapped and flattened": partial(_double_spaced, "  "),
     "wrapped, with CR CR LF": partial(_double_spaced, "\r\r\n"),
     "page breaks": partial(_paged, "\n\f"),
     "page breaks with numbers": partial(_paged, "\n\nPage {0} of {1}\n\n"),
     "page breaks with running heads": partial(_paged, "\n\nPage {0} of {1}\n\f{2}\n\n"),
+    "a page break between any two words": partial(_paged_anywhere, "\nPage {0} of {1}\f{2}\n"),
     "hyphenation": partial(_inside_words, "-\n", 0.15),
     "zero-width spaces in words": partial(_inside_words, "\u200b", 0.3),
     "soft hyphens": partial(_inside_words, "\xad", 0.3),

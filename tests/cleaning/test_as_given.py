@@ -96,7 +96,7 @@ def test_a_running_head_is_masked_whole(nlp):
 @pytest.mark.parametrize("style", ["label", "mask", "surrogate"])
 def test_deid_keeps_the_markup(nlp, style, text):
     [hidden] = clinterm.deidentify([text], style=style, seed=7)["text"]
-    assert not any(x in hidden for x in ("Ren&", "Feather", "stone", "rf@", "1958", "Okonkwo"))
+    assert not any(x in hidden for x in ("Ren&", "Feather", "stone", "rf@", "09&#47;11", "Okonkwo"))
     assert [hidden.count(x) for x in "<>\f"] == [text.count(x) for x in "<>\f"]
     assert style != "mask" or hidden == nlp(text).text
 

@@ -90,9 +90,7 @@ def test_a_table_with_no_header_is_refused_without_quoting_it(put, first):
 
 
 @pytest.mark.parametrize("options", [{}, {"text_column": "note"}, {"id_column": "id"}])
-@pytest.mark.parametrize(
-    "first", ["Quill,Odile,Well", "Quill,letter,She has gout.", "Quill,x,Quill"]
-)
+@pytest.mark.parametrize("first", ["Quill,Odile,Well", "Quill,letter,She has gout.", "Quill,x,y"])
 def test_no_message_quotes_a_first_row(put, caplog, first, options):
     caplog.set_level("INFO", "clinterm")
     try:

@@ -9,12 +9,12 @@ from clinterm.text.english import zipf
 
 # Excel writes _x000D_ for a carriage return. The others are HL7's.
 _CODE = re.compile(
-    r"(?P<line>(?:_x000[Dd]_|\\X0D\\)+(?:\r?\n|_x000[Aa]_|\\X0A\\)?|_x000[AaBb]_"
+    r"(?P<line>(?:_x000[Dd]_|\\X0D\\){1,2}(?:\r?\n|_x000[Aa]_|\\X0A\\)?|_x000[AaBb]_"
     r"|\\(?:\.br|\.sp ?\d*|X0D0A|X0A)\\)|_x0009_|_x000[Cc]_|(?<![:\\])\\[TSFR]\\(?![\w.-]+\\)"
 )
 _SIGNS = {"_x0009_": "\t", "_x000C_": "\f", "\\T\\": "&", "\\S\\": "^", "\\F\\": "|", "\\R\\": "~"}
 _BACKSLASHED = re.compile(r"(?<!\S)[^\s\\]*+\\\S*")
-_ESCAPE = re.compile(r"(?:\\\\?r)++\\\\?n|\\\\?[nrtf]")
+_ESCAPE = re.compile(r"(?:\\\\?r){1,2}\\\\?n|\\\\?[nrtf]")
 _PATH = re.compile(r"\\[^\\nrtf\W]|\\[\w-]+\.(?:[a-z]{3}|docx|xlsx|html|jpeg)\b(?!\\)")
 _ROOT = re.compile(r"\W?(?:[A-Z]:\\|\\\\)[a-z]")
 _LETTERS = re.compile("[a-z]+")

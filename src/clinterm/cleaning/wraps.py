@@ -11,9 +11,9 @@ from clinterm.text.lines import ITEM, OPENING, Line, has_stopped, is_unfinished,
 
 _WIDTHS = range(30, 136)  # columns at which systems wrap
 
-_RETURNS = re.compile(r"\r\r+\n")
+_RETURNS = re.compile(r"\r(?<!\r\r)\r++\n")
 _SINGLE = re.compile(r"\n(?<=[^\n\r ]\n)\S|\n(?<=[^\n]\r\n)\S")
-_BLANK_BEFORE_SMALL = re.compile(r"\n[ \r]*\n\s*+(?=[a-z])")
+_BLANK_BEFORE_SMALL = re.compile(r"\n[ \r]{0,9}+\n\s{0,9}+(?=[a-z])")
 _HYPHEN = re.compile(r"-(?<=[^\W_]-)[ \t]*+\r?\n[ \t]*+(?=[^\W_])")
 _LAST_WORD, _FIRST_WORD = re.compile(r"[^\W_]+\Z"), re.compile(r"[^\W_]+")
 _COLUMNS = re.compile(r"\t|\S   ")
