@@ -17,24 +17,11 @@ HTML = (
     "09&#47;11&#47;1958.</p><p>No&nbsp;<i>chest</i> pain. Pulse <b>72</b>&nbsp;bpm.</p>"
 )
 PAGED = "Mrs Feather-\nstone has no sign of\nPage 1 of 2\n\fOkonkwo-Reyes, MRN 5501234\nuveitis."
-PIECES = [
-    *("<p>", "</p>", "<br>", "<td>", "<del>", "</del>", "<!--", "-->", '<a href="x y">', "&nbsp;"),
-    *(
-        "&eacute;",
-        "&amp;",
-        "&#0;",
-        "{\\rtf1 ",
-        "{",
-        "}",
-        "\\par ",
-        "\\'e9",
-        "\\u233?",
-        "\\v ",
-        "\\",
-    ),
-    *("\\n", "_x000D_", "\n", "\r", "\n\n", "\f", "Page 1 of 2", "  ", "   ", " ", "-", "\u200b"),
-    *("\ufb01", "no sign of", "NO", "gout", "Ann Roe", "MRN 123", ".", ":", "12", "Plan:", "\xad"),
-]
+PIECES = (
+    '<p>|</p>|<br>|<td>|<del>|</del>|<!--|-->|<a href="x y">|&nbsp;|&eacute;|&amp;|&#0;|{|}|\\|'
+    "{\\rtf1 |\\par |\\'e9|\\u233?|\\v |\\n|_x000D_|\n|\r|\n\n|\f|Page 1 of 2|  |   | |-|\u200b|"
+    "\ufb01|\xad|no sign of|NO|gout|Ann Roe|MRN 123|.|:|12|Plan:"
+).split("|")
 
 
 @pytest.fixture(scope="module")

@@ -62,6 +62,11 @@ def test_what_the_author_saw(given, seen):
     assert clean(given).text == seen
 
 
+def test_a_finding_that_recurs_at_a_pages_edge_is_kept():
+    text = "Right eye\nNo cells are seen.\fLeft eye\nNo cells are seen.\fPlan: review."
+    assert clean(text).text.split() == text.split()
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -68,7 +68,9 @@ def flattened_lines(text: str) -> Iterator[Edit]:
 
 def _is_plain(run: re.Match[str]) -> bool:
     """Whether one run alone shows that a line has ended."""
-    return len(run[0]) > 2 or bool(OPENING.match(run.string, run.end()))
+    text = run.string
+    is_mixed = ".  " in text and _ONE_SPACE_AFTER_STOP.search(text)
+    return len(run[0]) > 2 or bool(is_mixed or OPENING.match(text, run.end()))
 
 
 def _are_cells(before: str, after: str, width: int) -> bool:

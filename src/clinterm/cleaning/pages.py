@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from clinterm.cleaning.cleaned import Edit, Stretch
 from clinterm.text.lines import ITEM, Line, has_stopped, is_unfinished, lines_of
@@ -21,6 +21,7 @@ _NUMBERED = re.compile(
 _NUMBER = re.compile(rf"{_PAGE}|^\W*\d{{1,3}}(?: ?(?:of|/) ?\d{{1,3}})?\W*$", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[-–(\[ ]*(\d{1,3})(?: of \d{1,3})?[-–)\] ]*")
 _CONTINUED = re.compile(r"(?i)\W*(?:continued|cont'?d|cont)(?: overleaf| (?:on|from) \w+ page)?\W*")
+_SMALL_WORD = re.compile(r"\b[a-z]{4,}")
 _BANNER = re.compile(
     r"\b(?:MRN|DOB|D\.O\.B|NHS|CHI)\b|(?i:^(?:re|name|patient(?: name)?):|^printed\b|confidential"
     r"|hospital (?:no|number)|date of birth|\(cont(?:inued|'?d)\))"
@@ -42,29 +43,24 @@ def page_breaks(text: str) -> Iterator[Edit]:
         return
     running = _running(lines, tops)
 
-    def is_margin(at: int) -> bool:
-        line = lines[at].text
-        return numbered[at] or line in running or bool(_CONTINUED.fullmatch(line))
-
     done = 0
     for page, top in enumerate(tops, 1):
         if top <= done:
             continue
-        first, stop = top, top
-        for widened in (False, True):
-
-            def belongs(at: int, widened: bool = widened, page: int = page) -> bool:
-                return (
-                    is_margin(at)
-                    or _is_number(lines[at], page)
-                    or (widened and _is_head(lines[at]))
-                )
-
-            above = range(top - 1, max(done, top - 2 * _MARGIN) - 1, -1)
-            below = range(top, min(len(lines), top + 2 * _MARGIN))
-            wider = top - len([*takewhile(belongs, above)]), top + len([*takewhile(belongs, below)])
-            if not widened or _is_cut(lines, *wider):
+        near = range(max(done, top - 2 * _MARGIN), min(len(lines), top + 2 * _MARGIN))
+        sure = {
+            at
+            for at in near
+            if numbered[at] or lines[at].text in running or _is_mark(lines[at], page)
+        }
+        first, stop = _around(top, sure)
+        # A head that does not recur, as on a letter's second page, shows by cutting a sentence.
+        banners = sure | {at for at in near if _is_banner(lines[at])}
+        titles = banners | {at for at in near if _is_title(lines[at])}
+        for likely in (titles, banners):
+            if _is_cut(lines, *(wider := _around(top, likely)), plainly=likely is titles):
                 first, stop = wider
+                break
         if first > done and stop < len(lines):  # the first head and the last foot stay
             above_line, below_line = lines[first - 1], lines[stop]
             asides = [x for line in lines[first:stop] for x in _without_number(line)]
@@ -85,32 +81,45 @@ def _running(lines: list[Line], tops: list[int]) -> set[str]:
     return {
         text
         for text, count in pages.items()
-        if count > 1 and text not in inside and 8 <= len(text) <= _LONGEST
-        if text[-1] != ":" and not ITEM.match(text)
+        if count >= max(2, len(tops) / 2) and text not in inside and 8 <= len(text) <= _LONGEST
+        if _BANNER.search(text) or not (text[0].islower() or text[-1] in ".:" or ITEM.match(text))
     }
 
 
-def _is_number(line: Line, page: int) -> bool:
+def _around(top: int, margins: set[int]) -> tuple[int, int]:
+    """The unbroken run of those lines that holds the break above line `top`."""
+    first = stop = top
+    while first - 1 in margins:
+        first -= 1
+    while stop in margins:
+        stop += 1
+    return first, stop
+
+
+def _is_mark(line: Line, page: int) -> bool:
+    """Whether it is the bare number of this page or the next, or says "continued"."""
     bare = _BARE_NUMBER.fullmatch(line.text)
-    return bare is not None and int(bare[1]) in (page, page + 1)
+    return int(bare[1]) in (page, page + 1) if bare else bool(_CONTINUED.fullmatch(line.text))
 
 
-def _is_head(line: Line) -> bool:
-    """Whether a line that does not recur could be a running head."""
-    words = re.findall(r"[^\W\d_]{4,}", line.text)
-    is_title = len(words) > 1 and all(x[0].isupper() for x in words) and ":" not in line.text
-    is_short = len(line.text) <= _LONGEST and not is_unfinished(line.text)
-    return is_short and (bool(_BANNER.search(line.text)) or (is_title and line.text[-1] != "."))
+def _is_banner(line: Line) -> bool:
+    is_short = len(line.text) <= _LONGEST and len(_SMALL_WORD.findall(line.text)) < 4
+    return is_short and bool(_BANNER.search(line.text)) and not is_unfinished(line.text)
 
 
-def _is_cut(lines: list[Line], first: int, stop: int) -> bool:
-    """Whether the lines from `first` to `stop` plainly interrupt a sentence."""
+def _is_title(line: Line) -> bool:
+    text = line.text
+    is_name = " " in text and text[0].isupper() and not _SMALL_WORD.search(text)
+    return is_name and len(text) <= _LONGEST and ":" not in text and text[-1] not in ".,"
+
+
+def _is_cut(lines: list[Line], first: int, stop: int, plainly: bool) -> bool:
+    """Whether the lines from `first` to `stop` interrupt a sentence or a list."""
     if first == 0 or stop == len(lines) or has_stopped(lines[first - 1].text):
         return False
     above, below = lines[first - 1].text, lines[stop].text
-    if all(_BANNER.search(x.text) or _NUMBER.search(x.text) for x in lines[first:stop]):
-        return True
-    return below[0].islower() and (is_unfinished(above) or "." in below)
+    is_after = below[0].islower() and (is_unfinished(above) or "." in below)
+    return not plainly or (is_after and not any(is_unfinished(x.text) for x in lines[first:stop]))
 
 
 def _without_number(line: Line) -> list[Stretch]:

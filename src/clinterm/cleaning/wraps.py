@@ -68,19 +68,17 @@ def _is_full(above: Line, below: Line, width: int) -> bool:
 
 def hard_wraps(text: str) -> Iterator[Edit]:
     """Lines of one paragraph are joined, if the text has one right margin or is in capitals."""
-    rows = text.split("\n")
-    widths = sorted(map(len, rows))
-    # A few lines may pass the margin, as a page's rule or a joined line does.
-    width = widths[-1 - len(widths) // 20]
-    if len(rows) < 2 or (widths[-1] >= 2 * _WIDTHS.stop or width >= _WIDTHS.stop):
+    widths = [*map(len, text.split("\n"))]
+    if len(widths) < 2 or 2 * sum(x for x in widths if x >= _WIDTHS.stop) > len(text):
         return
     lines = lines_of(text)
     pairs = [(a, b) for a, b in pairwise(lines) if text.count("\n", a.end, b.start) == 1]
     cut = [(above, below) for above, below in pairs if _is_cut(above, below)]
     if not cut:
         return
-    width = max(len(above.text) for above, _ in cut)
-    width = max(width, *(len(x.text) for x in lines if len(x.text) <= width + 12))
+    # The margin is near most of the lines that are cut. Others were joined at a page break.
+    usual = sorted(len(above.text) for above, _ in cut)[(len(cut) - 1) // 2]
+    width = max(len(x.text) for x in lines if len(x.text) <= usual + 12)
     full = sum(_is_full(above, below, width - 2) for above, below in cut)
     is_wrapped = width in _WIDTHS and full >= max(2, 0.7 * len(cut))
     joined = -1  # where the line starts that was last joined to the one above
@@ -90,7 +88,8 @@ def hard_wraps(text: str) -> Iterator[Edit]:
         if ITEM.match(below.text) or _HYPHEN.match(text, above.end - 1):
             continue
         goes_on = joined == above.start
-        fits_no_more = is_wrapped and _is_full(above, below, width) and len(above.text) <= width
+        is_full = _is_full(above, below, width) and len(above.text) <= width
+        fits_no_more = is_wrapped and (is_full or _is_cut(above, below))
         if (fits_no_more and not _COLUMNS.search(above.text) and above.text[-1] != ":") or (
             above.text.isupper() and _runs_on_in_capitals(text, above, goes_on)
         ):

@@ -51,7 +51,9 @@ class _Cutting:
         self.has_spaces = any(a[-1:].isspace() or b[:1].isspace() for a, b in joints)
         self.by_count = 5 * inside_words > len(joints) or (len(widths) == 1 and len(joints) > 2)
         has_line_ends = any("\n" in left or "\n" in right for left, right in joints)
-        self.by_line = not has_line_ends and max(widths, default=0) < _LONGEST_LINE
+        widest = max(widths, default=0)
+        are_full = 2 * sum(len(left) > 0.8 * widest for left, _ in joints) > len(joints)
+        self.by_line = not has_line_ends and (widest < _LONGEST_LINE or not are_full)
 
     def whole(self, parts: list[Document]) -> Document:
         if error := next(filter(None, (part.error for part in parts)), None):
@@ -68,7 +70,7 @@ class _Cutting:
         if (self.by_count and self.has_spaces) or _cuts_a_word(left, right):
             return ""
         goes_on = is_unfinished(left.rstrip()) or (right[:1].islower() and "." in right)
-        if self.by_line and not self.by_count and not (goes_on and left and right):
+        if not (left and right) or (self.by_line and not self.by_count and not goes_on):
             return "\n"
         edges = left[-1:] + right[:1]
         if not re.fullmatch(r"[^\s/(-][^\s,.;:)/-]", edges) or re.fullmatch(r"\d\d", edges):
