@@ -55,8 +55,9 @@ def page_breaks(text: str) -> Iterator[Edit]:
         }
         first, stop = _around(top, sure)
         # A head that does not recur, as on a letter's second page, shows by cutting a sentence.
-        banners = sure | {at for at in near if _is_banner(lines[at])}
-        titles = banners | {at for at in near if _is_title(lines[at])}
+        banners = {at for at in near if _is_banner(lines[at])}
+        titles = sure | banners | {at for at in near if at >= top and _is_title(lines[at])}
+        banners = sure | {at for at in banners if at >= top}
         for likely in (titles, banners):
             if _is_cut(lines, *(wider := _around(top, likely)), plainly=likely is titles):
                 first, stop = wider
@@ -110,6 +111,7 @@ def _is_banner(line: Line) -> bool:
 def _is_title(line: Line) -> bool:
     text = line.text
     is_name = " " in text and text[0].isupper() and not _SMALL_WORD.search(text)
+    is_name = is_name and not is_unfinished(text)
     return is_name and len(text) <= _LONGEST and ":" not in text and text[-1] not in ".,"
 
 
@@ -119,7 +121,7 @@ def _is_cut(lines: list[Line], first: int, stop: int, plainly: bool) -> bool:
         return False
     above, below = lines[first - 1].text, lines[stop].text
     is_after = below[0].islower() and (is_unfinished(above) or "." in below)
-    return not plainly or (is_after and not any(is_unfinished(x.text) for x in lines[first:stop]))
+    return is_after or (not plainly and (is_unfinished(above) or above.split()[-1].islower()))
 
 
 def _without_number(line: Line) -> list[Stretch]:

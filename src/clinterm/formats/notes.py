@@ -33,6 +33,7 @@ _COLUMN_WORDS = frozenset(
     "summary comment comments description diagnosis plan impression assessment title subject "
     "specialty visit encounter dialogue question answer reason result".split()
 ).union(*(name.split("_") for name in _TEXT_NAMES))
+_WHOLE = re.compile(r"\d+(?:\.\d*)?(?:[eE]\+?\d\d?)?")
 _SAMPLE = 50  # rows in which to look for the text
 
 
@@ -135,10 +136,10 @@ def _parts(
 
 
 def _line_number(record: Record, column: str, line: int) -> float:
-    try:
-        return float(as_text(record.get(column)).strip() or 0)
-    except ValueError:
-        raise Unreadable(f"line {line} has no number under {column!r}") from None
+    cell = as_text(record.get(column)).strip() or "0"
+    if not _WHOLE.fullmatch(cell):
+        raise Unreadable(f"line {line} has no number under {column!r}")
+    return float(cell)
 
 
 def _document(
@@ -207,8 +208,8 @@ def _line_column(sample: list[Record], names: list[str], has_note_id: bool) -> s
     for name in names if "spans" not in names else ():
         key = column_key(str(name))
         if _LINE_NAME.fullmatch(key) or (has_note_id and _SEQUENCE_NAME.fullmatch(key)):
-            numbers = [as_text(record.get(name)).strip() for record in sample]
-            if any(numbers) and all(re.fullmatch(r"(\d+(\.0)?)?", each) for each in numbers):
+            cells = [*filter(None, (as_text(record.get(name)).strip() for record in sample))]
+            if 2 * sum(bool(_WHOLE.fullmatch(cell)) for cell in cells) > len(cells):
                 return name
     return None
 

@@ -18,6 +18,10 @@ Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 # What a spreadsheet would take for a formula. It is written after an apostrophe, and read without.
 FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]*\Z))")
+_BARRED_HEADER = re.compile(  # with a column of ids, and one of notes
+    rb'(?i)(?=.*(?:\b|_)id\b)(?=.*(?:text|notes?|letter|report|body|narrative)"? ?(?:\||$))'
+    rb'[\w" ]{1,40}(?:\|[\w" ]{1,40})+\|?'
+)
 
 
 def as_text(value: Any) -> str:
@@ -121,3 +125,14 @@ def parquet_rows(file: File) -> Iterator[Row]:
             yield from enumerate([*map(as_text, row)] for row in rows)
     except (pyarrow.ArrowException, UnicodeDecodeError, OverflowError) as error:
         raise Unreadable("it is not Parquet, or is damaged") from error
+
+
+def is_bar_delimited(head: bytes) -> bool:
+    """Whether a text file opens as a table of notes: any titles, a header, then rows with bars."""
+    lines = [*filter(bytes.strip, head.splitlines())]
+    for at, line in enumerate(lines[:6]):
+        if _BARRED_HEADER.fullmatch(line):
+            rows = lines[at + 1 :]
+            barred = sum(row.count(b"|") >= line.count(b"|") for row in rows)
+            return at == 0 or 5 * barred > 4 * len(rows)
+    return False
