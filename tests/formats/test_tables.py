@@ -113,7 +113,9 @@ def test_a_stray_byte_costs_at_most_itself(put):
     assert pairs(put("a.csv", table)) == [("1", "Café"), ("2", "37°C")]
 
 
-@pytest.mark.parametrize("header", ["NOTE_ID|WARD|NOTE_TEXT", "id | ward | note", "Ward B\n\nid|ward|text"])
+@pytest.mark.parametrize(
+    "header", ["NOTE_ID|WARD|NOTE_TEXT", "id | ward | note", "Ward B\n\nid|ward|text"]
+)
 def test_a_bar_delimited_export_named_txt(put, header):
     assert pairs(put("a.txt", f"{header}\n7|B|No gout, no rash\n")) == [("7", "No gout, no rash")]
 

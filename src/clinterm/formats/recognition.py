@@ -6,15 +6,14 @@ from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, Format
 from clinterm.formats.files import File
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
+from clinterm.formats.rows import is_bar_delimited
 
 _SIGNS = re.compile(
     rb'(?P<pubtator>[^\s|]+\|t\|)|(?P<conll>-DOCSTART-)|(?P<jsonl>\{.*\}[ \t]*[\r\n]+\s*\{")'
     rb'|(?P<json>(\[\s*)?\{\s*"[^"\n]*"\s*:)|(?P<bioc>(<[?!][^>]*>\s*)*<collection)'
     rb'|(?P<csv>(?i:(?=[^\r\n]*[,;\t|])(?:[\w" -]{0,30}[,;\t|])*'
     rb' ?"?(?:(?:note|letter|report|document|free|full)[_ ]?)?text"? ?'
-    rb'(?:[,;\t|][\w" -]{1,30})*\|?[\r\n]'
-    rb"|(?=[\w |]*\b(?:\w+_)?id\b)(?=[\w |]*\b(?:notes?|letter|report|body|narrative) ?[|\r\n])"
-    rb"[\w ]+(?:\|[\w ]+)+\|?[\r\n]))"
+    rb'(?:[,;\t|][\w" -]{1,30})*\|?[\r\n]))'
     rb"|(?P<parquet>PAR1)|(?P<pdf>%PDF-)|(?P<rtf>\{\\rtf)|(?P<word>PK\x03\x04|\xd0\xcf\x11\xe0)"
 )
 _TAGGED_TOKEN = re.compile(rb"\s(O|[BIESLU](-\S+)?)\s*$")
@@ -30,6 +29,8 @@ def recognise(file: File, reading: Reading) -> Format:
     head = file.head().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if sign := _SIGNS.match(head):
         return FORMATS[str(sign.lastgroup)]
+    if b"|" in head and is_bar_delimited(head):
+        return FORMATS["csv"]
     if _is_conll(head):
         return FORMATS["conll"]
     if by_name is FORMATS["tsv"] or (reading.text_column and file.alone):
