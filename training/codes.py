@@ -10,10 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from clinterm.terminology.files import LOOKED_UP, written
-
 from clinterm.lexicon.normalising import exact
 from clinterm.terminology.concept import Concept, reached
+from clinterm.terminology.files import LOOKED_UP, written
 from training.code_tables import Row, Tables
 
 # The main code is the first that a concept has of these.
