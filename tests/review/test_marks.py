@@ -110,6 +110,17 @@ def test_a_hidden_word_leaves_every_column():
     assert (pulse.values, pulse.mine, pulse.size) == (values[1:], ["a", "per *******"], 3)
 
 
+def test_a_name_that_is_also_a_word_leaves_only_the_columns_that_took_it_as_a_name():
+    letters = [
+        Document(
+            "a", "The Finch test (FT) was done.", [Span(16, 18, "test", concept="finch test")]
+        ),
+        Document("b", "Finch has finch lung.", [Span(10, 20, "problem", concept="finch lung")]),
+    ]
+    hidden = marking("Finch").hidden_in(Tagged.from_documents(letters))
+    assert hidden.mentions["concept"] == ["***** test", "finch lung"]
+
+
 def test_a_word_that_only_a_column_holds_is_hidden_and_other_batches_are_untouched():
     tagged = Tagged.from_documents([Document("a", "HTN", [Span(0, 3, "x", name="Treloar's")])])
     assert marking("Treloar").hidden_in(tagged).mentions["name"] == ["*******'s"]

@@ -27,7 +27,7 @@ def wordings(tagged: Tagged) -> set[str]:
     return found
 
 
-def censored(tagged: Tagged, texts: list[str], hide: Hide) -> Tagged:
+def censored(tagged: Tagged, texts: list[str], hide: Hide, hide_in_any_case: Hide) -> Tagged:
     """`texts` are the documents' with more masks, and `hide` masks the batch's `wordings`."""
     before = [each.text for each in tagged.documents]
     if texts == before and hide is str:
@@ -37,16 +37,10 @@ def censored(tagged: Tagged, texts: list[str], hide: Hide) -> Tagged:
     starts, ends, worded = columns["start"], columns["end"], _worded(tagged)
     kept: list[int] = []
     for old, new, (_, rows) in zip(before, texts, tagged.by_document(), strict=True):
-        if old == new and not hidden:
-            kept += range(rows.start, rows.stop)
-            continue
-        for name in worded:
-            _censor_column(columns, name, rows, old, new, hidden)
-        kept += [
-            row
-            for row in range(rows.start, rows.stop)
-            if old[starts[row] : ends[row]] == new[starts[row] : ends[row]]
-        ]
+        censor = _Censor(old, new, hidden, hide_in_any_case)
+        for name in worded if old != new or hidden else ():
+            censor.column(columns, name, rows)
+        kept += [x for x in range(rows.start, rows.stop) if censor.spares(starts[x], ends[x])]
     for name, column in tagged.mentions.columns.items():
         cells = [columns[name][row] for row in kept]
         is_array = isinstance(column, np.ndarray) and None not in cells
@@ -71,33 +65,37 @@ def _strings(value: Any) -> Iterator[str]:
             yield from _strings(each)
 
 
-def _censor_column(
-    columns: dict[str, Any], name: str, rows: slice, old: str, new: str, hidden: dict[str, str]
-) -> None:
-    """In the rows of one document, whose text was `old` and is `new`."""
+class _Censor:
+    """For the mentions of one document, whose text was `old` and is `new`."""
 
-    def is_clear(start: int, end: int) -> bool:
-        return old[start:end] == new[start:end]
+    def __init__(self, old: str, new: str, hidden: dict[str, str], hide_in_any_case: Hide) -> None:
+        self._old, self._new, self._lower = old, new, new.lower() if old != new else None
+        self._hidden, self._hide_in_any_case = hidden, hide_in_any_case
 
-    def censor(value: Any) -> Any:
+    def spares(self, start: int, end: int) -> bool:
+        return self._old[start:end] == self._new[start:end]
+
+    def column(self, columns: dict[str, Any], name: str, rows: slice) -> None:
+        for row, cell in enumerate(columns[name][rows], rows.start):
+            if cell and name == "values":  # a masked result would keep its number: it goes whole
+                cell = columns[name][row] = [x for x in cell if self.spares(x["start"], x["end"])]
+            if cell and (masked := self._cell(cell)) != cell:
+                columns[name][row] = masked
+                for derived in columns.keys() & _DERIVED.get(name, ()):
+                    columns[derived][row] = None
+
+    def _cell(self, value: Any) -> Any:
         if isinstance(value, list):
-            return list(map(censor, value))
+            return list(map(self._cell, value))
         if isinstance(value, dict):
-            return {key: censor(each) for key, each in value.items()}
+            return {key: self._cell(each) for key, each in value.items()}
         if not isinstance(value, str):
             return value
-        if old != new and (at := old.find(value)) >= 0 and value not in new:
-            return new[at : at + len(value)]  # it may quote only a part of a marked phrase
-        return hidden.get(value, value)
-
-    for row, cell in enumerate(columns[name][rows], rows.start):
-        if cell and name == "values":  # a masked result would keep its number, so it goes whole
-            cell = [each for each in cell if is_clear(each["start"], each["end"])]
-            columns[name][row] = cell
-        if cell and (masked := censor(cell)) != cell:
-            columns[name][row] = masked
-            for derived in columns.keys() & _DERIVED.get(name, ()):
-                columns[derived][row] = None
+        if self._lower is None or value.lower() in self._lower:
+            return self._hidden.get(value, value)
+        if (at := self._old.find(value)) >= 0:
+            return self._new[at : at + len(value)]  # it may quote only a part of a marked phrase
+        return self._hide_in_any_case(value)  # a concept has a name's words in lower case
 
 
 def _document(document: Document, text: str, hidden: dict[str, str]) -> Document:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from itertools import chain, islice
 from typing import NamedTuple
@@ -49,7 +49,7 @@ class Marks:
 
     def hide(self, text: str) -> str:
         """The text, as long as it was, with a mask over each marked identifier."""
-        return self.hider([text])(text)
+        return text if self._innocent.issuperset(text.split()) else self.hider([text])(text)
 
     def hider(self, texts: Iterable[str]) -> Callable[[str], str]:
         """`hide` for those texts alone. It is much faster on many, as each word is hashed once."""
@@ -89,7 +89,8 @@ class Marks:
         if not self.marks:
             return tagged
         texts = self.hidden_in_letters([each.text for each in tagged.documents])
-        return censored(tagged, texts, self.hider(wordings(tagged)))
+        in_any_case = replace(self, marks=[each._replace(capital=False) for each in self.marks])
+        return censored(tagged, texts, self.hider(wordings(tagged)), in_any_case.hide)
 
     def hidden_in_ranking(self, ranking: Ranking) -> Ranking:
         long_forms = filter(None, ranking.long_forms)
