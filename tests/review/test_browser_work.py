@@ -146,12 +146,11 @@ def test_while_the_server_is_down_the_page_shows_only_what_is_stored(page, site,
     expect(tab.find("#reviewer")).to_have_text("Ann")
 
 
-def test_the_page_says_when_it_is_waiting(page, site):
-    tab, held = Tab(page, site.link), []
-    page.route("**/api/votes*", lambda route: held.append(route))
-    tab.press("y")
-    expect(tab.find("#waiting")).to_be_visible()
-    held[0].continue_()
+def test_the_page_says_when_it_is_waiting(page, site, desk):
+    tab = Tab(page, site.link)
+    with desk.session.voting.casting():
+        tab.press("y")
+        expect(tab.find("#waiting")).to_be_visible()
     expect(tab.status).to_contain_text("Saved")
     expect(tab.find("#waiting")).to_be_hidden()
 

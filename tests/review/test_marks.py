@@ -43,6 +43,13 @@ def test_a_mark_hides_its_words_however_they_are_written(marked, text, hidden):
     assert marking(marked).hide(text) == hidden
 
 
+def test_a_mark_is_found_behind_markup():
+    given = "<p>Seen by Ren&eacute;e, and by Re<b>n</b>ee.</p>"
+    assert (
+        marking("Renée").hide_letter(given) == "<p>Seen by ************, and by **<b>*</b>**.</p>"
+    )
+
+
 def test_hiding_keeps_the_length_and_leaves_no_whole_word():
     marks, draw = marking("Treloar"), random.Random(0)
     pieces = ["Treloar", " ", "\r\n", "é", "\u0301", "😀", "7", "*", "A", "a", "_", "\0"]
