@@ -24,7 +24,7 @@ def test_from_run_to_tagging_with_the_retrained_model(page, server, results, tmp
     expect(tab.find("tbody th")).to_contain_text([seen["Bo"][1]])
 
     tab.open_letter(1)
-    assert "<b onclick=alert(1)>" in page.inner_text(".letter")
+    assert "<svg onload=alert(1)>" in page.inner_text(".letter")
     for _ in range(tab.find(".letter mark").count()):
         tab.press("j Delete")
     expect(tab.find(".letter mark")).to_have_count(0)
