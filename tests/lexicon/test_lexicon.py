@@ -8,7 +8,6 @@ from clinterm.base import archive
 from clinterm.base.cache import cached
 from clinterm.cli import main
 from clinterm.lexicon.builtin import builtin
-from clinterm.lexicon.frozen import packaged
 from clinterm.lexicon.lexicon import FORMAT, KIND, Lexicon
 from clinterm.lexicon.loading import load
 from clinterm.text.corpus import Corpus
@@ -27,13 +26,9 @@ def test_the_builtin_lexicon_has_no_everyday_synonyms():
     assert builtin().exact.find(junk).max() == -1
 
 
-def test_the_builtin_mesh_codes_are_meshs(data):
-    rows = (data / "vocabularies" / "mesh.tsv").read_text("utf-8").splitlines()
-    codes = {name: f"MESH:{code}" for code, name, *_ in (row.split("\t") for row in rows)}
-    given = {each.name: each.code for each in packaged.diseases() if each.code}
-    shared = given.keys() & codes.keys()
-    assert len(shared) > 3500
-    assert [name for name in shared if given[name] != codes[name]] == []
+def test_the_packaged_names_give_no_codes():
+    assert len(builtin()) > 50_000
+    assert builtin().code_count == 0
 
 
 def test_a_saved_lexicon_is_the_same_and_pickles_by_its_path(write, tmp_path):
@@ -46,7 +41,7 @@ def test_a_saved_lexicon_is_the_same_and_pickles_by_its_path(write, tmp_path):
 
 def test_a_cut_off_or_inconsistent_lexicon_is_refused(write, tmp_path):
     path = tmp_path / "L"
-    clinterm.build_lexicon(write("a.csv", "term,code", "anterior uveitis,1", "gout,2"), path)
+    clinterm.build_lexicon(write("a.csv", "term,code,parent", "iritis,1,2", "uveitis,2,"), path)
     meta, arrays = archive.load(path, KIND, FORMAT)
     other = tmp_path / "other"
     other.write_bytes(path.read_bytes()[:-200])
@@ -91,5 +86,5 @@ def test_build_and_lookup_commands(write, tmp_path, capsys):
     assert main(["lexicon", "build", str(source), "-o", str(source)]) == 2
     assert main(["lexicon", "build", str(source), "-o", str(output)]) == 0
     assert main(["lexicon", "lookup", "uveitis", "--lexicon", str(output)]) == 0
-    assert capsys.readouterr().out.splitlines()[1].split()[1:4] == ["U1", "anterior", "uveitis"]
+    assert capsys.readouterr().out.split()[1:4] == ["anterior", "uveitis", "U1"]
     assert main(["lexicon", "lookup", "gout", "--lexicon", str(tmp_path / "missing")]) == 1

@@ -11,10 +11,11 @@ from clinterm.base.table import Table
 from clinterm.formats.outputs import refuse_overwriting
 from clinterm.formats.reading import Reading
 from clinterm.lexicon.lexicon import Lexicon
-from clinterm.lexicon.loading import Given, compile_sources
+from clinterm.lexicon.loading import BUILTIN, Given, compile_sources
 from clinterm.lexicon.sources.choice import Choice
 from clinterm.linking.linker import Link, Linker
 from clinterm.pipeline.options import Pathlike, several
+from clinterm.terminology.core import as_lexicon
 
 _LOOKED_UP = ("score", "code", "name", "label", "codes", "ingredients", "parents", "children")
 
@@ -42,6 +43,7 @@ def build_lexicon(
     refuse_overwriting(output, [Path(each) for each in given if isinstance(each, str | Path)])
     renaming = Reading(labels=labels).renaming
     choice = Choice(_split(languages), _split(vocabularies), _split(types), renaming)
+    given = [as_lexicon() if isinstance(x, str) and x == BUILTIN else x for x in given]
     return _saved(compile_sources(given, choice), output)
 
 

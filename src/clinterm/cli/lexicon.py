@@ -1,8 +1,11 @@
 """`clinterm lexicon build`, `crawl`, `download` and `lookup`."""
 
+import textwrap
 from typing import Any
 
 from clinterm.cli import options
+
+_SHOWN = 20  # children of a concept
 
 
 def declare(commands: options.Commands) -> None:
@@ -55,7 +58,9 @@ def _download(actions: options.Commands) -> None:
 
 
 def _lookup(actions: options.Commands) -> None:
-    parser = options.command(actions, "lookup", "show the concepts nearest to a text", _show)
+    parser = options.command(
+        actions, "lookup", "show a phrase's concept, codes and hierarchy", _show
+    )
     parser.add_argument("text", metavar="TEXT")
     options.add_lexicons(parser)
     parser.add_argument(
@@ -68,11 +73,16 @@ def _show(**given: Any) -> None:
     if not len(table):
         print("Nothing in the lexicon is like it.")
         return
-    columns = [
-        [name, *(f"{x:.3f}" if name == "score" else x or "" for x in table[name])]
-        for name in table.columns
-        if any(table[name])
-    ]
-    widths = [max(map(len, column)) for column in columns]
-    for row in zip(*columns, strict=True):
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    for at, row in enumerate(zip(*(table[name] for name in table.columns), strict=True)):
+        score, code, name, label, *lists = row
+        print(f"{score:.3f}  {name}", *filter(None, [label and f"({label})", code]))
+        # The nearest concept is shown in full, and the others only if they are as near.
+        for heading, names in zip(list(table.columns)[4:], lists, strict=True):
+            if names and (not at or score == table["score"][0]):
+                print(_listed(heading, names.split("|")))
+
+
+def _listed(heading: str, names: list[str]) -> str:
+    more = [f"and {len(names) - _SHOWN} more"] * (len(names) > _SHOWN)
+    text = f"{heading}: {'; '.join([*names[:_SHOWN], *more])}"
+    return textwrap.fill(text, 100, initial_indent=" " * 7, subsequent_indent=" " * 9)

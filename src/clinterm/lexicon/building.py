@@ -51,7 +51,7 @@ class _Gathered:
             is_named = not code and (parents or name not in ("", term))
             concept = codes.setdefault(_NAMED + (name or term) if is_named else code, len(codes))
             if parents and parents not in self.parents.get(concept, ()):
-                self.parents[concept] = self.parents.get(concept, ()) + (parents,)
+                self.parents[concept] = (*self.parents.get(concept, ()), parents)
             name_rank = 2 * first_rank if name else 2 * rank + 1
             if concept == len(names):
                 names.append(name or term)

@@ -1,6 +1,6 @@
-"""The built-in lexicon, which linking and the medical filter use.
+"""The feature lexicon's names as a `Lexicon`, for telling medical words from others.
 
-Trained models never read it, so it may change from release to release. They read `frozen`.
+It has no codes: those come from the terminology alone.
 """
 
 import functools
@@ -13,7 +13,7 @@ from clinterm.lexicon.entries import rules_stamp
 from clinterm.lexicon.frozen.compiled import sources_stamp
 from clinterm.lexicon.lexicon import FORMAT, Lexicon
 
-_REVISION = 7  # of the code that compiles: raise it to have cached lexicons compiled again
+_REVISION = 8  # of the code that compiles: raise it to have cached lexicons compiled again
 
 
 @functools.cache
@@ -31,4 +31,4 @@ def _compile(path: Path) -> None:
     from clinterm.lexicon.frozen.names import sources
 
     log.info("Compiling the built-in lexicon; this is done once.")
-    build(sources()).save(path)
+    build([x._replace(code="", name="", parents="") for x in each] for each in sources()).save(path)

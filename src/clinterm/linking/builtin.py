@@ -1,4 +1,4 @@
-"""Linking to the built-in terminology: the senses that a wording may have, whatever its document."""
+"""Linking to the built-in terminology: the senses that a wording may have, in any document."""
 
 import functools
 from collections.abc import Iterator

@@ -27,10 +27,11 @@ _MEASURED = re.compile(r"(?i)(?:an? |the |his |her )?(\S+(?: \S+)??)(?= (?:of |a
 # These hold a second mention, of a drug or a habit.
 _INNER = re.compile(
     r"(?i)(?:\w+ )?(?:allerg\w+|intoleran\w+|reactions?) (?:to|of) (.+)"
-    r"|(?:an? |his |her )?(.+) (?:allergy|allergies|intolerance)|(smoking|tobacco) cessation.*"
+    r"|(?:an? |his |her )?(.+) (?:allergy|allergies|intolerance)|(?P<habit>smoking|tobacco) cessation.*"
 )
 
 _Row = tuple[int, int, str, float]  # a mention's start, end, label and confidence
+_Piece = tuple[int, int, str]  # the offsets of a mention within another, and its label
 
 
 def corrected(corpus: Corpus, spans: Spans) -> Spans:
@@ -89,49 +90,58 @@ def _lengthen(
 
 
 @functools.lru_cache(1 << 16)
-def _pieces(text: str, label: str) -> tuple[tuple[int, int, str], ...]:
-    """The mentions that a mention is, each with its label, by their offsets within it."""
+def _pieces(text: str, label: str) -> list[_Piece]:
+    """The mentions that a mention is."""
     if len(text) > _LONGEST:
-        return ((0, len(text), label),)
+        return [(0, len(text), label)]
     whole = _reading(text, label)
     if label == "problem" and not whole and (named := _MEASURED.match(text)):
-        if VALUE.match(text, named.end()) and known(named[1]).measured:  # "a sodium of 135"
-            return ((0, named.end(), "test"),)
-    if (inner := _INNER.fullmatch(text)) and (at := inner.lastindex):
-        found = _reading(inner[at], "problem" if at == 3 else "treatment")
-        concept = core().get(found.sense.concept) if found else None
-        if concept and concept.category in ("drug", "habit") and concept.name not in lists().vague:
-            return (0, len(text), label), (*inner.span(at), concept.label)
-    joints = [found.span() for found in _JOINT.finditer(text)]
-    if not joints or (whole and whole.score > BROADER and not _is_sum(text, whole)):
-        is_sure = whole and len(builtin_linker().readings(text, label)) == 1
-        return ((0, len(text), whole.sense.label if whole and is_sure else label),)
-    pieces: list[tuple[int, int, Reading]] = []
-    start, edges = 0, [0, *(edge for joint in joints for edge in joint), len(text)]
-    for at in range(0, len(edges), 2):
-        end = edges[at + 1]
-        if pieces and (joined := _reading(text[pieces[-1][0] : end], label)):
-            if joined.sense.concept != pieces[-1][2].sense.concept and joined.score > BROADER:
-                pieces[-1] = (pieces[-1][0], end, joined)  # "diabetes, type 2"
-                start = edges[min(at + 2, len(edges) - 1)]
-                continue
-        reading = _reading(text[edges[at] : end], label)
-        if reading and reading.sense.label != label:
-            reading = None
-        if reading and not (pieces and reading.sense.concept == pieces[-1][2].sense.concept):
-            pieces.append((start, end, reading))
-        elif pieces:
-            pieces[-1] = (pieces[-1][0], end, pieces[-1][2])
-        else:
-            continue  # "chest and", in "chest and neck pain", stays with what follows
-        start = edges[min(at + 2, len(edges) - 1)]
+        is_result = VALUE.match(text, named.end()) and known(named[1]).measured
+        if is_result:  # "a sodium of 135"
+            return [(0, named.end(), "test")]
+    is_sure = whole and len(builtin_linker().readings(text, label)) == 1
+    itself = (0, len(text), whole.sense.label if whole and is_sure else label)
+    if " " in text and (inner := _inner(text)):
+        return [itself, inner] if whole else [inner]
+    if whole and whole.score > BROADER and not _is_sum(text, whole):
+        return [itself]
+    parts = _conjuncts(text, label) if _JOINT.search(text) else []
     # A name may run across the joint: "suction dilation and curettage".
-    concepts = [reading.sense.concept for *_, reading in pieces]
-    if len(pieces) < 2 or (
-        whole and whole.score <= BROADER and whole.sense.concept not in concepts
-    ):
-        return ((0, len(text), label),)
-    return tuple((start, end, label) for start, end, _ in pieces)
+    is_across = (
+        whole and whole.score <= BROADER and whole.sense.concept not in [x[2] for x in parts]
+    )
+    return [itself] if len(parts) < 2 or is_across else [(a, b, label) for a, b, _ in parts]
+
+
+def _inner(text: str) -> _Piece | None:
+    if not (inner := _INNER.fullmatch(text)) or not (at := inner.lastindex):
+        return None
+    found = _reading(inner[at], "problem" if inner["habit"] else "treatment")
+    concept = core().get(found.sense.concept) if found else None
+    if concept and concept.category in ("drug", "habit") and concept.name not in lists().vague:
+        return (*inner.span(at), concept.label)
+    return None
+
+
+def _conjuncts(text: str, label: str) -> list[tuple[int, int, str]]:
+    """The stretches between joints, each with its concept. One that has none joins a neighbour."""
+    edges = [0, *(edge for joint in _JOINT.finditer(text) for edge in joint.span()), len(text)]
+    parts: list[tuple[int, int, str]] = []
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        reading = _reading(text[start:end], label)
+        concept = reading.sense.concept if reading and reading.sense.label == label else None
+        if not parts:
+            parts += [(0, end, concept)] if concept else []
+            continue
+        first, _, last = parts[-1]
+        joined = _reading(text[first:end], label)
+        if joined and joined.score > BROADER and joined.sense.concept != last:  # "diabetes, type 2"
+            parts[-1] = first, end, joined.sense.concept
+        elif concept and concept != last:
+            parts.append((start, end, concept))
+        else:
+            parts[-1] = first, end, last
+    return parts
 
 
 def _reading(text: str, label: str) -> Reading | None:

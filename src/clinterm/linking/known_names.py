@@ -24,7 +24,7 @@ VALUE = re.compile(rf"(?i)[ \t]*(?:(?:{_FILLERS})[ \t]*){{0,3}}[<>-]?\d(?!\d*\.\
 _DOSE = re.compile(r"(?i)[ \t]*[\d.,]+ ?(?:mg|mcg|g|meq|mmol|units?|iu|ml)\b(?! ?/)")
 _BROKEN = re.compile(r"[.;:()\[\]\n\t]|,(?! ?(?:type|stage|grade)\b)| [-/] |  ", re.IGNORECASE)
 _NO_NOUNS = ("ic", "al", "ed", "ive", "ous", "ar", "ing", "ly", "ant", "ent", "logy")
-_NEAR = 8  # tokens, within which a cue shows a habit
+_NEAR = 8  # tokens, within which a cue must stand
 _SHORTEST_ACRONYM = 3
 _EVERYDAY = 3.3  # a Zipf frequency: a commoner word is often used in passing
 
@@ -32,8 +32,8 @@ _EVERYDAY = 3.3  # a Zipf frequency: a commoner word is often used in passing
 class Known(NamedTuple):
     """What a wording may be, wherever it stands."""
 
-    label: str | None  # if it has one sense, which needs no cue
-    is_safe: bool  # whether that sense makes it a mention anywhere
+    label: str | None  # if all its senses have one label, and one of them needs no cue
+    safe: list[Reading]  # those that make it a mention, if their cues are near
     habits: list[Reading]
     measured: list[Reading]  # its senses as a test that gives a number
 
@@ -53,12 +53,15 @@ def known(text: str) -> Known:
     pairs = [(x, concept) for x, concept in zip(readings, concepts, strict=True) if concept]
     habits = [x for x, concept in pairs if concept.category == "habit" and _is_habit(concept.name)]
     measured = [x for x, concept in pairs if concept.unit and _may_be_test(text, x)]
-    if len(pairs) != 1 or readings[0].sense.cues or readings[0].sense.concept in lists().vague:
-        return Known(None, False, habits, measured)
-    reading, concept = pairs[0]
-    is_sought = not lists().sought.isdisjoint(core().ancestors(concept.name))
-    is_safe = is_sought and _is_safe(text, reading, concept)
-    return Known(concept.label, is_safe, habits, measured)
+    if len(senses) != 1 or not pairs or readings[-1].sense.concept in lists().vague:
+        return Known(None, [], habits, measured)
+    safe = [
+        reading
+        for reading, concept in pairs
+        if _is_safe(text, reading, concept)
+        and not lists().sought.isdisjoint(core().ancestors(concept.name))
+    ]
+    return Known(None if readings[-1].sense.cues else pairs[0][1].label, safe, habits, measured)
 
 
 def _may_be_test(text: str, reading: Reading) -> bool:
@@ -113,8 +116,12 @@ def missed(corpus: Corpus, firsts: Array, stops: Array) -> list[Found]:
                 habits.add(said)
         elif name.measured and _has_value(corpus, first, stop, name):
             found.append(Found(first, stop, "test"))
-        elif name.label and name.is_safe and _stands_alone(corpus, first, stop, text):
-            found.append(Found(first, stop, name.label))
+        elif (
+            name.safe
+            and _stands_alone(corpus, first, stop, text)
+            and (reading := chosen(name.safe, corpus, first, stop, _NEAR))
+        ):
+            found.append(Found(first, stop, reading.sense.label))
     return found
 
 

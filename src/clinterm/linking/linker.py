@@ -90,7 +90,7 @@ class Linker:
             senses = [each.sense for each in self._builtin.named(phrase[:_LONGEST])]
             senses.sort(key=lambda each: (each.concept.lower() != phrase.lower(), bool(each.cues)))
             found += (self._concept(each.concept) for each in senses)
-        return list({each.name: each for each in found if each}.values())
+        return list({(each.name, each.code): each for each in found if each}.values())
 
     def nearest(self, text: str, count: int = 5) -> list[Link]:
         """The concepts that are most like a text, whatever the threshold, the best first."""

@@ -14,6 +14,7 @@ from clinterm.terminology import long_tail
 from clinterm.terminology.concept import Concept, Terminology
 from clinterm.terminology.files import FOLDER
 from clinterm.terminology.heads import Heads
+from clinterm.terminology.names import OBLIQUE
 from clinterm.terminology.stored import Stored
 from clinterm.terminology.words import words_of
 
@@ -60,9 +61,10 @@ def _compile_lexicon(path: Path) -> None:
     names = stored().names
     senses = sorted((x for key in names.rows for x in names.senses(key)), key=lambda x: x.rank)
     entries = (
-        Entry(sense.text, concept.code or "", concept.name, concept.label, rank=sense.rank)
-        for sense in senses
-        if (concept := core().get(sense.concept))
+        # As a row of a user's table would, it names the concept of ours that it is a synonym of.
+        Entry(x.text, concept.code or "", x.concept, x.label, rank=x.rank, parents=x.concept)
+        for x in senses
+        if not x.cues and x.rank != OBLIQUE and (concept := core().get(x.concept))
     )
     build([entries]).save(path)
 

@@ -41,7 +41,7 @@ class LexiconConcepts:
         return []
 
     def _of_entries(self, entries: tuple[int, ...]) -> Concept:
-        """The concept of an entry. Several, as "breast and ovarian cancer" has, are joined by `|`."""
+        """The concept of an entry. Those of "breast and ovarian cancer" are joined by `|`."""
         concepts = list({x.name: x for x in map(self._of_entry, entries)}.values())
         if len(concepts) == 1:
             return concepts[0]

@@ -1,7 +1,7 @@
 """The long tail: the terms of HPO and ICD-10-CM that the core lacks, hung beneath it.
 
 A term that shares a code or a name with a core concept is that concept, and only adds synonyms.
-The core's own parents are never changed: ICD files "glaucoma suspect" under glaucoma, and we do not.
+The core's own parents are never changed: ICD files "glaucoma suspect" under glaucoma; we do not.
 """
 
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from clinterm.base.cache import package_file
 from clinterm.terminology.concept import Concept, Terminology
-from clinterm.terminology.heads import Heads
+from clinterm.terminology.heads import BROADER, Heads
 from clinterm.terminology.names import DERIVED, TAIL_NAME, TAIL_SYNONYM, Names, Sense, sense_of
 from clinterm.terminology.words import words_of
 from clinterm.text.english import dictionary_form, is_ordinary
@@ -122,6 +122,8 @@ class LongTail:
         if self.core.get(name) or name in self.concepts:  # a test or a treatment has this name
             return None
         kinds = heads.readings(words_of(name), "problem")[-1:]
+        if term.is_broader and kinds and kinds[0].score > BROADER:  # it only adds a modifier
+            return None
         parents = [*(x.sense.concept for x in kinds if not x.sense.cues), *above]
         self.concepts[name] = Concept(
             name,

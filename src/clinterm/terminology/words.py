@@ -176,7 +176,7 @@ def _key(base: str) -> int:
 
 
 def core_words(text: str) -> str:
-    """A phrase without the articles, sides and grades around it, and with its last word singular."""
+    """A phrase without the articles, sides and grades around it, its last word singular."""
     tokens = text.split()
     telling = [
         at

@@ -1,8 +1,9 @@
 """MeSH, as the NLM's XML or as a table, and MEDIC, the diseases of MeSH and OMIM."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from clinterm.base.errors import ClintermError
@@ -15,15 +16,33 @@ from clinterm.lexicon.sources.rows import malformed
 _CLASSES = {"1": "compound", "2": "therapy", "3": "disease", "4": "organism"}
 
 
-def _heading(code: str, name: str, synonyms: Iterable[str], kind: str) -> Iterator[Entry]:
-    label = label_of(kind)
-    yield Entry(natural_order(name), code, name, label, kind, rank=PREFERRED)
-    for synonym in filter(None, synonyms):
-        yield Entry(natural_order(synonym), code, name, label, kind, rank=SYNONYM)
+class _Heading(NamedTuple):
+    code: str
+    name: str
+    synonyms: list[str]
+    kind: str
+    tree_numbers: Sequence[str] = ()
+    parents: Sequence[str] = ()  # besides those that its tree numbers give
+
+
+def _entries(headings: Iterable[_Heading]) -> Iterator[Entry]:
+    """A heading's parents are those whose tree numbers its own continue."""
+    headings = list(headings)
+    at = {number: each.code for each in headings for number in each.tree_numbers if number}
+    for code, name, synonyms, kind, numbers, parents in headings:
+        above = filter(None, [*parents, *(at.get(each.rpartition(".")[0]) for each in numbers)])
+        entry = Entry(natural_order(name), code, name, label_of(kind), kind, rank=PREFERRED)
+        yield entry._replace(parents="|".join(dict.fromkeys(above)))
+        for synonym in filter(None, synonyms):
+            yield entry._replace(term=natural_order(synonym), rank=SYNONYM)
 
 
 def read_mesh_xml(path: Path) -> Iterator[Entry]:
     """Descriptors (desc2025.xml) or supplementary records (supp2025.xml)."""
+    return _entries(_xml_headings(path))
+
+
+def _xml_headings(path: Path) -> Iterator[_Heading]:
     with named_file(path).open() as stream:
         try:
             for _, element in ElementTree.iterparse(stream):
@@ -36,27 +55,34 @@ def read_mesh_xml(path: Path) -> Iterator[Entry]:
             raise ClintermError(f"{path} is in an encoding that XML does not know.") from error
 
 
-def _record(record: ElementTree.Element) -> Iterator[Entry]:
+def _record(record: ElementTree.Element) -> Iterator[_Heading]:
     # Only direct children will do: a record also holds the ids of the headings that it refers to.
     stem = "Descriptor" if record.tag == "DescriptorRecord" else record.tag
     identifier, name = record.findtext(f"{stem}UI"), record.findtext(f"{stem}Name/String")
     if identifier and name:
-        trees = (number.text or "" for number in record.iterfind("TreeNumberList/TreeNumber"))
+        trees = [number.text or "" for number in record.iterfind("TreeNumberList/TreeNumber")]
         kind = _CLASSES.get(record.get("SCRClass", "")) or mesh_type(trees)
         terms = record.iterfind("ConceptList/Concept/TermList/Term")
         written = (term for term in terms if term.get("IsPermutedTermYN") != "Y")
-        synonyms = (term.findtext("String", "") for term in written)
-        yield from _heading(f"MESH:{identifier.strip()}", name, synonyms, kind)
+        synonyms = [term.findtext("String", "") for term in written]
+        # A supplementary record is mapped to descriptors, of which a star marks the main ones.
+        mapped = record.iterfind("HeadingMappedToList/*/DescriptorReferredTo/DescriptorUI")
+        parents = [f"MESH:{(each.text or '').strip('* ')}" for each in mapped]
+        yield _Heading(f"MESH:{identifier.strip()}", name, synonyms, kind, trees, parents)
 
 
 def read_mesh_table(table: Rows) -> Iterator[Entry]:
     """Columns id, name, synonyms and tree_numbers; lists are joined by `|`."""
+    return _entries(_table_headings(table))
+
+
+def _table_headings(table: Rows) -> Iterator[_Heading]:
     for line, row in table:
         if not (row["id"] and row["name"]):
             raise malformed(Path(table.path), line, "lacks an id or a name")
-        kind = mesh_type(row["tree_numbers"].split("|"))
-        code = f"MESH:{row['id'].removeprefix('MESH:')}"
-        yield from _heading(code, row["name"], row.get("synonyms", "").split("|"), kind)
+        code, trees = f"MESH:{row['id'].removeprefix('MESH:')}", row["tree_numbers"].split("|")
+        synonyms = row.get("synonyms", "").split("|")
+        yield _Heading(code, row["name"], synonyms, mesh_type(trees), trees)
 
 
 def read_medic(path: Path) -> Iterator[Entry]:
@@ -72,7 +98,8 @@ def read_medic(path: Path) -> Iterator[Entry]:
             kind = mesh_type(row.get("TreeNumbers", "").split("|"))
             kind = kind if label_of(kind) == "problem" else "disease"
             synonyms = row.get("Synonyms", "").split("|")
-            yield from _heading(row["DiseaseID"], cells[0], synonyms, kind)
+            parents = row.get("ParentIDs", "").split("|")
+            yield from _entries([_Heading(row["DiseaseID"], cells[0], synonyms, kind, (), parents)])
 
 
 def _medic_rows(path: Path) -> Iterator[tuple[int, list[str]]]:

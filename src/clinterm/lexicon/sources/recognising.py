@@ -75,7 +75,7 @@ def _source(path: Path, choice: Choice) -> Source:
         case "rf2":
             return source(lambda: snomed.read_rf2(path, choice), snomed.companion_files(path))
         case "omop":
-            return source(lambda: omop.read_omop(path, choice), omop.synonym_files(path))
+            return source(lambda: omop.read_omop(path, choice), omop.companion_files(path))
         case "medic":
             return source(lambda: mesh.read_medic(path))
         case "mesh":

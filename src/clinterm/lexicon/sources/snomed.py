@@ -42,19 +42,20 @@ def _current(paths: list[Path], *columns: str) -> dict[str, list[str]]:
     return {identifier: row[2:] for identifier, row in latest.items() if row[1] == "1"}
 
 
-def _tests(path: Path) -> set[str]:
-    """Tests carry the tag "procedure", as operations do. Only the hierarchy tells them apart."""
-    children = defaultdict(list)
+def _hierarchy(path: Path) -> tuple[dict[str, list[str]], set[str]]:
+    """Each concept's parents, and the tests. These carry the tag "procedure", as operations do."""
+    parents, children = defaultdict(list), defaultdict(list)
     links = _current(_relationship_files(path), "sourceId", "destinationId", "typeId")
     for child, parent, kind in links.values():
         if kind == _IS_A:
             children[parent].append(child)
-    return {concept for root in _TESTS for concept in descendants(root, children)}
+            parents[child].append(f"SNOMED:{parent}")
+    return parents, {concept for root in _TESTS for concept in descendants(root, children)}
 
 
 def read_rf2(path: Path, choice: Choice) -> Iterator[Entry]:
     """A description file, with the concept, relationship and language files of its release."""
-    tests, languages = _tests(path), choice.language_codes
+    (parents, tests), languages = _hierarchy(path), choice.language_codes
     concept_files = _concept_files(path)
     active = set(_current(concept_files))
     members = _current(_language_files(path), "referencedComponentId", "acceptabilityId")
@@ -78,4 +79,5 @@ def read_rf2(path: Path, choice: Choice) -> Iterator[Entry]:
         tag = tags.get(concept, "")
         if tag == "procedure" and concept in tests:
             tag = "diagnostic procedure"
-        yield Entry(term, f"SNOMED:{concept}", "", label_of(tag), tag, rank=rank)
+        above = "|".join(parents.pop(concept, ()))  # its first name carries them
+        yield Entry(term, f"SNOMED:{concept}", "", label_of(tag), tag, rank=rank, parents=above)

@@ -1,4 +1,3 @@
-import pickle
 import random
 
 import numpy as np
@@ -7,7 +6,6 @@ import pytest
 from clinterm import Document, Span, UsageError
 from clinterm.lexicon.bags import Bags, Queries, Scoring
 from clinterm.lexicon.building import build
-from clinterm.lexicon.builtin import builtin
 from clinterm.lexicon.entries import Entry
 from clinterm.linking.linker import Linker
 from clinterm.text.corpus import Corpus
@@ -46,7 +44,11 @@ def codes(linker, *marked, label="problem", abbreviations=None):
         spans = [Span(start, end, label) for start, end in edges.reshape(-1, 2).tolist()]
         documents.append(Document("", text.replace("[", "").replace("]", ""), spans))
     corpus = Corpus(documents)
-    return linker.link(corpus, corpus.annotations(), abbreviations)["code"]
+    return [x and x.concept.code for x in linker.link(corpus, corpus.annotations(), abbreviations)]
+
+
+def alone(lexicon, *texts, threshold=None):
+    return [x and x.concept.code for x in Linker([lexicon], threshold).link_terms(texts)]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +68,7 @@ def codes(linker, *marked, label="problem", abbreviations=None):
     ],
 )
 def test_other_ways_to_write_a_name_are_linked(lexicon, text, code):
-    assert Linker(lexicon).link_terms([text])["code"] == [code]
+    assert alone(lexicon, text) == [code]
 
 
 @pytest.mark.parametrize(
@@ -78,41 +80,34 @@ def test_other_ways_to_write_a_name_are_linked(lexicon, text, code):
     ],
 )
 def test_no_code_is_better_than_a_wrong_one(lexicon, text):
-    assert Linker(lexicon).link_terms([text]) == {
-        key: [None] for key in ("code", "name", "link_score")
-    }
+    assert alone(lexicon, text) == [None]
 
 
 def test_a_threshold_of_zero_gives_the_nearest(lexicon):
-    linked = Linker(lexicon, 0).link_terms(["type 1 diabetes", "type 2 diabetes"])
-    assert linked["code"] == ["D2", "D2"]
-    assert linked["link_score"][0] < 0.85 < linked["link_score"][1] == 1
+    linked = Linker([lexicon], 0).link_terms(["type 1 diabetes", "type 2 diabetes"])
+    assert [each.concept.code for each in linked] == ["D2", "D2"]
+    assert linked[0].score < 0.85 < linked[1].score == 1
+    assert alone(lexicon, "XQZ", threshold=0) == [None]
     with pytest.raises(UsageError):
-        Linker(lexicon, 85)
+        Linker([lexicon], 85)
 
 
 def test_a_definition_holds_in_its_own_document_only(lexicon):
     texts = ["A pleural effusion (PE) was seen. [The PE] grew.", "[PE] was excluded."]
-    assert codes(Linker(lexicon), *texts) == ["EF", "PE"]
-    assert codes(Linker(lexicon), "Physical education (PE) helps. [PE] daily.") == [None]
-
-
-def test_initials_are_a_guess_that_only_a_low_threshold_takes(lexicon):
-    text = "She has [kidney failure]. [KF] is stable."
-    assert codes(Linker(lexicon, 0.5), text, "[KF]") == ["KF", "KF", None]
-    assert codes(Linker(lexicon), text) == ["KF", None]
+    assert codes(Linker([lexicon]), *texts) == ["EF", "PE"]
+    assert codes(Linker([lexicon]), "Physical education (PE) helps. [PE] daily.") == [None]
 
 
 def test_well_known_abbreviations_are_tried_both_ways(lexicon):
     known = [("RF", "renal failure"), ("COPD", "chronic obstructive pulmonary disease")]
     found = [[Abbreviation(short, long, "inventory") for short, long in known]]
-    assert codes(Linker(lexicon), "[RF] and [COPD]", abbreviations=found) == ["KF", "CO"]
+    assert codes(Linker([lexicon]), "[RF] and [COPD]", abbreviations=found) == ["KF", "CO"]
 
 
 def test_the_label_and_then_the_document_choose_between_senses():
     senses = [("iron", "T", "test"), ("iron", "D", "treatment"), ("cold", "A", "problem")]
     senses += [("cold", "B", "problem"), ("coryza", "B", "problem")]
-    linker = Linker(build([[Entry(term, code, label=label) for term, code, label in senses]]))
+    linker = Linker([build([[Entry(term, code, label=label) for term, code, label in senses]])])
     assert [codes(linker, "[iron]", label=label) for label in ("test", "treatment")] == [
         ["T"],
         ["D"],
@@ -121,19 +116,13 @@ def test_the_label_and_then_the_document_choose_between_senses():
 
 
 def test_a_definition_that_loses_the_number_is_not_used():
-    linker = Linker(build([[Entry("complement deficiency", "C"), Entry("C7 deficiency", "C7")]]))
+    linker = Linker([build([[Entry("complement deficiency", "C"), Entry("C7 deficiency", "C7")]])])
     assert codes(linker, "The seventh part of complement (C7). [C7 deficiency] is rare.") == ["C7"]
 
 
 def test_a_short_form_under_another_label_gets_no_code(lexicon):
-    linker = Linker(build([[*lexicon, Entry("spirometry", "SP", label="test")]]))
+    linker = Linker([build([[*lexicon, Entry("spirometry", "SP", label="test")]])])
     assert codes(linker, "[COPD] [her ALL] [dysphagia]", label="test") == [None, None, "DY"]
-
-
-def test_only_a_low_threshold_takes_the_subject_or_joins_words(lexicon):
-    text = "[Dysphagia], [breast cancer], [dysphagia], [XQZ] and [thrombo embolism]."
-    assert codes(Linker(lexicon, 0), text)[3:] == ["DY", "TE"]
-    assert codes(Linker(lexicon), text)[3:] == [None, None]
 
 
 @pytest.mark.parametrize(
@@ -141,45 +130,27 @@ def test_only_a_low_threshold_takes_the_subject_or_joins_words(lexicon):
 )
 def test_a_name_whose_recorded_codes_disagree_gets_none(rival, uses, code):
     lexicon = build([[Entry("cold", "A", frequency=9), Entry("cold", rival, frequency=uses)]])
-    assert Linker(lexicon).link_terms(["cold"])["code"] == [code]
-    assert Linker(lexicon, 0).link_terms(["cold"])["code"] == ["A"]
+    assert alone(lexicon, "cold") == [code]
+    assert alone(lexicon, "cold", threshold=0) == ["A"]
 
 
 def test_an_unused_concept_is_still_found_past_its_side(lexicon):
     used = [Entry(f"finding {number}", f"F{number}", frequency=3) for number in range(900)]
-    linked = Linker(build([lexicon, used])).link_terms(["her left breast cancer", "breast tumour"])
-    assert linked["code"] == ["BC", None]
+    assert alone(build([lexicon, used]), "her left breast cancer", "breast tumour") == ["BC", None]
 
 
 def test_the_document_never_takes_a_word_from_a_mention():
-    linker = Linker(build([[Entry("diabetes", "D"), Entry("type 2 diabetes", "D2")]]))
+    linker = Linker([build([[Entry("diabetes", "D"), Entry("type 2 diabetes", "D2")]])])
     assert codes(linker, "[Diabetes]: [diabetes, type II]") == ["D", "D2"]
-
-
-def test_the_builtin_lexicon_links_with_no_set_up():
-    expected = {
-        "double vision": "MESH:D004172",
-        "her bilateral cataracts": "MESH:D002386",
-        "glaucoma": "MESH:D005901",
-        "type II diabetes": "MESH:D003924",
-        "non-insulin dependent diabetes": "MESH:D003924",
-        "ANAEMIA": "MESH:D000740",
-        "wet AMD right eye": "MESH:D057135",
-        "Lasix 40 mg": "DRUGBANK:DB00695",
-        "timolol eye drops": "DRUGBANK:DB00373",
-        "kind regards": None,
-    }
-    linker = pickle.loads(pickle.dumps(Linker(builtin())))
-    assert dict(zip(expected, linker.link_terms(expected)["code"], strict=True)) == expected
 
 
 def test_a_link_does_not_depend_on_the_other_mentions(lexicon):
     choose = random.Random(4)
     words = [*" ".join(NAMES).split(), "and", "of", "the", "non", ",", "/", "é", "\ud800", "'s"]
     texts = [" ".join(choose.choices(words, k=choose.randint(0, 5))) for _ in range(150)]
-    together = Linker(lexicon, 0).link_terms(texts)
-    apart = [Linker(lexicon, 0).link_terms([text]) for text in texts]
-    assert together == {name: [each[name][0] for each in apart] for name in together}
+    together = Linker([lexicon], 0).link_terms(texts)
+    apart = [Linker([lexicon], 0).link_terms([text]) for text in texts]
+    assert together == [each[0] for each in apart]
 
 
 @pytest.mark.parametrize("least", [0.0, 0.6])
