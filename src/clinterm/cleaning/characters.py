@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from clinterm.cleaning.cleaned import Edit
+from clinterm.formats.letters.symbols import in_font
 from clinterm.text.english import zipf
 
 # Excel writes _x000D_ for a carriage return. The others are HL7's.
@@ -22,12 +23,10 @@ _LETTERS = re.compile("[a-z]+")
 _INVISIBLE = "\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
 _SPACES = "\xa0\u2000-\u200a\u202f\u205f\u3000"
 _DASHES = "\u2010-\u2014\u2212"
-_ODD = re.compile(
-    f"[\xad{_INVISIBLE}{_SPACES}{_DASHES}\x85\u2028\u2029\ufb00-\ufb06\uff01-\uff5e"
-    "\uf06d\uf0a3\uf0b0\uf0b1\uf0b3]"
-)
-# The last five are the Symbol font's, as they arrive when pasted from Word.
-_PLAIN = dict(zip("\x85\u2028\u2029\uf06d\uf0a3\uf0b0\uf0b1\uf0b3", "\n\n\nµ≤°±≥", strict=True))
+_LINE_ENDS = "\x85\u2028\u2029"
+_SYMBOL_FONT = "\uf020-\uf0ff"  # its signs, as they arrive when pasted from Word
+_VARIANTS = "\ufb00-\ufb06\uff01-\uff5e"  # ligatures and full-width letters
+_ODD = re.compile(f"[\xad{_INVISIBLE}{_SPACES}{_DASHES}{_LINE_ENDS}{_SYMBOL_FONT}{_VARIANTS}]")
 
 
 def escaped_line_ends(text: str) -> Iterator[Edit]:
@@ -80,4 +79,8 @@ def _plain(char: str, before: str, after: str) -> str:
         return char
     if category == "Pd" or char == "−":
         return "-"
-    return "" if category == "Cf" else _PLAIN.get(char) or unicodedata.normalize("NFKC", char)
+    if char in _LINE_ENDS:
+        return "\n"
+    if category == "Co":
+        return in_font("", char)
+    return "" if category == "Cf" else unicodedata.normalize("NFKC", char)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from clinterm.cleaning.cleaned import Edit
-from clinterm.formats.letters.symbols import symbols
+from clinterm.formats.letters.fields import Field
+from clinterm.formats.letters.symbols import in_font, is_symbolic, symbols
 
 _START = re.compile(r"\s*\{\\rtf\d")
 _TOKEN = re.compile(
@@ -13,8 +14,8 @@ _TOKEN = re.compile(
     r"|\\'(?P<byte>[0-9a-fA-F]{2})|\\(?P<sign>\r\n|.)|(?P<brace>[{}])|(?P<text>[^\\{}\r\n]+)|[\r\n]+",
     re.DOTALL,
 )
-_SYMBOL_FONT = re.compile(r"\\f(\d{1,9})(?:[^;]{0,200}?[ }])(Symbol|Wingdings);")
-_SYMBOL_FIELD = re.compile(r' *SYMBOL (\d{2,3}) \\\\f "(Symbol|Wingdings)"[^{}]*')
+_FONT = re.compile(r"\\f(\d{1,9})(?:\\\w++|\{[^{}]{0,80}\}| ){0,20}+([^\\{};]{1,40});")
+_SYMBOL_FIELD = re.compile(r" *SYMBOL \d[^{}]*")
 _CODE_PAGE = re.compile(r"\\ansicpg(125[0-8])")
 # Groups that are not shown: those that hold settings, and those that may hold anybody's words.
 _SETTINGS = re.compile(
@@ -61,7 +62,7 @@ class _Group:
 def rtf_markup(text: str) -> Iterator[Edit]:
     if not _START.match(text):
         return
-    fonts = {int(font[1]): font[2] for font in _SYMBOL_FONT.finditer(text)}
+    fonts = {int(font[1]): font[2] for font in _FONT.finditer(text) if is_symbolic(font[2])}
     page = _CODE_PAGE.search(text)
     encoding, groups, at = f"cp{page[1] if page else 1252}", [_Group()], 0
     while token := _TOKEN.match(text, at):
@@ -84,15 +85,14 @@ def rtf_markup(text: str) -> Iterator[Edit]:
             shown = symbols(group.font, code) if group.font else code.decode(encoding, "replace")
         elif token["text"] and not (group.is_settings or group.is_aside or group.is_hidden):
             for place in range(start, at) if group.font else ():
-                code = text[place].encode("latin-1", "replace")
-                yield Edit(place, place + 1, symbols(group.font, code))
+                yield Edit(place, place + 1, in_font(group.font, text[place]))
             continue
 
         if group.is_settings:
             yield Edit(start, at)
         elif group.is_aside and (field := _SYMBOL_FIELD.match(text, start)):
             at = field.end()
-            yield Edit(start, at, symbols(field[2], bytes([int(field[1]) % 256])))
+            yield Edit(start, at, Field([field[0]], group.font).shown() or "")
         elif group.is_aside or group.is_hidden:
             is_worded = token["text"] or token["byte"] or token["point"]
             yield Edit(start, at, "", [(start, at)] if is_worded else ())

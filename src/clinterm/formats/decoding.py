@@ -25,7 +25,7 @@ def encodable(text: str) -> str:
 
 
 def _stray(error: UnicodeError) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are Windows-1252, whether one was pasted in or all the file is so."""
+    """Bytes that are not UTF-8 are Windows-1252, whether one strayed in or all the file is so."""
     assert isinstance(error, UnicodeDecodeError)
     stray = error.object[error.start : error.end]
     is_cut = not error.encoding.startswith("utf-8") or (len(stray) > 1 and "end" in error.reason)

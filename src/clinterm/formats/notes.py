@@ -240,7 +240,7 @@ def _text_column(file: File, sample: list[Record], names: list[str]) -> str:
 
 
 def _is_header(names: Sequence[str]) -> bool:
-    """Whether the first row is plainly of names. If not it may be a patient's, and is not quoted."""
+    """Whether the first row plainly names columns. If not it may be data, and is not quoted."""
     words = (re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name) for name in names)
     plain = [
         "_" in name or (bool(each) and _COLUMN_WORDS.issuperset(map(str.lower, each)))

@@ -76,7 +76,7 @@ def _padded_cells(data: bytes) -> Iterator[tuple[str, int, int, str]]:
             with archive.open(posixpath.join("xl", parts[link]).lstrip("/")) as part:
                 for _, cell in ElementTree.iterparse(part):
                     is_number = cell.get("t", "n") == "n" and cell.find("{*}v") is not None
-                    if is_number and (pattern := patterns.get(cell.get("s"))) and cell.get("r"):
+                    if is_number and (pattern := patterns.get(cell.get("s", ""))) and cell.get("r"):
                         yield sheet.attrib["name"], *_place(cell.attrib["r"]), pattern
                     if cell.tag.endswith("}row"):
                         cell.clear()
