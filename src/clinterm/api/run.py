@@ -9,16 +9,16 @@ from clinterm.base.messages import log
 from clinterm.formats.inputs import as_collection
 from clinterm.formats.outputs import refuse_overwriting, write_table
 from clinterm.formats.results import CONCEPTS, FILES, REPORT, TERMS, Results
+from clinterm.pipeline.letterheads import Letterheads
 from clinterm.pipeline.options import Inputs, Pathlike, RunOptions, files_read, several, verb
 from clinterm.pipeline.process import process
 from clinterm.pipeline.running import Collector, RunJob
 from clinterm.query import layout
+from clinterm.query.folder import salt_of
 from clinterm.report import summary
 from clinterm.report.page import write_page
 from clinterm.report.register import DUPLICATE, READ, UNREADABLE
 from clinterm.store.folder import Store
-
-_REMEMBERED = ("seed", "patient_column", "date_column")  # for what reads the folder later
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Run:
 
 @verb
 def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
-    """Do the whole job, and write its files, the tables that `find` asks and the review store to the folder `output`.
+    """Do the whole job, and write its files, and all that `find` and `review` need, to `output`.
 
     Args:
         inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
@@ -54,7 +54,7 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
     tables.check([*layout.FILES, layout.LEXICON])
     marks = store.marks()
     options["votes"] = [*several(options.get("votes")), *store.votes()]
-    job = RunJob(options, marks)
+    job = RunJob(options, marks, Letterheads.of(options, salt_of(folder)))
     pieces = process(inputs, job, "Reading", options)
     shared = [REPORT, CONCEPTS] if job.mining.rejected else [REPORT, CONCEPTS, TERMS]
     if options.get("keep_identifiers"):
@@ -67,9 +67,10 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         closing(Collector(job)) as collector,
     ):
         ranking = marks.hidden_in_ranking(collector.collect(pieces, filling))
-        filling.finish(
-            ranking, {"seed": 0} | {x: options.get(x) for x in _REMEMBERED if x in options}
-        )
+        columns = {"patient_column": job.patient_column, "date_column": job.date_column}
+        columns["date_order"] = job.date_order
+        remarks = {x: value for x, value in columns.items() if value}  # for later exports
+        filling.finish(ranking, {"seed": options.get("seed", 0)} | remarks)
         order = ranking.order(job.mining.votes)
         terms = ranking.table(order, job.mining.rejected)
         write_table(terms, drafts[TERMS], "csv", private=TERMS not in shared)
@@ -88,5 +89,7 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         "terms": len(terms),
     }
     listed = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)
+    if patients := totals.get("patients"):
+        listed += f", patients: {patients:,}"
     log.info("Done (%s). Open %s", listed or "no documents", folder / REPORT)
     return Run(folder, **counts)

@@ -8,6 +8,13 @@ def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "run", summary, options.verb("run"))
     options.add_inputs(parser)
     options.add_output(parser, "DIR", "the folder for report.html and the tables")
+    group = parser.add_argument_group("patients and dates, for folders of letters")
+    group.add_argument(
+        "--patient-from",
+        choices=("letter", "folder"),
+        help="the record number in each letter's head, or its subfolder",
+    )
+    group.add_argument("--date-from", choices=("letter",), help="the date in each letter's head")
     options.add_lexicons(parser)
     add_mining(parser)
     add_tagging(parser)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from clinterm.base.messages import log
+from clinterm.base.table import Table
 from clinterm.formats.dates import parse_dates
 from clinterm.formats.outputs import write_table
 from clinterm.formats.results import DOCUMENTS
@@ -11,6 +13,7 @@ from clinterm.lexicon.loading import BUILTIN
 from clinterm.linking.linker import Linker
 from clinterm.mining.ranking import Order, Ranking
 from clinterm.pipeline.files import Files, Share, share_of
+from clinterm.pipeline.letterheads import DATE, PATIENT, Letterheads
 from clinterm.pipeline.mining import Mined, Mining
 from clinterm.pipeline.options import RunOptions, TagOptions, only, several
 from clinterm.pipeline.process import Prepared
@@ -20,7 +23,7 @@ from clinterm.query.writing import write_documents
 from clinterm.report import summary
 from clinterm.report.concepts import ConceptTally
 from clinterm.report.occurrences import Sightings, sightings
-from clinterm.report.register import Entry, Register, entries
+from clinterm.report.register import UNREADABLE, Entry, Register, entries
 from clinterm.store.folder import Filling
 from clinterm.store.letters import Packed, pack
 from clinterm.store.marks import Marks
@@ -40,14 +43,16 @@ class BatchResult(NamedTuple):
 class RunJob:
     """The workers' part."""
 
-    def __init__(self, options: RunOptions, marks: Marks) -> None:
+    def __init__(self, options: RunOptions, marks: Marks, heads: Letterheads) -> None:
         self.mining = Mining(options, for_report=True)
         self._pipeline, self._marks = Pipeline(**only(options, TagOptions)), marks
         self.linker, self._seed = Linker(several(options.get("lexicons"))), options.get("seed", 0)
-        self.patient_column = options.get("patient_column")
-        self.date_column, self.date_order = options.get("date_column"), options.get("date_order")
+        self.heads, self.date_order = heads, options.get("date_order")
+        self.patient_column = PATIENT if heads.patient_from else options.get("patient_column")
+        self.date_column = DATE if heads.date_from else options.get("date_column")
 
     def __call__(self, prepared: Prepared) -> BatchResult:
+        self.heads.fill(prepared.corpus.documents)
         corpus, mined = prepared.corpus, self.mining(prepared)
         cleaned = self._marks.hidden_in(self._pipeline.annotate_cleaned(prepared))
         tagged = prepared.as_given(cleaned)  # for tables and the store; people read `cleaned`
@@ -82,31 +87,30 @@ class Collector:
 
     def write(self, folder: Path, drafts: Mapping[str, Path]) -> None:
         """Every file but the terms and the report."""
-        job, documents = self._job, self.register.table()
+        job, documents, kept = self._job, self.register.table(), self.register.kept()
         write_table(documents, drafts[DOCUMENTS], "csv", private=True)
-        kept, blank = self.register.kept(), [""] * len(documents)
         patients = dates = None
         if job.patient_column:
-            patients = [each.strip() for each in kept.get(job.patient_column, blank)]
+            patients = _cells(kept, job.patient_column, documents, "patient")
         if job.date_column:
-            dates = parse_dates(kept.get(job.date_column, blank), job.date_order)
+            dates = parse_dates(_cells(kept, job.date_column, documents, "date"), job.date_order)
         lexicons = [BUILTIN] * job.linker.has_builtin
         if own := job.linker.own:
             own.lexicon.save(drafts[layout.LEXICON])
             drafts[layout.LEXICON].chmod(0o600)
             lexicons.insert(0, layout.LEXICON)
         settings = {"lexicons": lexicons, "patient_column": job.patient_column}
+        if job.heads.patient_from:
+            settings["salt"] = job.heads.salt
         write_documents(documents, kept, patients, dates, settings, drafts)
         self._files.write(drafts)
         self._files.write_tables(folder, drafts, self._may_share)
 
     def _may_share(self, concept: str) -> bool:
         """A built-in name is no patient's. Any other is a letter's words, or may be."""
-        return (
-            self._job.linker.has_builtin
-            and bool(core().get(concept))
-            or ("*" not in concept and self.guard.shows(concept))
-        )
+        if self._job.linker.has_builtin and core().get(concept):
+            return True
+        return "*" not in concept and self.guard.shows(concept)
 
     def summary(self, ranking: Ranking, order: Order) -> summary.Summary:
         censor = self.guard.censor
@@ -121,3 +125,12 @@ class Collector:
 
     def close(self) -> None:
         self._files.close()
+
+
+def _cells(kept: Mapping[str, list[str]], name: str, documents: Table, what: str) -> list[str]:
+    """A kept column. Documents that lack its value drop out of some counts, so that is told."""
+    cells = [each.strip() for each in kept.get(name, [""] * len(documents))]
+    pairs = zip(cells, documents["status"], strict=True)
+    if lacking := sum(not cell and status != UNREADABLE for cell, status in pairs):
+        log.warning("Documents with no %s: %s. %s lists them.", what, f"{lacking:,}", DOCUMENTS)
+    return cells

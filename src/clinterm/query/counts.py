@@ -40,8 +40,10 @@ def concepts_table(folder: Folder) -> Table:
         counts = concept_counts(folder, patients=True)
         patients = dict(zip(counts["concept"], counts["count"], strict=True))
     shared = folder.table("""
-        SELECT concept, label, array_to_string(parents, '|'), array_to_string(codes, '|')
-        FROM concepts WHERE shareable""")
+        SELECT concept, label, array_to_string(list_filter(parents, lambda x: x NOT IN hidden), '|'),
+            array_to_string(codes, '|')
+        FROM concepts, (SELECT coalesce(list(concept), []) AS hidden FROM concepts WHERE NOT shareable)
+        WHERE shareable""")
     rows = [
         (*row, documents[row[0]][0], patients.get(row[0]), *documents[row[0]][1:])
         for row in shared.rows()

@@ -1,7 +1,9 @@
 """A folder that `run` wrote, opened for questions."""
 
 import functools
+import itertools
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -24,7 +26,7 @@ class Folder:
 
     def __init__(self, path: str | Path, tables: Mapping[str, Path] | None = None) -> None:
         self.path = Path(path)
-        self._tables = tables or {}
+        self._tables, self._numbers = tables or {}, itertools.count()
         self.settings = self._settings()
         self.db = connect()
         self.db.execute("SET parquet_metadata_cache = true")
@@ -62,6 +64,12 @@ class Folder:
         columns = map(list, zip(*rows, strict=True)) if rows else ([] for _ in names)
         return Table(dict(zip(names, columns, strict=True)))
 
+    def keep(self, sql: str) -> str:
+        """Keep a result until the folder is closed, and give its table's name."""
+        name = f"kept_{next(self._numbers)}"
+        self.db.execute(f"CREATE TABLE {name} AS {sql}")
+        return name
+
     def column(self, sql: str, *values: Any) -> list[Any]:
         return [row[0] for row in self.db.execute(sql, values).fetchall()]
 
@@ -88,3 +96,12 @@ class Folder:
             f"The tables in {self.path} are damaged, or of another version of clinterm. Delete "
             f"{self.path / TABLES} and run the letters again: {again}"
         )
+
+
+def salt_of(folder: Path) -> str:
+    """A folder keeps its salt, so that a patient has the same hash after every run."""
+    import secrets
+
+    with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+        return str(orjson.loads((folder / TABLES / SETTINGS).read_bytes())["salt"])
+    return secrets.token_hex(16)

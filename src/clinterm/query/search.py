@@ -1,201 +1,154 @@
 """One query put to one folder: its count, its rows, their evidence and the near misses."""
 
-from collections.abc import Mapping
-from itertools import count
-
 from clinterm.base.database import literal, quoted
 from clinterm.base.table import Table
 from clinterm.query import conditions
 from clinterm.query.folder import Folder
 from clinterm.query.grammar import Query, Term, parse, terms_of
+from clinterm.query.listing import listed
 from clinterm.query.meaning import Meaning, understood
 
-_names = (f"picked_{number}" for number in count())
-_EVIDENCE = ("concept", "status", "value", "evidence")  # the columns of a row
+_SHOWN = ("concept", "status", "value", "evidence")  # a row's columns, for each wanted term
 
 
 class Search:
     """The query is read and counted at once. Rows and evidence are fetched only when asked for.
 
     `count` documents or patients are picked, of `total`. `meanings` says how each term was read.
+    `verdicts` names a table of the folder's connection, with a `unit`, its `split` and `picked`.
     """
 
     def __init__(
         self, folder: Folder, query: str, patients: bool = False, by: str | None = None
     ) -> None:
         self.folder, self.patients, self.by = folder, patients, by
+        self.unit = "patient" if patients else "document"
         self._meanings: dict[Term, Meaning] = {}
-        self._tree = understood(parse(query), folder, self._meanings)
-        self._scope, self.name = conditions.scope(folder, patients, by), next(_names)
-        folder.db.execute(f"""
-            CREATE TABLE {self.name} AS
-            SELECT unit, split, {self._condition(self._tree)} AS picked
-            FROM {self._scope} WHERE number = unit OR {patients} {"GROUP BY ALL" * patients}""")
-        totals = f"SELECT count(*) FILTER (picked), count(*) FROM {self.name}"
+        tree = understood(parse(query), folder, self._meanings)
+        self.meanings = list(self._meanings.values())
+        self._wanted = list(dict.fromkeys(term for term, wanted in terms_of(tree) if wanted))
+        self._scope = conditions.scope(folder, patients, by)
+        self._holders = {term: self._units_where(term) for term in self._meanings}
+        self.verdicts = folder.keep(f"""
+            SELECT unit, split, {self._condition(tree)} AS picked
+            FROM {self._scope} WHERE number = unit""")
+        totals = f"SELECT count(*) FILTER (picked), count(*) FROM {self.verdicts}"
         self.count, self.total = next(folder.table(totals).rows())
-
-    @property
-    def meanings(self) -> list[Meaning]:
-        return list(self._meanings.values())
-
-    @property
-    def unit(self) -> str:
-        return "patient" if self.patients else "document"
 
     def counts(self) -> Table:
         """For each group of `by`, how many are picked, and of how many."""
         return self.folder.table(f"""
             SELECT split AS {quoted(self.by or "group")},
                 count(*) FILTER (picked) AS {self.unit}s, count(*) AS total
-            FROM {self.name} GROUP BY split ORDER BY split""")
+            FROM {self.verdicts} GROUP BY split ORDER BY split""")
 
     def rows(self, limit: int | None = None, offset: int = 0) -> Table:
-        """A row for each document or patient, with the best evidence for each wanted term."""
-        chosen = self._chosen("picked", limit, offset)
-        joined = (
-            "nullif(string_agg(coalesce({0}, ''), '|' ORDER BY term), repeat('|', count(*) - 1))"
+        """A row for each document or patient, with one piece of evidence for each wanted term.
+
+        It is from the latest document: the first mention there that says it outright.
+        """
+        chosen, names = (
+            self._page("picked", limit, offset),
+            [*_SHOWN, *["document"] * self.patients],
         )
-        columns = ["concept", "status", "value", "sentence", *["document"] * self.patients]
-        evidence = f"""
-            SELECT unit, {", ".join(f"{joined.format(x)} AS {x}" for x in columns)}
-            FROM ({self._evidence(chosen, best=True)}) GROUP BY unit"""
-        return described(
-            self.folder,
-            self.patients,
-            self._scope,
-            f"{chosen} LEFT JOIN ({evidence}) USING (unit)",
-            dict(zip([*_EVIDENCE, "document"], columns, strict=False)),
-        )
+        fields = ", ".join(names)
+        joins = [
+            f"""LEFT JOIN (
+                SELECT unit, arg_min(struct_pack({fields}), (-moment, implied, start, concept)) AS e{at}
+                FROM {self._for(term, chosen)} GROUP BY unit) USING (unit)"""
+            for at, term in enumerate(self._wanted)
+        ]
+        columns = ", ".join(f"{_joined(name, len(joins))} AS {name}" for name in names)
+        units = self.folder.keep(f"SELECT unit, {columns} FROM {chosen} {' '.join(joins)}")
+        table = listed(self.folder, self.patients, units, {name: name for name in names})
+        return Table(table.columns, dict.fromkeys(table.columns, str))
 
     def evidence(self, limit: int | None = None, offset: int = 0) -> Table:
         """A row for each mention or value that speaks for one of `rows(limit, offset)`.
 
-        `start` and `end` index the document as it was given. `text` is at `offset` in `sentence`.
+        `number` is the document's row in documents.csv, from 0. `start` and `end` index it as it
+        was given. The mention's `text` is at `offset` in its `sentence`.
         """
-        return self._listed(self._evidence(self._chosen("picked", limit, offset)))
+        chosen = self._page("picked", limit, offset)
+        return self._in_full([self._for(term, chosen) for term in self._wanted])
 
     def near_misses(self, limit: int | None = None, offset: int = 0) -> Table:
-        """As `evidence`, for those that are not picked, though they speak of what is wanted.
+        """As `evidence`, for those that are not picked, though they speak of a wanted term.
 
         These are the mentions that did not count: denied, a relative's, stopped, another value.
         """
-        wanted = [self._meanings[term] for term in self._wanted()]
-        spoken = " UNION ".join(
-            f"SELECT unit FROM {self._said(each)} WHERE NOT {self._supports(each)}"
-            for each in wanted
-        )
-        chosen = self._chosen(f"NOT picked AND unit IN ({spoken or 'NULL'})", limit, offset)
-        return self._listed(self._evidence(chosen, against=True))
+        speakers = [f"SELECT unit FROM {self._against(term)}" for term in self._wanted]
+        condition = f"NOT picked AND unit IN ({' UNION '.join(speakers) or 'NULL'})"
+        chosen = self._page(condition, limit, offset)
+        return self._in_full([self._against(term, chosen) for term in self._wanted])
 
-    def _wanted(self) -> list[Term]:
-        return list(dict.fromkeys(term for term, wanted in terms_of(self._tree) if wanted))
-
-    def _chosen(self, condition: str, limit: int | None, offset: int) -> str:
-        page = f"LIMIT {'ALL' if limit is None else int(limit)} OFFSET {int(offset)}"
-        self.folder.db.execute(f"""
-            CREATE OR REPLACE TABLE chosen AS
-            SELECT unit FROM {self.name} WHERE {condition} ORDER BY unit {page}""")
-        return "chosen"
+    def _units_where(self, term: Term) -> str:
+        holds = conditions.holds(term, self._meanings[term].limit)
+        return self.folder.keep(f"SELECT unit FROM {self._said(term)} GROUP BY unit HAVING {holds}")
 
     def _condition(self, query: Query) -> str:
         if isinstance(query, Term):
-            return f"unit IN ({self._units(self._meanings[query])})"
+            return f"unit IN (FROM {self._holders[query]})"
         parts = [self._condition(part) for part in query.parts]
-        return (
-            f"(NOT {parts[0]})"
-            if query.operator == "not"
-            else f"({f' {query.operator} '.join(parts)})"
+        either = f" {query.operator} ".join(parts)
+        return f"(NOT {parts[0]})" if query.operator == "not" else f"({either})"
+
+    def _page(self, condition: str, limit: int | None, offset: int) -> str:
+        page = f"LIMIT {'ALL' if limit is None else int(limit)} OFFSET {int(offset)}"
+        return self.folder.keep(
+            f"SELECT unit FROM {self.verdicts} WHERE {condition} ORDER BY unit {page}"
         )
 
-    def _units(self, meaning: Meaning) -> str:
-        holds = conditions.holds(meaning.term, meaning.limit)
-        return f"SELECT unit FROM {self._said(meaning)} GROUP BY unit HAVING {holds}"
-
-    def _supports(self, meaning: Meaning) -> str:
-        return f"coalesce({conditions.supports(meaning.term, meaning.limit)}, false)"
-
-    def _said(self, meaning: Meaning, within: str | None = None) -> str:
-        def listed(names: list[str]) -> str:
-            return f"({', '.join(map(literal, names)) or 'NULL'})"
-
-        names = listed([*meaning.members, *meaning.implying])
-        tests = [f"concept IN {names}"]
-        if meaning.wordings is not None:
-            tests.append(f"lower(text) IN {listed(meaning.wordings)}")
-        source = (
-            "* RENAME (unit AS measured_in) FROM measurements"
-            if meaning.limit
-            else "* FROM mentions"
+    def _said(self, term: Term, units: str | None = None) -> str:
+        meaning = self._meanings[term]
+        about = f"concept IN {_listed([*meaning.members, *meaning.implying])}"
+        worded = (
+            "true" if meaning.wordings is None else f"lower(text) IN {_listed(meaning.wordings)}"
         )
-        exact = f"concept = {literal(meaning.concept)}" if meaning.concept else "true"
+        columns, source = (
+            ("* EXCLUDE (unit)", "measurements") if meaning.limit else ("*", "mentions")
+        )
         members = f"""(
-            SELECT 0 AS term, concept, {exact} AS exact, {conditions.IS_DISEASE} AS disease,
-                coalesce(concept IN {listed(meaning.implying)}, false) AS implied
-            FROM concepts WHERE concept IN {names})"""
-        scope = f"(FROM {self._scope} SEMI JOIN {within} USING (unit))" if within else self._scope
-        return conditions.said(f"(SELECT {source} WHERE {' AND '.join(tests)})", members, scope)
+            SELECT {literal(str(term))} AS term, concept, {conditions.IS_DISEASE} AS disease,
+                {f"concept = {literal(meaning.concept)}" if meaning.concept else "true"} AS exact,
+                coalesce(concept IN {_listed(meaning.implying)}, false) AS implied
+            FROM concepts WHERE {about})"""
+        scope = f"(FROM {self._scope} WHERE unit IN (FROM {units}))" if units else self._scope
+        mentions = f"(SELECT {columns} FROM {source} WHERE {about} AND {worded})"
+        return conditions.said(mentions, members, scope)
 
-    def _evidence(self, chosen: str, best: bool = False, against: bool = False) -> str:
-        """With `best`, one for each unit and term: from the latest document, the first outright."""
-        selects = []
-        for number, term in enumerate(self._wanted()):
-            meaning = self._meanings[term]
-            value = "written" if meaning.limit else "NULL::VARCHAR"
-            select = f"""
-                SELECT unit, {number} AS term, {literal(str(term))} AS asked, number, document,
-                    start, "end", text, concept, {value} AS value, sentence, "offset",
-                    concat(if(assertion = 'family', 'family: ', ''), own_verdict) AS status
-                FROM {self._said(meaning, chosen)} WHERE {"NOT" * against} {self._supports(meaning)}"""
-            if not against and not isinstance(
-                self._tree, Term
-            ):  # the `or` may have held without it
-                select += f" AND unit IN ({self._units(meaning)})"
-            if best:
-                select += " QUALIFY row_number() OVER (PARTITION BY unit ORDER BY moment DESC, implied, start) = 1"
-            selects.append(select)
-        return " UNION ALL ".join(selects) or _NO_EVIDENCE
+    def _for(self, term: Term, units: str) -> str:
+        """A unit may be picked by the other side of an `or`, and then has no evidence here."""
+        supports = conditions.supports(term, self._meanings[term].limit)
+        return self._shown(term, units, f"{supports} AND unit IN (FROM {self._holders[term]})")
 
-    def _listed(self, evidence: str) -> Table:
+    def _against(self, term: Term, units: str | None = None) -> str:
+        return self._shown(term, units, f"unit NOT IN (FROM {self._holders[term]})")
+
+    def _shown(self, term: Term, units: str | None, condition: str) -> str:
+        return f"""(
+            SELECT unit, moment, implied, term, number, document, start, "end", text, concept,
+                concat(if(assertion = 'family', 'family: ', ''), own_verdict) AS status,
+                {"written" if self._meanings[term].limit else "NULL::VARCHAR"} AS value,
+                sentence AS evidence, "offset"
+            FROM {self._said(term, units)} WHERE {condition})"""
+
+    def _in_full(self, mentions: list[str]) -> Table:
+        none = self._shown(self.meanings[0].term, None, "false")
         return self.folder.table(f"""
-            SELECT patient, e.document, date, e.number, asked AS term, concept, e.status, value,
-                start, "end", text, sentence, "offset"
-            FROM ({evidence}) e JOIN (SELECT number, patient, date, sequence FROM documents) USING (number)
-            ORDER BY unit, sequence, start, e.term""")
+            SELECT patient, document, date, number, term, concept, status, value,
+                start, "end", text, evidence AS sentence, "offset"
+            FROM ({" UNION ALL ".join(mentions or [none])})
+                JOIN (SELECT number, patient, date, sequence FROM documents) USING (number)
+            ORDER BY unit, sequence, start, term, value""")
 
 
-_NO_EVIDENCE = """
-    SELECT number AS unit, 0 AS term, text AS asked, number, document, start, "end", text, concept,
-        text AS value, sentence, "offset", status
-    FROM mentions LIMIT 0"""
+def _listed(names: list[str]) -> str:
+    return f"({', '.join(map(literal, names)) or 'NULL'})"
 
 
-def described(
-    folder: Folder, patients: bool, scope: str, units: str, columns: Mapping[str, str]
-) -> Table:
-    """A row for each of `units`: who or which it is, its kept columns, and then `columns`.
-
-    A patient has each value that a kept column takes in any of their documents.
-    """
-    unit = "patient" if patients else "document"
-    kept = {name: quoted(stored) for name, stored in folder.kept.items()}
-    if patients:
-        kept.pop("patient", None) if folder.settings.get("patient_column") == "patient" else None
-        each = "array_to_string(list_sort(list(DISTINCT {0}) FILTER ({0} <> '')), '|')"
-        fields = ["min(patient)", *map(each.format, kept.values())]
-        source = f"documents JOIN {scope} USING (number) WHERE unit IN (SELECT unit FROM {units}) GROUP BY unit"
-        key = "unit"
-    else:
-        fields, source, key = ["document", *kept.values()], "documents", "number"
-    inner = ", ".join(f"{field} AS field_{at}" for at, field in enumerate(fields))
-    outer = [
-        *(f"field_{at}" for at in range(len(fields))),
-        *(f"{x} AS own_{at}" for at, x in enumerate(columns.values())),
-    ]
-    table = folder.table(f"""
-        SELECT {", ".join(outer)}
-        FROM {units} JOIN (SELECT {key} AS unit, {inner} FROM {source}) USING (unit) ORDER BY unit""")
-    names = [unit, *(f"source_{x}" if x in (unit, *columns) else x for x in kept), *columns]
-    return Table(
-        dict(zip(names, table.columns.values(), strict=True)),
-        dict.fromkeys(names[: 1 + len(kept)], str),
-    )
+def _joined(name: str, terms: int) -> str:
+    """Each term's part of a cell, parted by bars. Terms that did not hold have none."""
+    parts = [f"if(e{at} IS NULL, NULL, coalesce(e{at}.{name}, ''))" for at in range(terms)]
+    joined = f"concat_ws('|', {', '.join(parts) or 'NULL'})"
+    return f"if(trim({joined}, '|') = '', NULL, {joined})"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from clinterm.base.errors import UsageError
 from clinterm.base.table import Table
-from clinterm.query import conditions
-from clinterm.query.search import Search, described
+from clinterm.query.listing import listed
+from clinterm.query.search import Search
 
 
 def read_queries(path: str | Path) -> dict[str, str]:
@@ -27,24 +27,21 @@ def read_queries(path: str | Path) -> dict[str, str]:
 
 def sheet(searches: Mapping[str, Search], limit: int | None = None) -> Table:
     """A row for every document or patient, and a column of true or false for each query."""
-    first = next(iter(searches.values()))
+    first, *others = searches.values()
     if first.unit in searches:
         raise UsageError(f"A query cannot be called {first.unit!r}.")
-    joined = " ".join(f"JOIN {x.name} USING (unit)" for x in searches.values() if x is not first)
-    picked = ", ".join(f"{each.name}.picked AS {each.name}" for each in searches.values())
-    page = "" if limit is None else f"ORDER BY unit LIMIT {int(limit)}"
-    units = f"(SELECT unit, {picked} FROM {first.name} {joined} {page})"
-    scope = conditions.scope(first.folder, first.patients)
-    columns = {name: search.name for name, search in searches.items()}
-    return described(first.folder, first.patients, scope, units, columns)
+    columns = {name: search.verdicts for name, search in searches.items()}
+    units = first.folder.keep(f"""
+        SELECT unit, {", ".join(f"{each}.picked AS {each}" for each in columns.values())}
+        FROM {first.verdicts} {" ".join(f"JOIN {each.verdicts} USING (unit)" for each in others)}
+        ORDER BY unit LIMIT {"ALL" if limit is None else int(limit)}""")
+    return listed(first.folder, first.patients, units, columns)
 
 
 def sheet_counts(searches: Mapping[str, Search]) -> Table:
     """A row for each query or, if they are split into groups, for each query and group."""
-    first = next(iter(searches.values()))
-    tables = [
-        Table({"query": [name] * len(x := search.counts())} | x.columns)
-        for name, search in searches.items()
-    ]
-    table = Table.concatenate(tables)
-    return table if first.by else Table({n: x for n, x in table.columns.items() if n != "group"})
+    counts = {name: search.counts() for name, search in searches.items()}
+    table = Table.concatenate(Table({"query": [n] * len(x)} | x.columns) for n, x in counts.items())
+    if not any(search.by for search in searches.values()):
+        del table.columns["group"]
+    return table
