@@ -104,7 +104,10 @@ class TagFileOptions(TagOptions, ExportOptions, total=False):
 
 
 class RunOptions(MineOptions, TagOptions, total=False):
-    """All that `mine` and `tag` accept."""
+    """All that `mine` and `tag` accept, and more."""
+
+    patient_from: Annotated[str, '"letter", for the record number in its head, or "folder".']
+    date_from: Annotated[str, '"letter", for the date in its head.']
 
 
 def verb(function: Callable[P, T]) -> Callable[P, T]:

@@ -76,7 +76,8 @@ def prepare(documents: list[Document], policy: Policy) -> Prepared:
 
 def policy_of(options: Options) -> Policy:
     kept = options.get("keep_identifiers", False)
-    return Policy(kept, options.get("names"), options.get("patient_column"))
+    patient = "patient" if options.get("patient_from") else options.get("patient_column")
+    return Policy(kept, options.get("names"), patient)
 
 
 @dataclass(frozen=True)
