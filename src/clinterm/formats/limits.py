@@ -12,7 +12,7 @@ READER_BYTES = 2_000_000_000  # of memory for the same, where the system can cap
 
 DAMAGED = "it is cut off or damaged"
 ENCRYPTED = "it is encrypted; save a copy without the password"
-OUT_OF_MEMORY = "it needs more memory than there is; split it, or use fewer `workers=`"
+OUT_OF_MEMORY = "it needs more memory than there is; split it, or use fewer workers"
 IMAGE_ONLY = "it is a scan, an image with no text; put it through OCR first"
 
 
