@@ -219,3 +219,18 @@ def test_an_output_is_written_through_a_link(put, tmp_path):
     write_table(Table({"term": ["gout"]}), link)
     assert link.is_symlink()
     assert real.read_text() == "term\ngout\n"
+
+
+def test_a_folder_of_results_becomes_one_workbook(tmp_path):
+    notes = [{"text": "Has gout. Takes allopurinol 100 mg daily. Pulse 72.", "clinic": "A"}]
+    clinterm.run(notes, tmp_path, keep_columns=["clinic"])
+    clinterm.convert(tmp_path, tmp_path / "all.xlsx")
+    book = load_workbook(tmp_path / "all.xlsx")
+    first = {
+        name: dict(zip(*book.get_sheet_by_name(name).to_python()[:2], strict=True))
+        for name in book.sheet_names
+    }
+    assert list(first) == ["concepts", "problems", "medications", "values", "other mentions"]
+    assert first["concepts"]["documents"] == 1
+    assert (first["problems"]["concept"], first["problems"]["clinic"]) == ("gout", "A")
+    assert (first["medications"]["dose_value"], first["values"]["value"]) == (100, 72)

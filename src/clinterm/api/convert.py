@@ -12,7 +12,14 @@ from clinterm.base.table import Table
 from clinterm.formats.annotations.spans import SpanCounts
 from clinterm.formats.catalogue import LETTER, TABLE, TERMS, Format
 from clinterm.formats.inputs import InputBatch, batches, paths_among
-from clinterm.formats.outputs import Output, Piece, format_of, refuse_overwriting, write_table
+from clinterm.formats.outputs import (
+    Output,
+    Piece,
+    format_of,
+    refuse_overwriting,
+    write_table,
+    write_workbook,
+)
 from clinterm.formats.results import FILES, MENTIONS, Results, holds_results
 from clinterm.formats.tables import read_table
 from clinterm.formats.tagged import Tagged
@@ -42,7 +49,8 @@ def convert(
 
     Nothing is hidden. What the new format has no place for is counted in a warning. A table gets a
     row for each span or, if the inputs start without spans, for each document. A folder that `run`
-    wrote, or its mentions.csv, gives the mentions that were found.
+    wrote, or its mentions.csv, gives the mentions that were found. The folder as .xlsx is a
+    workbook with sheets of concepts, problems, medications and values.
 
     Args:
         inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
@@ -54,6 +62,11 @@ def convert(
     target = format_of(output, format, "jsonl" if str(output) == "-" else None)
     if target.kind == TERMS:
         write_table(map(_terms, paths_among(inputs)), output, target.name)
+        return
+    if store and target.name == "xlsx" and paths_among(inputs)[0].is_dir():
+        from clinterm.pipeline.workbook import sheets
+
+        write_workbook(sheets(store), output)
         return
     if store:
         _convert_results(store, output, target, options)

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import takewhile
 from pathlib import Path
@@ -143,6 +143,12 @@ def write_table(
     writer = load(table_format(path, format).writer)
     with _opened(Path(path), private) as file:
         writer.save(map(writer.table, [table] if isinstance(table, Table) else table), file)
+
+
+def write_workbook(sheets: Mapping[str, Iterable[Table]], path: Pathlike) -> None:
+    """Write a private Excel workbook of several tables, each of which comes in parts."""
+    with _opened(Path(path), private=True) as file:
+        load("exports.excel.save_sheets")(sheets, file)
 
 
 def refuse_overwriting(output: Pathlike | None, inputs: Inputs) -> None:
