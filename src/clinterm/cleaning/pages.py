@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from clinterm.cleaning.cleaned import Edit, Stretch
-from clinterm.text.lines import ITEM, Line, has_stopped, is_unfinished, lines_of
+from clinterm.text.lines import ITEM, Line, ends_a_sentence, has_stopped, is_unfinished, lines_of
 
 _MARGIN = 5  # the most lines in a running head or foot
 _LONGEST = 120  # characters in one of them
@@ -120,7 +120,7 @@ def _is_cut(lines: list[Line], first: int, stop: int, plainly: bool) -> bool:
     if first == 0 or stop == len(lines) or has_stopped(lines[first - 1].text):
         return False
     above, below = lines[first - 1].text, lines[stop].text
-    is_after = below[0].islower() and (is_unfinished(above) or "." in below)
+    is_after = ends_a_sentence(below) or (below[0].islower() and is_unfinished(above))
     return is_after or (not plainly and (is_unfinished(above) or above.split()[-1].islower()))
 
 
@@ -136,5 +136,5 @@ def _joint(above: Line, below: Line) -> str:
         return "\n"
     if has_stopped(above.text):
         return "\n\n"
-    goes_on = below.text[0].islower() and "." in below.text
+    goes_on = ends_a_sentence(below.text)
     return " " if goes_on or (is_unfinished(above.text) and above.text[-1] != ",") else "\n"

@@ -7,7 +7,15 @@ from itertools import pairwise
 
 from clinterm.cleaning.cleaned import Edit
 from clinterm.text.english import zipf
-from clinterm.text.lines import ITEM, OPENING, Line, has_stopped, is_unfinished, lines_of
+from clinterm.text.lines import (
+    ITEM,
+    OPENING,
+    Line,
+    ends_a_sentence,
+    has_stopped,
+    is_unfinished,
+    lines_of,
+)
 
 _WIDTHS = range(30, 136)  # columns at which systems wrap
 
@@ -57,8 +65,8 @@ def _is_cut(above: Line, below: Line) -> bool:
         return False
     if is_unfinished(above.text) and (above.text[-1] != "," or len(above.text) >= _WIDTHS.start):
         return True
-    is_prose = "." in below.text and not above.text.islower()
-    return below.text[0].islower() and len(above.text) >= _WIDTHS.start and is_prose
+    is_prose = len(above.text) >= _WIDTHS.start and not above.text.islower()
+    return is_prose and ends_a_sentence(below.text)
 
 
 def _is_full(above: Line, below: Line, width: int) -> bool:

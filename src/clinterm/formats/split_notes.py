@@ -11,7 +11,7 @@ from operator import itemgetter
 
 from clinterm.text.document import Document
 from clinterm.text.english import zipf
-from clinterm.text.lines import is_unfinished
+from clinterm.text.lines import ends_a_sentence, is_unfinished
 
 _SAMPLE = 200  # notes from which the way of cutting is told
 _LONGEST_LINE = 200  # characters; longer rows are pieces of a size that the database allows
@@ -69,7 +69,7 @@ class _Cutting:
     def _joint(self, left: str, right: str) -> str:
         if (self.by_count and self.has_spaces) or _cuts_a_word(left, right):
             return ""
-        goes_on = is_unfinished(left.rstrip()) or (right[:1].islower() and "." in right)
+        goes_on = is_unfinished(left.rstrip()) or ends_a_sentence(right)
         if not (left and right) or (self.by_line and not self.by_count and not goes_on):
             return "\n"
         edges = left[-1:] + right[:1]

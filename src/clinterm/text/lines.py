@@ -35,3 +35,8 @@ def is_unfinished(line: str) -> bool:
 
 def has_stopped(line: str) -> bool:
     return line.rstrip(")\"'”’")[-1:] in ".?!"
+
+
+def ends_a_sentence(line: str) -> bool:
+    """Whether the line starts with the rest of a sentence, and holds its full stop."""
+    return line[:1].islower() and (". " in line or line.endswith("."))
