@@ -53,6 +53,7 @@ def _compared(what: str, wanted: object, given: object, at: int) -> Iterator[Out
 def drug_outcomes(note: dict, tagged: Document) -> Iterator[Outcome]:
     """A drug that is not found loses all its directions, and each must match as a whole."""
     spans = [span for span in tagged.spans if span.label == "treatment"]
+    spans.sort(key=lambda span: not span.ingredients)  # of nested mentions, the drug counts
     for drug in note["drugs"]:
         found = next((x for x in spans if _overlap(_edges(x), _edges(drug))), Span(0, 0, ""))
         for name in DIRECTIONS:
@@ -65,10 +66,16 @@ def drug_outcomes(note: dict, tagged: Document) -> Iterator[Outcome]:
             yield from (("directions", "wrong", span.start) for x in DIRECTIONS if getattr(span, x))
 
 
+def _with_alias(span: Span, text: str) -> tuple[int, int]:
+    """A label on either name of "body mass index (BMI)" means the same test."""
+    alias = re.match(r" ?[(\[][\w -]{1,30}[)\]]", text[span.end : span.end + 35])
+    return span.start, span.end + (alias.end() if alias else 0)
+
+
 def value_outcomes(wanted: list[tuple], tagged: Document) -> Iterator[Outcome]:
     """`wanted` are the offsets of each numeric value, and those of its tests. Habits are left out."""
     given = [
-        (_edges(value), _edges(span))
+        (_edges(value), _with_alias(span, tagged.text))
         for span in tagged.spans
         for value in span.values or ()
         if span.category != "habit" and re.search(r"\d", value["text"])

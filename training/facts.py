@@ -1,9 +1,11 @@
 """Fit the model that attaches values and doses to mentions: `python -m training.facts DATA`.
 
-It learns from the letters' training split and from half of MACCROBAT's case reports, with the
-mentions that the pipeline itself finds in them. The other half is left for benchmarks/facts.py.
+It learns from the letters' training split, the frames in facts_frames.txt and half of MACCROBAT's
+case reports, with the mentions that the pipeline itself finds in them. The other half is left for
+benchmarks/facts.py.
 """
 
+import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,10 +23,11 @@ from clinterm.facts.mentions import Role
 from clinterm.facts.stage import candidates_of
 from clinterm.text.stage import Batch
 from training.assertion import fit, is_held_out
-from training.corpus.check import Letter, letters
+from training.corpus.check import Letter, letters, parse
 from training.recipe import data_folder
 
-REPORT_WEIGHT = 0.6
+FILLINGS = 25  # sentences made from each frame
+FRAME_WEIGHT, REPORT_WEIGHT = 0.3, 0.6
 _SIDES = {"bilateral": "both"}
 _Edges = tuple[int, int]
 
@@ -47,7 +50,13 @@ class Labelled(NamedTuple):
 
 def from_letter(letter: Letter) -> Labelled:
     links = [
-        Link(start, end, kind, [] if owner is None else [letter.mentions[owner][:2]], _SIDES.get(side, side))
+        Link(
+            start,
+            end,
+            kind,
+            [] if owner is None else [letter.mentions[owner][:2]],
+            _SIDES.get(side, side),
+        )
         for start, end, kind, side, owner in letter.details
     ]
     return Labelled(letter.id, letter.text, links)
@@ -79,6 +88,36 @@ def case_reports(data: Path) -> Iterator[Labelled]:
                 if owners or not on_a_finding:
                     links.append(Link(start, end, kind, owners))
         yield Labelled(path.stem, path.with_suffix(".txt").read_bytes().decode(), links)
+
+
+def filled_frames(sources: list[Letter], rng: random.Random) -> Iterator[Labelled]:
+    """The frames, with drugs, directions, and tests with their values, from the letters."""
+    slots = {"DOSE": "dose", "FREQ": "frequency", "ROUTE": "route", "DUR": "duration"}
+    fillers: dict[str, list] = {name: [] for name in ("drug", "value", *slots.values())}
+    for letter in sources:
+        for start, end, kind, _, owner in letter.details:
+            mention, text = letter.mentions[owner], letter.text[start:end]
+            name = letter.text[mention.start : mention.end]
+            if "\n" in name + text or mention.label == "habit":
+                continue
+            if kind != "value":
+                fillers[kind].append(text)
+                fillers["drug"] += [name] * (kind == "dose")
+            elif text[0].isdigit() and start - mention.end < 6:
+                fillers[kind].append((name, text))
+
+    lines = Path(__file__).with_name("facts_frames.txt").read_text("utf-8").splitlines()
+    for text in [line for line in lines if not line.startswith("#")] * FILLINGS:
+        text = re.sub("<([^<>]*)>", lambda choice: rng.choice(choice[1].split("|")), text)
+        for number in ("3", "2", ""):
+            test, value = rng.choice(fillers["value"])
+            text = text.replace(f"LAB{number}", test).replace(f"VAL{number}", value)
+        text = re.sub(
+            r"\b(?:DRUG|DOSE|FREQ|ROUTE|DUR)\b",
+            lambda slot: rng.choice(fillers[slots.get(slot[0], "drug")]),
+            text.replace("\\n", "\n"),
+        )
+        yield from_letter(parse("frame-1", text))
 
 
 def cleaned(labelled: Labelled) -> Labelled:
@@ -143,8 +182,10 @@ def _answers(batch: Batch, candidates: Candidates, documents: list[Labelled]) ->
             unknown[first:stop] |= not link.owners or (link.kind != "value" and not any(tagged))
             rows = slice(*pairs.details.searchsorted([first, stop]))
             found = pairs.mentions[rows]
+            # A long form's details are those of its abbreviation too.
+            last = found + np.isin(found + 1, mentions.aliases)
             for start, end in link.owners:
-                right[rows] |= (starts[found] < offset + end) & (ends[found] > offset + start)
+                right[rows] |= (starts[found] < offset + end) & (ends[last] > offset + start)
             # "Tonometry" and "Pressure" above one number name one test.
             same = np.isin(mentions.concepts[found], mentions.concepts[found[right[rows]]])
             right[rows] |= same & (pairs.rivals[rows] == 0) & (pairs.ahead[rows] == 0)
@@ -179,9 +220,15 @@ def _in_letters(batch: Batch, documents: list[Labelled], details) -> np.ndarray:
 
 
 def main(data: Path) -> None:
-    sources = [from_letter(x) for x in letters() if x.has_facts and x.split == "training"]
+    sources = [x for x in letters() if x.has_facts and x.split == "training"]
     reports = [each for each in case_reports(data) if not is_held_out(each.id)]
-    weights = fit([*examples(sources, 1.0), *examples(reports, REPORT_WEIGHT)])
+    weights = fit(
+        [
+            *examples([*map(from_letter, sources)], 1.0),
+            *examples([*filled_frames(sources, random.Random(0))], FRAME_WEIGHT),
+            *examples(reports, REPORT_WEIGHT),
+        ]
+    )
     rounded = (np.round(weights * 128) / 128).astype(np.float16)  # so that the file is small
     archive.save(*MODEL, {}, {"weights": rounded}, compress=True)
 

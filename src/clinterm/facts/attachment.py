@@ -43,7 +43,7 @@ _TEMPLATES = """
     family+aligned good+aligned family+aligned+breaks
     family+ahead+contested ahead+contested+path good+ahead+contested
 """.split()
-_YEAR, _DECADE, _COMPARED = 1, 2, 3  # what `_marks` tells apart
+_YEAR, _DECADE, _GRADE, _COMPARED = 1, 2, 3, 4  # what `_marks` tells apart
 _FAR = 1000
 _SMALL = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 7])  # distances, in bins
 _FAMILIES = np.array([0, 0, 1, 2, 2, 3, 3])  # by role: tests, habits and drugs
@@ -149,32 +149,44 @@ class Candidates:
         at, owner = items.of_details[pairs.details], items.of_mentions[pairs.mentions]
         marks = np.array([_marks(each) for each in details.distinct], np.int8)
         marks = marks[details.wordings[pairs.details]]
-        of_an_eye = np.array([bool(x and x.of_an_eye) for x in self.mentions.measures], bool)
-        of_an_eye = of_an_eye[self.mentions.concepts[pairs.mentions]]
+        traits = [
+            (x.of_an_eye, x.in_laboratory, "strength" in x.test.name) if x else (False,) * 3
+            for x in self.mentions.measures
+        ]
+        of_an_eye, in_laboratory, graded = np.array(traits)[
+            self.mentions.concepts[pairs.mentions]
+        ].T
         unfit, unknown = self.fits < Fit.DOUBTFUL, self.fits == Fit.UNKNOWN
         to_if = self._since("if", np.minimum(at, owner))
         apart = (pairs.words > 0) | (pairs.lines > 0) | (pairs.classes >> DETAIL > 0)
         no_value = (
-            (self._since("target", at) <= 3)
+            self.is_aimed_at(pairs.details)
+            | (marks == _GRADE) & (unfit | graded) & ~in_laboratory
             | (self._since("target", owner) <= 2)
             | (self._since("reference", at) <= 2) & (pairs.classes >> DETAIL > 0)
-            | (to_if <= 2)
+            | (to_if <= 8) & (self._since("comma", np.minimum(at, owner)) > to_if)
             | (to_if <= 12) & (marks == _COMPARED)
             | (self._since("delta", at) == 1) & (self.fits != Fit.OWN_FORM)
             | (marks == _YEAR) & unknown
-            | (marks == _DECADE) & of_an_eye
+            | (marks == _DECADE) & (of_an_eye | (roles == Role.FINDING) & (pairs.distances > 2))
             | unfit & ~unknown & apart & (kinds != Kind.RESULT)
             | unfit & (kinds == Kind.ACUITY)
         )
         no_finding = unfit | (pairs.lines > 0) | (pairs.words > 1)
         return (roles <= Role.FINDING) & no_value | (roles == Role.FINDING) & no_finding
 
+    def is_aimed_at(self, rows: Array) -> Array:
+        """Whether each of these details is a target."""
+        return self._since("target", self.items.of_details[rows].clip(0)) <= 3
+
     def _since(self, word: str, places: Array) -> Array:
         """How many items back that kind of word last stood, within the clause; else many."""
         found = np.flatnonzero(self.items.classes == WORD[word])
         last = np.append(found, -_FAR)[found.searchsorted(places) - 1]
         clauses = self._clause_starts
-        return np.where(last >= clauses[clauses.searchsorted(places, "right") - 1], places - last, _FAR)
+        return np.where(
+            last >= clauses[clauses.searchsorted(places, "right") - 1], places - last, _FAR
+        )
 
     @functools.cached_property
     def _clause_starts(self) -> Array:
@@ -184,7 +196,10 @@ class Candidates:
 
 @functools.lru_cache(1 << 16)
 def _marks(wording: str) -> int:
-    found = re.match(r"(19[5-9]\d$|20[0-4]\d$)|(\d+0'?s$)|([<>≤≥]|(?:less|lower|more|greater|higher|above|below|over|under) )", wording)
+    found = re.match(
+        r"(19[5-9]\d$|20[0-4]\d$)|(\d+0'?s$)|([1-4]\+$|[0-5](?:-[1-5]|[-+])?/[45]$)|([<>≤≥]|(?:less|lower|more|greater|higher|above|below|over|under) )",
+        wording,
+    )
     return found.lastindex or 0 if found else 0
 
 

@@ -101,7 +101,7 @@ def _kind_of_quantity(wording: str) -> Kind:
         return Kind.MEASURE
     if unit is None:
         return Kind.AMOUNT if form == "strength" else Kind.NUMBER
-    if unit in ("min", "h", "d", "wk", "mo", "a"):
+    if unit in ("min", "h", "d", "wk", "mo", "a", "{dose}", "{cycle}"):
         return Kind.TIME
     if unit in COUNTS.values() or unit in HABITS.values():
         return Kind.COUNT
@@ -114,12 +114,12 @@ def find_details(corpus: Corpus, dosed: Array) -> Details:
     _, kinds, _, phrases = _phrases()
     firsts, stops, numbers = (each[kinds[numbers] >= 0] for each in (firsts, stops, numbers))
     amounts, often = quantities(corpus), _counted_frequencies(corpus, dosed)
-    distinct = [*amounts.distinct, *often.distinct, *phrases]
-    kind_of = [*map(_kind_of_quantity, amounts.distinct), *[Kind.FREQUENCY] * len(often.distinct)]
-    wordings = [amounts.wordings, often.wordings + len(amounts.distinct), numbers + len(kind_of)]
+    distinct = [*often.distinct, *amounts.distinct, *phrases]
+    kind_of = [*[Kind.FREQUENCY] * len(often.distinct), *map(_kind_of_quantity, amounts.distinct)]
+    wordings = [often.wordings, amounts.wordings + len(often.distinct), numbers + len(kind_of)]
     found = Spans.of(
-        np.concatenate([amounts.starts, often.starts, corpus.starts[firsts]]),
-        np.concatenate([amounts.ends, often.ends, corpus.ends[stops - 1]]),
+        np.concatenate([often.starts, amounts.starts, corpus.starts[firsts]]),
+        np.concatenate([often.ends, amounts.ends, corpus.ends[stops - 1]]),
         np.concatenate(wordings),
         (),
     ).without_overlaps()
@@ -145,12 +145,13 @@ def _joined(corpus: Corpus, details: Details) -> Details:
     text, kept = folded(corpus), np.ones(len(starts), bool)
     pairs = (kinds[1:] == Kind.FREQUENCY) & (kinds[:-1] == Kind.FREQUENCY)
     pairs &= (firsts[1:] - stops[:-1] < 2) & (corpus.gaps[firsts[1:]] <= NEWLINE)
+    pairs &= (corpus.gaps[firsts[1:]] < NEWLINE) | (corpus.chars[starts[1:]] > ord("Z"))
     for at in np.flatnonzero(pairs)[::-1].tolist():
         between, pair = (
             text[ends[at] : starts[at + 1]],
             (distinct[wordings[x]] for x in (at, at + 1)),
         )
-        if between.strip() in ("", ",", "and") and "od" not in pair:
+        if between.strip() in ("", ",", "and") and not {"od", "once"} & {*pair}:
             ends[at], stops[at], kept[at + 1] = ends[at + 1], stops[at + 1], False
             wordings[at] = len(distinct)
             distinct.append(text[starts[at] : ends[at]])

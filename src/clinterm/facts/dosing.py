@@ -23,13 +23,14 @@ _EVERY = rf"(?:every|each|q\.?) ?(?P<count>{_COUNT})[- ]?(?P<period>{_PERIOD}|{_
 FREQUENCY = (
     rf"(?:up to )?(?:(?:(?P<times>{_COUNT})[- ]?(?:times?\b|x)|x ?(?P<after_x>\d)"
     r"|(?P<word>(?:once or )?(?:once|twice|thrice)))"
-    rf"(?:(?: ?/ ?|[- ](?:a|an|per|each|every|in a)[- ])(?P<per>{_PERIOD})|[- ]?(?P<adverb>{_ADVERB}))"
+    rf"(?:(?: ?/ ?|(?<=x) |[- ](?:a|an|per|each|every|in a)[- ])(?P<per>{_PERIOD})|[- ]?(?P<adverb>{_ADVERB}))"
     rf"|(?:once )?{_EVERY}"
-    rf"|(?P<spacing>{_COUNT})[- ]?(?P<spaced>(?!daily|nightly){_ADVERB})"
+    rf"|(?!one )(?P<spacing>{_COUNT})[- ]?(?P<spaced>(?!daily|nightly){_ADVERB})"
     rf"|in {_COUNT} (?:divided )?doses|{_COUNT} (?:days|nights)(?: a | per | ?/ ?)(?:week|wk)\b"
+    rf"|{_COUNT} ?h(?:ou)?rs(?: a | per |/)day\b|(?:4|6|8|12)(?:-\d)?°(?! ?[cf]\b)"
     r"|q\.? ?\d\d?(?:-\d\d?)?\b"
     rf"|{_COUNT} hours(?= p\.?r\.?n| as needed)|every (?:third|fourth) (?:day|night|week)"
-    r"|(?:(?<=[\dg%] )|(?<=ml |po |ts |ms |ab |et ))on(?= ?(?:[,.;()\n-]|prn\b)| {2}| for \d| x ?\d))"
+    r"|(?:(?<=[\dg%] )|(?<=ml |po |ts |ms |ab |et |ii |op )|(?<=\| ))on(?= ?(?:[,.;|()\n-]|prn\b|[brl]e\b)| {2}| for \d| x ?\d))"
 )
 
 
@@ -55,11 +56,9 @@ def per_day(frequency: str) -> float | None:
     """How many times a day, if that is plain: not for "as needed" or "every 4 to 6 hours"."""
     grammar, fixed = _phrases()
     text = re.sub(r"^on\b", "nocte", " ".join(frequency.split()))
-    parts = [
-        fixed[x["phrase"]] if x["phrase"] else _counted(x) for x in grammar.finditer(text)
-    ]
+    parts = [fixed[x["phrase"]] if x["phrase"] else _counted(x) for x in grammar.finditer(text)]
     known = [part for part in parts if part is not None]
-    if not known or len(known) < len(parts):
+    if not known or len(known) < len(parts) or text.startswith("up to"):
         return None
     # "in the morning and at bedtime" adds up, but "weekly in the morning" does not.
     added = " and " in text and len(known) > 1
@@ -71,11 +70,7 @@ def _counted(found: re.Match[str]) -> float | None:
         found["times"] or found["after_x"] or found["word"] or found["count"] or found["spacing"]
     )
     period = found["per"] or found["adverb"] or found["period"] or found["spaced"]
-    if (
-        not count
-        or found[0].startswith("up to")
-        or not re.fullmatch(rf"{_ONE}|once|twice|thrice", count)
-    ):
+    if not count or not re.fullmatch(rf"{_ONE}|once|twice|thrice", count):
         return None
     number, days = (
         _TIMES.get(count) or number_of(count.split(" (")[0]),

@@ -17,7 +17,7 @@ _FIELDS = ("dose", "route", "frequency", "duration")
 _DOSE, _ROUTE, _FREQUENCY, _DURATION = range(4)
 _FIELD_OF = np.zeros(len(Kind), np.int64)
 _FIELD_OF[[Kind.ROUTE, Kind.FREQUENCY, Kind.TIME]] = _ROUTE, _FREQUENCY, _DURATION
-_BRITISH_TIME = re.compile(r"(?:\d\d?-)?\d\d?/(?:7|52)|(?:[1-9]|1[0-8])/12")
+_BRITISH_TIME = re.compile(r"(?:\d\d?-)?\d\d?/(?:7|24|52)|(?:[1-9]|1[0-8])/12")
 _EYES = re.compile(r"\b(?:os|ou|iop|eye|eyes|ophthalmic|gtts?|drops?)\b")
 _LEAD = re.compile(r"(?:for|over|under) (?!life|the [st])")
 _INJECTED = re.compile("intravitreal|intracameral|subconj|tenon|inject")
@@ -51,6 +51,8 @@ def directions_of(
             continue
         if field != _FREQUENCY and (lead := _LEAD.match(wording)):
             start, wording = start + lead.end(), wording[lead.end() :]
+        elif field == _FREQUENCY and text.endswith("up to ", 0, start):
+            start, wording = start - len("up to "), f"up to {wording}"
         fields[field][owner] = masked[start:end]
         if field == _DOSE:
             columns["dose_value"][owner], columns["dose_unit"][owner] = amount(wording)
@@ -61,6 +63,9 @@ def directions_of(
             text, start, masked[start:end], columns["dose_unit"][owner], columns["per_day"][owner]
         ):
             columns["frequency"][owner], columns["per_day"][owner] = masked[start:end], 1.0
+    for alias in candidates.mentions.aliases.tolist():  # "furosemide (Lasix) 40 mg"
+        for column in columns.values():
+            column[alias] = column[alias] or column[alias - 1]
     return columns
 
 

@@ -13,10 +13,12 @@ from clinterm.facts.details import Kind
 from clinterm.facts.mentions import Role
 from clinterm.facts.pairs import CAN_OWN, LINE, fits_of
 from clinterm.facts.readings import Fit
-from clinterm.text.quantities import folded
+from clinterm.facts.units import LOGMAR
+from clinterm.text.quantities import folded, parse
 
 _CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
 _VALUES = (Kind.NUMBER, Kind.AMOUNT, Kind.MEASURE, Kind.RESULT, Kind.ACUITY)
+_STRAY = 120  # tokens between a test of acuity and an acuity that may still be its value
 _WIDEST = 160  # characters in a row of a table
 
 
@@ -115,6 +117,24 @@ def _row(
         if (score := len(set(chosen[taken].tolist())) - 2 * int(unfit.sum())) > most:
             best, most = list(zip(rows.tolist(), chosen.tolist(), strict=True)), score
     return best
+
+
+def stray_acuities(candidates: Candidates, owners: Array) -> tuple[Array, Array]:
+    """Acuities that are too far down a table for the model, and the last test of acuity above."""
+    corpus, mentions, details = candidates.corpus, candidates.mentions, candidates.details
+    charted = np.array([bool(x and x.test.unit == LOGMAR) for x in mentions.measures])
+    tests = np.flatnonzero(charted[mentions.concepts] & (mentions.roles == Role.TEST))
+    rows = np.flatnonzero((owners < 0) & (details.kinds == Kind.NUMBER) & (len(tests) > 0))
+    tests = tests[np.argsort(mentions.firsts[tests])]
+    above = tests[mentions.firsts[tests].searchsorted(details.firsts[rows]) - 1]
+    distances = details.firsts[rows] - mentions.firsts[above]
+    near = (distances > 0) & (distances < _STRAY) & ~candidates.is_aimed_at(rows)
+    near &= corpus.document_of[details.firsts[rows]] == corpus.document_of[mentions.firsts[above]]
+    for at in np.flatnonzero(near).tolist():
+        quantity = parse(details.distinct[details.wordings[rows[at]]])
+        # 6/9 and 6/12 may be dates.
+        near[at] = bool(quantity and quantity.form == "acuity" and quantity.numbers[1] > 12)
+    return rows[near], above[near]
 
 
 def within_mentions(candidates: Candidates) -> Array:

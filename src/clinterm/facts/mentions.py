@@ -2,17 +2,23 @@
 
 import functools
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from clinterm.base.arrays import among
 from clinterm.base.files import listed
 from clinterm.base.kernels import Array
 from clinterm.context.assertion import PROBLEM, TEST, TREATMENT, label_kinds
+from clinterm.facts.details import WORD, word_kinds
 from clinterm.facts.readings import Measure
+from clinterm.linking.linker import Linker
 from clinterm.terminology.concept import Concept
 from clinterm.terminology.core import core
+from clinterm.text.corpus import Corpus
+from clinterm.text.quantities import quantities
 from clinterm.text.stage import Batch
 
 
@@ -39,11 +45,19 @@ _PARTS = {
     "blood pressure": ("systolic blood pressure", "diastolic blood pressure"),
     "hemoglobin and hematocrit": ("hemoglobin", "hematocrit"),
 }
+_RESULT = re.compile(
+    r"(?i)(?:(?:an?|the|her|his|\w+ly) )*(?P<judged>(?:elevated|raised|increased|high|rising|low|reduced"
+    r"|decreased|depressed|suppressed|falling|prolonged|irregular|abnormal|change in|drop in|rise in)"
+    r" (?:(?:the|her|his|patient's|levels? of) )*)?(?P<test>.{1,60}?)(?: levels?)?(?: (?:of|at|to) \d.*)?"
+)
+_WHOLE_BODY = {"temperature", "heart rate", "respiratory rate", "oxygen saturation", "weight"}
+_NO_RESULT = re.compile("target |gravidity$|parity$")  # their numbers are no test's results
+_CLOSE = 16  # characters after a mention, within which a number makes its words worth reading
 _CATEGORIES = {"drug": Role.DRUG, "procedure": Role.PROCEDURE, "device": Role.PROCEDURE}
 
 
 class Mentions(NamedTuple):
-    """A batch's mentions. `concepts` are positions in `measures`."""
+    """A batch's mentions. `concepts` are positions in `names` and `measures`."""
 
     firsts: Array  # tokens
     stops: Array
@@ -51,22 +65,78 @@ class Mentions(NamedTuple):
     concepts: Array
     names: list[str | None]
     measures: list[Measure | None]
+    aliases: Array  # the rows that rename the row before, as in "body mass index (BMI)"
 
 
 def mentions_of(batch: Batch) -> Mentions:
     nothing = [None] * len(batch)
     columns = (batch.columns.get(name, nothing) for name in ("concept", "category"))
     numbers: dict[tuple[int, str | None, str | None], int] = {}
-    keys = zip(label_kinds(batch.spans).tolist(), *columns, strict=True)
+    labels = label_kinds(batch.spans)
+    keys = zip(labels.tolist(), *columns, strict=True)
     concepts = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
-    roles = np.array([_role(*key) for key in numbers], np.int8)
+    by_concept = [_role(*key) for key in numbers]
     names = [name for _, name, _ in numbers]
     measures = [
         measure_of(name) if name and role <= Role.HABIT else None
-        for name, role in zip(names, roles.tolist(), strict=True)
+        for name, role in zip(names, by_concept, strict=True)
     ]
+    roles = np.array(by_concept, np.int8)[concepts]
+
+    unknown = np.array([each is None for each in measures])[concepts] & (labels <= TEST)
+    for row, test in _named_tests(batch, np.flatnonzero(unknown)):
+        roles[row], concepts[row] = Role.TEST if labels[row] == TEST else Role.FINDING, len(names)
+        names.append(test)
+        measures.append(measure_of(test))
+
     firsts, stops = batch.corpus.token_ranges(batch.spans)
-    return Mentions(firsts, stops, roles[concepts], concepts, names, measures)
+    aliases = _aliases(batch.corpus, firsts, stops, roles)
+    numeric = np.array([bool(each and each.is_numeric) for each in measures])[concepts]
+    better = aliases[numeric[aliases] & ~numeric[aliases - 1]]
+    concepts[better - 1], roles[aliases] = concepts[better], Role.OTHER
+    return Mentions(firsts, stops, roles, concepts, names, measures, aliases)
+
+
+def _aliases(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:
+    words = word_kinds(corpus)
+    bracketed = (firsts[1:] == stops[:-1] + 1) & (
+        words.take(stops[:-1], mode="clip") == WORD["opening"]
+    )
+    bracketed &= words.take(stops[1:], mode="clip") == WORD["closing"]
+    drugs = among(roles, (Role.DRUG, Role.TREATMENT))
+    alike = ((roles[:-1] <= Role.FINDING) & (roles[1:] == Role.TEST)) | (drugs[:-1] & drugs[1:])
+    return np.flatnonzero(bracketed & alike) + 1
+
+
+def _named_tests(batch: Batch, rows: Array) -> Iterator[tuple[int, str]]:
+    """Of mentions with a number close by, those whose words name a test: "a reduced EF (0.2)"."""
+    starts, ends, numbers = (
+        batch.spans.starts[rows],
+        batch.spans.ends[rows],
+        quantities(batch.corpus).starts,
+    )
+    near = numbers.searchsorted(ends + _CLOSE) > numbers.searchsorted(starts, "right")
+    for row, start, end in zip(
+        *(each[near].tolist() for each in (rows, starts, ends)), strict=True
+    ):
+        if test := _test_named(batch.masked[start:end], batch["label"][row] != "problem"):
+            yield row, test
+
+
+@functools.lru_cache(1 << 14)
+def _test_named(text: str, is_test: bool) -> str | None:
+    found = _RESULT.fullmatch(text)
+    if not found or not (is_test or found["judged"]):
+        return None
+    tests = [each for each in _linker().concepts_named(found["test"]) if each.label == "test"]
+    return (
+        tests[0].name
+        if tests and tests[0].unit and not _NO_RESULT.match(tests[0].name)
+        else None
+    )
+
+
+_linker = functools.cache(Linker)
 
 
 def _role(label: int, concept: str | None, category: str | None) -> Role:
@@ -75,7 +145,7 @@ def _role(label: int, concept: str | None, category: str | None) -> Role:
     if label == TREATMENT:
         return _CATEGORIES.get(category or "", Role.TREATMENT)
     if label == TEST:
-        return Role.OTHER if concept and concept.startswith("target ") else Role.TEST
+        return Role.OTHER if concept and _NO_RESULT.match(concept) else Role.TEST
     return Role.FINDING if label == PROBLEM and concept and _test_for(concept) else Role.OTHER
 
 
@@ -110,5 +180,6 @@ def measure_of(concept: str) -> Measure | None:
 
     others = [x for names in _NAMESAKES if test.name in names for x in names if x != test.name]
     parts = [part for whole, parts in _PARTS.items() if whole in above for part in parts]
-    has_sides = not above & {"laboratory test", "temperature", "heart rate", "oxygen saturation"}
-    return Measure(test, known(others), known(parts), "eye test" in above, has_sides)
+    in_laboratory = "laboratory test" in above
+    has_sides = not in_laboratory and not above & _WHOLE_BODY
+    return Measure(test, known(others), known(parts), "eye test" in above, has_sides, in_laboratory)

@@ -87,6 +87,8 @@ def items_of(corpus: Corpus, mentions: Mentions, details: Details) -> Items:
     classes[details.firsts[free]], rows[details.firsts[free]] = DETAIL + details.kinds[free], free
     classes[mentions.firsts[by_role]] = MENTION + mentions.roles[by_role]
     rows[mentions.firsts[by_role]] = by_role
+    aliases = mentions.aliases  # they and their brackets are passed over
+    classes[expand_ranges(mentions.firsts[aliases] - 1, mentions.stops[aliases] + 1)[1]] = -1
 
     breaks = (corpus.gaps == NEWLINE).astype(np.int8)
     breaks[corpus.sentences[:-1]] += SENTENCE
@@ -181,7 +183,7 @@ def fits_of(details: Details, mentions: Mentions, rows: Array, owners: Array) ->
     """How well each of these details fits its mention, as a value."""
     fits = np.full(len(rows), Fit.UNKNOWN, np.int64)
     concepts, kinds = mentions.concepts[owners], details.kinds[rows]
-    numeric = np.array([bool(x and (x.test.unit or x.parts)) for x in mentions.measures], bool)
+    numeric = np.array([bool(x and x.is_numeric) for x in mentions.measures], bool)
     asked = numeric[concepts] & ~among(kinds, (Kind.FREQUENCY, Kind.ROUTE))
     fits[asked & (kinds == Kind.RESULT)] = Fit.OTHER_FORM
     asked &= kinds != Kind.RESULT

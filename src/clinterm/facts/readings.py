@@ -42,7 +42,12 @@ class Measure(NamedTuple):
     others: tuple[Concept, ...] = ()  # tests of the same name, for values that do not fit `test`
     parts: tuple[Concept, ...] = ()  # systolic and diastolic; hemoglobin and hematocrit
     of_an_eye: bool = False
-    has_sides: bool = True  # a blood test has none
+    has_sides: bool = True
+    in_laboratory: bool = False
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.test.unit or self.parts)
 
 
 class Reading(NamedTuple):
@@ -90,6 +95,8 @@ def _measured(
 
 def _of_test(quantity: Quantity, test: Concept, of_an_eye: bool) -> Reading:
     form, numbers = quantity.form, quantity.numbers
+    if of_an_eye and quantity.unit == "L":  # "14 R 16 L"
+        quantity = quantity._replace(unit=None)
     if not usual_unit(test):
         return _as_written(quantity, Fit.UNKNOWN)
     if form in ("number", "range", "mixed"):

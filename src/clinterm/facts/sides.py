@@ -1,116 +1,144 @@
 """The side of each of a test's values, from the words and the layout around them.
 
-The values and the words for a side are written as a string of symbols, so that the usual ways
-of pairing them read as patterns: `RvLv` for "OD 14 OS 16", `vRvL` for "14 RE, 16 LE".
+The values and the words around them are written as a string of symbols, so that the usual ways of
+pairing them read as patterns: `RvLv` for "OD 14 OS 16", and `vRjvL` for "14 RE, 16 LE".
+
+    v  a value     R, L, B  right, left, both     j  a comma, slash or "and"     n  a line's end
+    m  a mask      u  a mask as short as a side   i  "in", "on" or "the"         p  "pinhole"
+    w  any other word
 """
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from clinterm.facts.layout import Line, column_of
 
-SIDES = {"R": "right", "L": "left", "B": "both"}
+_SIDES = {"R": "right", "L": "left", "B": "both"}
 _RIGHT = r"right(?: eye| ear)?|o\.?d\b\.?|re|rt|r|rva"
 _LEFT = r"left(?: eye| ear)?|o\.?s\b\.?|le|lt|l|lva"
-_BOTH = r"both(?: eyes)?|each(?: eye)?|o\.?u\b\.?|bilat(?:eral(?:ly)?)?|bin(?:ocular)?|r ?[&+] ?l|be(?= ?(?:[,.;\n]|$))"
-_SIDE = rf"(?<![a-z\d'])(?<![a-z]/)(?:(?P<B>{_BOTH})|(?P<R>{_RIGHT})|(?P<L>{_LEFT}))(?![a-z\d']|-[a-z]|/[a-km-nqs-z])"
+_BOTH = (
+    r"both(?: eyes)?|each(?: eye)?|either eye|o\.?u\b\.?|bilat(?:eral(?:ly)?)?|bin(?:ocular)?"
+    r"|r ?[&+] ?l|be(?= ?[,.;\n])"
+)
+_SIDE = (
+    rf"(?<![a-z'])(?<![a-z]/)(?:(?P<B>{_BOTH})|(?P<R>{_RIGHT})|(?P<L>{_LEFT}))"
+    r"(?![a-z']|-[a-z]|/[a-km-nqs-z]| (?:ventric|atri|heart|shift))"
+)
 _SYMBOLS = re.compile(
-    rf"{_SIDE}|(?P<n>\n|(?<=[a-z\d)]{{2}})\. |;)|(?P<m>\*+(?:[-+/' ]{{0,2}}[*\d]+)*'?(?<!\d\d))"
-    r"|(?P<j>//?|,|&|\band\b)|(?P<i>\b(?:in|on|the|for|mmhg|by)\b)|(?P<w>[a-z]+|\d+|\()"
+    rf"{_SIDE}|(?P<n>\n|(?<=[a-z\d)]{{2}})\. |;)|(?P<u>(?<![*/])\*\*(?![*/]))"
+    r"|(?P<m>\*+(?:[-+/]\**\d*)*'?)|(?P<j>//?|,|&|\band\b)|(?P<i>\b(?:in|on|the|for|with|mmhg)\b)"
+    r"|(?P<p>\bph\b|\bpinhol\w+)|(?P<w>[a-z]+|[\d.:]*\d)"
 )
 _HEADER = re.compile(
-    rf"\b(?:{_RIGHT}|{_LEFT})(?:[ \t|/]+(?:{_RIGHT}|{_LEFT})\b)(?:[ \t|/]+both)?(?![ :]{{0,2}}[-+.]?\d)"
+    rf"\b(?<!\d )(?:{_RIGHT}|{_LEFT})[ \t|/]+(?:{_RIGHT}|{_LEFT})\b(?:[ \t|/]+both)?"
+    r"(?![ :]{0,2}[-+.]?\d)"
 )
 _SIDE_WORD = re.compile(_SIDE)
-_OPENS_BLOCK = re.compile(rf"(?:^|\n)[ |]*(?:\w+ )?{_SIDE}(?=[ \t]*(?:[:|\n]|\t| [ \d])|(?<=eye) )")
-_AHEAD, _BEHIND = 24, 500  # characters searched after the last value, and before the test
+_OPENS_LINE = re.compile(rf"(?:^|\n)[ |]*{_SIDE}(?=[ \t]*[:|\n]|\t| [ \d]|(?<=eye) )")
+_AHEAD, _BEHIND = 32, 500  # characters searched after the last value, and before the first
+
+_Edges = tuple[int, int]
+
+
+class Place(NamedTuple):
+    """Where a test is, in `folded` text."""
+
+    text: str
+    floor: int  # where its document starts
+    start: int
+    end: int
+    limit: int  # where the next test starts
 
 
 def sides_of(
-    text: str,
-    floor: int,
-    mention: tuple[int, int],
-    values: Sequence[tuple[int, int]],
-    own: str | None,
-    paired: bool,
+    place: Place, values: Sequence[_Edges], own: str | None, paired: bool
 ) -> list[str | None]:
-    """The side of each value.
+    """The side of each of the test's values, whose offsets are given in order.
 
-    Args:
-        text: `folded` text.
-        floor: Where the document starts.
-        mention: The test's offsets.
-        values: Its values' offsets, in order.
-        own: The mention's own side, if it has one.
-        paired: Whether two values are right and left by custom, as an eye's are.
+    `own` is the mention's own side. If `paired`, two values are right and left by custom.
     """
-    start = min(mention[0], values[0][0])
-    symbols = _symbols(text, start, values)
+    text, first = place.text, values[0][0]
+    symbols = _unmasked(_symbols(place, values))
+    named = _SIDE_WORD.search(text, place.start, min(place.end, first))
+    if named and named.end() < place.end and text.count("\n", place.end, first):
+        return [_SIDES[named.lastgroup or ""]] * len(values)  # a column headed "R VA"
     # Elsewhere than in the eye, "left" after a value more often begins the next finding.
     told = paired or re.search("R.*L|L.*R|vi+[RL]|vi*B", symbols)
     sides = _by_words(symbols) if told else [None] * len(values)
     if None in sides:
-        header = _header_above(text, floor, values[0][0])
-        if header or (paired and (own in (None, "both") or len(values) % 2 == 0)):
-            _by_order(text, symbols, values, sides, header)
-    if None in sides and (paired or own):
-        for at, (value, _) in enumerate(values):
-            sides[at] = sides[at] or _of_block(text, floor, value, paired)
-    shared = own if not any(sides) and (own != "both" or len(values) == 1) else None
-    return [SIDES[side] if side else shared for side in sides]
+        header = _header_above(place, first)
+        if header or paired:
+            _by_order(text, symbols, values, sides, header, paired)
+    for at, (start, _) in enumerate(values):
+        sides[at] = sides[at] or _of_block(place, start, paired)
+    if not any(sides) and (paired or named) and (own != "both" or len(values) == 1):
+        return [own] * len(values)
+    return [side and _SIDES[side] for side in sides]
 
 
-def _symbols(text: str, start: int, values: Sequence[tuple[int, int]]) -> str:
-    """v is a value, R, L and B are sides, m is a mask, j joins, n ends a line, w is any word."""
-    parts = []
+def _symbols(place: Place, values: Sequence[_Edges]) -> str:
+    def between(start: int, end: int) -> str:
+        return "".join(x.lastgroup or "" for x in _SYMBOLS.finditer(place.text, start, end))
+
+    parts, start = [], min(place.start, values[0][0])
     for first, last in values:
-        parts += [*(x.lastgroup or "" for x in _SYMBOLS.finditer(text, start, first)), "v"]
+        parts += [between(start, first), "v"]
         start = last
-    end = text.find(" ", start + _AHEAD, start + 2 * _AHEAD)
-    tail = "".join(
-        x.lastgroup or "" for x in _SYMBOLS.finditer(text, start, max(end, start + _AHEAD))
-    )
-    return "".join(parts) + tail.partition("n")[0]
+    end = place.text.find(" ", start + _AHEAD, start + 2 * _AHEAD)
+    end = min(max(end, start + _AHEAD), place.limit if place.limit >= start else len(place.text))
+    return "".join(parts) + between(start, end).partition("n")[0]
+
+
+def _unmasked(symbols: str) -> str:
+    """A de-identifier may have hidden one side's name. The other's shows which it was."""
+    if "u" in symbols and "L" not in symbols:
+        symbols = re.sub("(Rw?v.*?)u(?=w?v)|(vRj?v)u", r"\1\2L", symbols, count=1)
+    if "u" in symbols and "R" not in symbols:
+        symbols = re.sub("u(?=w?v.*Lw?v|j?vL)", "R", symbols, count=1)
+    return re.sub("uv([jn]*)uv", r"Rv\1Lv", symbols).replace("u", "m")
 
 
 def _by_words(symbols: str) -> list[str | None]:
     """Sides that are written before their values, or after them, within each line."""
+    # "15 and 16 in the right and left" is "right 15, left 16"; and "R L 15 16" heads columns.
+    symbols = re.sub("vj?vw?i*([RL])ji*([RL])(?!w?v)", r"n\1v\2v", symbols)
+    symbols = re.sub("(?:Rj?L|Lj?R)B?(?=[wmip]*vj?v)", "w", symbols)
     sides: list[str | None] = []
-    carried = None  # a side on a line of its own holds for the values below it
+    above = None  # a side at the end of a line holds for the values on the next
     for line in symbols.split("n"):
-        side_first = re.match(r"[^v]*[RLB]", line) and not re.match(
-            r"[^v]*(?:Rj?L|Lj?R)B?[wmi]*vj?v", line
-        )
-        after = re.fullmatch(r"[^v]*(?:vi*[RLB][^v]*)+", line) and not re.search(
-            r"[RLB]i*v", line.partition("v")[0] + "v"
-        )
+        all_after = re.fullmatch("[^v]*(?:vi*[RLB][^v]*)+", line)
+        side_first = re.match("[^v]*[RLB]" + ("v" if all_after else ""), line)
         for value in re.finditer("v", line):
-            before, rest = line[: value.start()], line[value.end() :]
-            if both := re.match(
-                r"(j?v)?w?i*(R)ji*(L)|(j?v)?w?i*(L)ji*(R)", rest
-            ):  # "15 and 16 right and left"
-                if (first := both[1] or both[4]) or re.search("vj?$", before):
-                    sides.append((both[2] or both[5]) if first else (both[3] or both[6]))
-                    continue
-            following = re.match(r"(?:j?v)*w?i*([RLB])(?!i*v)|i*([RLB])", rest)
-            if side_first and not after:
+            before, after = line[: value.start()], line[value.end() :]
+            if side_first:
                 sides.append(re.findall("[RLB]", before)[-1])
-            elif following and not (following[2] and re.search(r"[^vi][RLB]$", before)):
-                sides.append(following[1] or following[2])
-            elif preceding := re.search(r"[^vi]([RLB])w{0,2}$", before):
-                sides.append(preceding[1] if not re.search("(?:RL|LR)w*$", before) else None)
+            elif side := _beside(before, after, "R" in line and "L" in line):
+                sides.append(side)
+            elif re.search("v[^v]*pi?w{0,2}$", before):
+                sides.append(sides[-1])
             else:
-                sides.append(None if re.search("[RLB]", line) else carried)
-        if "v" in line:
-            carried = None
-        elif re.fullmatch(r"w*[RLB]", line) and not re.search("RL|LR", line):
-            carried = line[-1]
+                sides.append(None if re.search("[RLB]", line) else above)
+        above = line[-1] if re.fullmatch("w*[RLB]", line) else None
     return sides
 
 
-def _header_above(text: str, floor: int, value: int) -> re.Match[str] | None:
+def _beside(before: str, after: str, has_both: bool) -> str | None:
+    """The side that follows a value or its list, or else one before it that no other value took."""
+    free = re.search("(?<![vi])([RLB])w{0,2}$", before)
+    if free and free.end(1) == len(before):
+        return free[1]
+    following = re.match("i*([RLB])|w{1,2}i*([RLB])(?!w?v)", after)
+    following = following or re.match("(?:j?v)+i*" + ("([RLB])" if has_both else "(B)"), after)
+    if following:
+        return following[following.lastindex or 0]
+    return free[1] if free else None
+
+
+def _header_above(place: Place, value: int) -> re.Match[str] | None:
     """The nearest "Right Left" before a value, if no prose has come between."""
-    headers = [*_HEADER.finditer(text, max(floor, value - _BEHIND), value + 1)]
+    text = place.text
+    headers = [*_HEADER.finditer(text, max(place.floor, value - _BEHIND), value + 1)]
     if headers and not re.search(r"[a-z*]{3}\.\s", text[headers[-1].end() : value]):
         named = [x.lastgroup for x in _SIDE_WORD.finditer(headers[-1][0].replace("/", " "))]
         return headers[-1] if len(set(named)) == len(named) > 1 else None
@@ -120,23 +148,31 @@ def _header_above(text: str, floor: int, value: int) -> re.Match[str] | None:
 def _by_order(
     text: str,
     symbols: str,
-    values: Sequence[tuple[int, int]],
+    values: Sequence[_Edges],
     sides: list[str | None],
     header: re.Match[str] | None,
+    paired: bool,
 ) -> None:
     """Fill in the sides of values that stand side by side, or in a table's columns."""
     named = [*_SIDE_WORD.finditer(header[0].replace("/", " "))] if header else []
     order = [x.lastgroup for x in named] or ["R", "L"]
-    # In a row of "20/60 ph 20/40 // 20/30", or "14 rim thin 16", words part the cells' values.
     for run in re.finditer(r"(?:m(?=j?v(?!j?v)))?j?v(?:j?v)*(?:j?m)?", symbols):
         cells, first = run[0].replace("j", ""), symbols.count("v", 0, run.start())
         rows = range(first, first + cells.count("v"))
-        cells = cells.strip("m") if len(rows) > 1 else cells[-2:] if cells == "mvm" else cells
-        if len(cells) == len(order) or (len(cells) % 2 == 0 and (header or len(cells) == 2)):
+        # A mask beside a lone value is the other cell, unless it is the row's label.
+        cells = cells.strip("m") if len(rows) > 1 else cells[-2:]
+        if len(cells) == len(order) or (header and len(cells) % 2 == 0):
+            if "m" in cells and not header and "j" not in run[0]:
+                continue
             found = [order[at % len(order)] for at, cell in enumerate(cells) if cell == "v"]
+        elif len(cells) == 2:
+            found = [order[at] for at, cell in enumerate(cells) if cell == "v"]
         elif header and len(rows) == 1:
             headings = [(header.start() + x.start(), header.start() + x.end()) for x in named]
-            found = [order[_lone_cell(text, values, first, header, headings)]]
+            column = _lone_cell(
+                text, values, first, Line.at(text, header.start()), headings, paired
+            )
+            found = [None if column is None else order[column]]
         else:
             continue
         for row, side in zip(rows, found, strict=True):
@@ -144,29 +180,33 @@ def _by_order(
 
 
 def _lone_cell(
-    text: str,
-    values: Sequence[tuple[int, int]],
-    at: int,
-    header: re.Match[str],
-    headings: list[tuple[int, int]],
-) -> int:
+    text: str, values: Sequence[_Edges], at: int, header: Line, headings: list[_Edges], paired: bool
+) -> int | None:
     """The column of a value whose neighbour is blank, or is in words."""
-    row, (start, end) = Line.at(text, values[at][0]), values[at]
-    column = column_of(row, start, end, Line.at(text, header.start()), headings)
-    if column is not None:
+    (start, end), row = values[at], Line.at(text, values[at][0])
+    column = column_of(row, start, end, header, headings)
+    if column is not None or not paired:
         return column
     if at and values[at - 1][0] >= row.start:
         return 1
     if at + 1 < len(values) and values[at + 1][0] < row.end:
         return 0
-    return int(text[start - 2 : start].isspace())  # a blank cell leaves its space behind
+    before = text[max(row.start, start - 4) : start]
+    return int(before.endswith(("  ", " ni ")))  # a blank cell leaves its space behind
 
 
-def _of_block(text: str, floor: int, value: int, paired: bool) -> str | None:
-    """The side that opens the value's row, or for an eye the lines that it is among."""
-    row = Line.at(text, value)
-    start = max(text.rfind("\n\n", max(floor, value - _BEHIND), value), floor, value - _BEHIND)
-    found = [*_OPENS_BLOCK.finditer(text, start if paired else max(row.start - 1, 0), value + 1)]
-    if found and (found[-1].end() > row.start or text.startswith(("\n", ":\n"), found[-1].end())):
-        return found[-1].lastgroup
+def _of_block(place: Place, value: int, paired: bool) -> str | None:
+    """The side that opens the value's row or heads its paragraph; for an eye, any in its clause."""
+    text, row = place.text, Line.at(place.text, value)
+    if paired:
+        clause = re.split(r";|\. |  ", text[max(row.start, place.start - 60) : place.start])[-1]
+        if (found := [*_SIDE_WORD.finditer(clause)]) and not re.search(r"\d", clause):
+            return found[-1].lastgroup if found[-1].lastgroup != "B" else None
+    start = max(place.floor, value - _BEHIND)
+    start = max(start, text.rfind("\n\n", start, value))
+    for opening in [*_OPENS_LINE.finditer(text, max(start - 1, 0), value + 1)][-1:]:
+        if opening.end() > row.start:
+            return opening.lastgroup
+        if paired and text.startswith(("\n", ":\n"), opening.end()):
+            return opening.lastgroup
     return None

@@ -8,7 +8,7 @@ from clinterm.base.arrays import among
 from clinterm.facts.attachment import Candidates, attach
 from clinterm.facts.details import find_details
 from clinterm.facts.drugs import directions_of
-from clinterm.facts.layout import in_columns, within_mentions
+from clinterm.facts.layout import in_columns, stray_acuities, within_mentions
 from clinterm.facts.mentions import Role, mentions_of
 from clinterm.facts.values import values_of
 from clinterm.text.document import columns_of
@@ -39,5 +39,7 @@ class FactsStage:
             owners[detail] = owner
         within = within_mentions(candidates)
         owners[within], odds[within] = candidates.items.holders[within], _WITHIN
+        strays, tests = stray_acuities(candidates, owners)
+        owners[strays] = tests
         values = values_of(batch, candidates, owners)
         return {**directions_of(batch, candidates, owners, odds), "values": values}

@@ -1,5 +1,6 @@
 """Each test's and habit's values, from the details that were attached to it."""
 
+import functools
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -15,8 +16,8 @@ from clinterm.facts.details import WORD, Kind, word_kinds
 from clinterm.facts.dosing import per_day
 from clinterm.facts.mentions import Role, measure_of
 from clinterm.facts.pairs import reading_of
-from clinterm.facts.readings import Fit, Reading, read
-from clinterm.facts.sides import sides_of
+from clinterm.facts.readings import Fit, Measure, Reading, read
+from clinterm.facts.sides import Place, sides_of
 from clinterm.facts.units import LOGMAR
 from clinterm.text.document import Value
 from clinterm.text.quantities import DIGITS, folded, parse
@@ -24,7 +25,8 @@ from clinterm.text.stage import Batch
 from clinterm.text.unit_names import UNIT, ucum
 
 _JUDGEMENT = re.compile(r".*normal|wnl|elevated|raised|high|low|unremarkable")
-_NAMED_UNIT = rf"(?:[(\[,]|\bin )(?P<unit>{UNIT})(?=[)\]:]|\s)|(?P<chart>logmar|letters|etdrs)"
+_HEADING = 200  # characters before a value, in which its unit may be named
+_CHART = 50  # characters after an acuity, in which its chart may be named
 _RATE = re.compile(r"(?: of)?(?: [a-z]+){0,2}? ")
 _SIDES = tuple(WORD[side] for side in ("right", "left", "both"))
 _NEAR = 8  # tokens around a test and its values, in which a word for a side is looked for
@@ -58,24 +60,30 @@ def values_of(batch: Batch, candidates: Candidates, owners: Array) -> list[list[
                 if "*" not in masked[part.start : part.end]:
                     found.setdefault(mention, []).append(part)
 
-    sided = _near_a_side(candidates, rows, chosen)
-    own_sides = batch.columns.get("laterality")
-    starts, ends = batch.spans.starts.tolist(), batch.spans.ends.tolist()
-    floors = corpus.offsets[corpus.document_at(batch.spans.starts)].tolist()
+    sided = _near_a_side(candidates, rows, chosen) - habits
+    own_sides = batch.columns.get("laterality", [None] * len(batch))
+    starts, ends = batch.spans.starts, batch.spans.ends
+    tests = np.append(np.sort(starts[mentions.roles == Role.TEST]), len(text))
+    owned = np.array([*found], int)
+    edges = corpus.offsets[corpus.document_at(starts[owned])], starts[owned], ends[owned]
+    places = zip(
+        *(x.tolist() for x in (*edges, tests[tests.searchsorted(ends[owned])])), strict=True
+    )
     column: list[list[Value] | None] = [None] * len(batch)
-    for owner, listed in found.items():
-        name, floor = names[concepts[owner]], floors[owner]
+    for (owner, listed), (floor, *place) in zip(found.items(), places, strict=True):
+        measure = mentions.measures[concepts[owner]]
         if len(listed) > 1:
             listed = _tidied(text, listed)
-        if any(each.reading.fit in (Fit.DOUBTFUL, Fit.IMPOSSIBLE) for each in listed):
-            listed = list(_with_named_unit(text, starts[owner], listed, name))
-        measure = mentions.measures[concepts[owner]]
-        paired = bool(measure and measure.of_an_eye) or _is_pressure(listed[0].reading)
+        if measure and any(x.reading.fit in (Fit.DOUBTFUL, Fit.IMPOSSIBLE) for x in listed):
+            listed = list(_with_named_unit(text, place[0], listed, measure))
+        paired = bool(
+            measure and (measure.of_an_eye or (measure.others and _is_pressure(listed[0].reading)))
+        )
         sides: list[str | None] = [None] * len(listed)
-        if paired or (owner in sided and owner not in habits and (not measure or measure.has_sides)):
-            own = own_sides[owner] if own_sides is not None else None
-            edges = [each[:2] for each in listed]
-            sides = sides_of(text, floor, (starts[owner], ends[owner]), edges, own, paired)
+        if paired or (owner in sided and (not measure or measure.has_sides)):
+            listed = [_without_left(text, each) for each in listed] if paired else listed
+            where = [each[:2] for each in listed]
+            sides = sides_of(Place(text, floor, *place), where, own_sides[owner], paired)
         column[owner] = [
             Value(
                 start=start - floor,
@@ -144,29 +152,34 @@ def _tidied(text: str, listed: list[_Found]) -> list[_Found]:
     return [x for x in kept if not _JUDGEMENT.match(text, x.start, x.end)] or kept
 
 
+def _without_left(text: str, found: _Found) -> _Found:
+    """After an eye's value, L is no litre."""
+    return found._replace(end=found.end - 2) if text.endswith(" l", 0, found.end) else found
+
+
 def _with_named_unit(
-    text: str, start: int, listed: list[_Found], name: str | None
+    text: str, start: int, listed: list[_Found], measure: Measure
 ) -> Iterator[_Found]:
-    """A bare number takes the unit of a heading, "Weight (kg) 72", or of the next: "80 to 76 kg"."""
-    measure = measure_of(name) if name else None
-    named = re.compile(_NAMED_UNIT)
-    start = max(min(start, listed[0].start) - 12, 0)
-    for at, each in enumerate(listed):
-        quantity = parse(text[each.start : each.end])
-        if measure and quantity and not quantity.unit and not each.reading.measurements:
-            units = [
-                x.unit
-                for later in listed[at + 1 : at + 2]
-                if (x := parse(text[later.start : later.end]))
-            ]
-            end = each.end + 50 * (measure.test.unit == LOGMAR)
-            for found in named.finditer(text, start, end):
-                units.append(ucum(found["unit"] or found["chart"].replace("etdrs", "letters")))
+    """A bare number takes the unit of the next, "80 to 76 kg", or of a heading, "Weight (kg)"."""
+    quantities = [parse(text[each.start : each.end]) for each in listed]
+    start = max(min(start, listed[0].start) - 12, listed[0].start - _HEADING, 0)
+    for each, quantity, later in zip(listed, quantities, [*quantities[1:], None], strict=True):
+        if quantity and not quantity.unit and not each.reading.measurements:
+            end = min(each.end, start + 2 * _HEADING) + _CHART * (measure.test.unit == LOGMAR)
+            named = (x["unit"] or x["chart"] for x in _named_units().finditer(text, start, end))
+            units = [later and later.unit, *(ucum(x.replace("etdrs", "letters")) for x in named)]
             readings = (read(quantity._replace(unit=unit), measure) for unit in units if unit)
             each = each._replace(
                 reading=next((x for x in readings if x.measurements), each.reading)
             )
         yield each
+
+
+@functools.cache
+def _named_units() -> re.Pattern[str]:
+    return re.compile(
+        rf"(?:[(\[,]|\bin )(?P<unit>{UNIT})(?=[)\]:\s])|(?P<chart>logmar|letters|etdrs)"
+    )
 
 
 def _with_rate(candidates: Candidates, row: int, found: _Found, name: str | None) -> _Found:

@@ -65,7 +65,7 @@ _FORMS = {
     rf"(?:\.\d+|{_HALF})?(?: ?(?:\"|”|″|''|inch(?:es)?\b|in\b(?! [a-z])))?"
     r"|\d\d? ?st(?:one)? ?(?:1[0-3]|\d)(?![\d/]|\.\d)(?: ?(?:lbs?|pounds?)\b)?"
     r"|\d{1,3} ?(?:lbs?|pounds?),? ?(?:and )?\d\d?(?:\.\d+)? ?(?:oz|ounces?)\b",
-    "strength": rf"{DIGITS} ?{_MASS}(?: ?[-/] ?{DIGITS} ?{_MASS})*"
+    "strength": rf"(?!{DIGITS}%-){DIGITS} ?{_MASS}(?: ?[-/] ?{DIGITS} ?{_MASS})*"
     rf"(?:(?: ?/ ?| per ){DIGITS} ?(?:mls?|h|hrs?|hours)|[-/]{DIGITS} ?{_MASS}| / {DIGITS} ?{_MASS})(?<!/24h)",
     "size": rf"{DIGITS}(?: ?[cm]m)?(?: ?(?:[x×]|by) ?(?!10 ?[\^*e]?(?:12|[369³⁶⁹])){DIGITS}(?: ?[cm]m(?= ?[x×]))?)+"
     r"(?:(?= ?[cm]m\b)|(?<=\.\d)(?! ?[a-z]))",
@@ -73,7 +73,7 @@ _FORMS = {
     "titre": r"1 ?: ?\d+(?:,\d{3})*",
     "series": rf"{DIGITS}(?:/{DIGITS}){{2,9}}",
     "ratio": rf"(?!\d+-[13]/[24]\b){DIGITS}(?:-{DIGITS}|[-+](?=/))?(?: ?/ ?| over | out of )(?!24 ?h){DIGITS}(?:-{DIGITS}(?!/))?",
-    "range": rf"{_NUMBER}(?: ?[-~] ?|(?<!from \d)(?<!from \d\d)(?<!from \d\d\d)(?<!from \d\.\d)"
+    "range": rf"{_NUMBER}(?:%? ?[-~] ?|(?<!from \d)(?<!from \d\d)(?<!from \d\d\d)(?<!from \d\.\d)"
     rf"(?<!from \d\d\.\d)(?<!from \d\.\d\d) to | or ){_NUMBER}(?!/\d)",
     "grade": r"[1-4]\+(?![\d.]\d| ?(?:pack|year))",
     "number": rf"{_SIGN}?{_NUMBER}",
@@ -105,7 +105,7 @@ def _grammar() -> re.Pattern[str]:
 
     return re.compile(
         rf"(?:(?P<comparator>{any_of(_COMPARATORS)}) ?)?(?:{either(_BARE)}"
-        rf"|(?:{either(FORMS[len(_BARE) :])})(?:(?<=0)'?s\b|(?:\+? ?|-)(?P<unit>{UNIT}))?)"
+        rf"|(?:{either(FORMS[len(_BARE) :])})(?:(?<=0)'?s\b|(?:\+? ?|-| more | further )(?P<unit>{UNIT}))?)"
         r"(?:(?<=\W)|(?![^\W_]|\.\d))"
     )
 

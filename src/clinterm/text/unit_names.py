@@ -39,6 +39,7 @@ _AMOUNTS = TIMES | _by_spelling(
         "mol": "mol",
         "mmol": "mmol|mmols|millimole|millimoles",
         "m2": "m2|m²|m^2|sq m|square meter|square metre|meter squared|meters squared",
+        "cm2": "cm2|cm²|sq cm",
         "mm2": "mm2|mm²",
     }
 )
@@ -95,7 +96,6 @@ _ABOVE = _by_spelling(
         "cm": f"cm|cms|{_metric('centimeter')}",
         "mm": f"mm|{_metric('millimeter')}",
         "um": f"um|µm|µ|micron|microns|{_metric('micrometer')}",
-        "cm2": "cm2|cm²|sq cm",
         "[in_i]": "in|inch|inches",
         "[ft_i]": "ft|feet|foot",
         "[lb_av]": "lb|lbs|pound|pounds",
@@ -121,6 +121,8 @@ _ABOVE = _by_spelling(
         "{logMAR}": "logmar",
         "{letters}": "letters|etdrs letters",
         "{score}": "points",
+        "{dose}": "doses",
+        "{cycle}": "cycle|cycles",
         "10*3": "k|thou|thousand",
         "10*6": "million",
         "": "beats|breaths|cells",
@@ -152,7 +154,7 @@ _DENOMINATOR = rf"{_PER}{any_of(_BELOW)}{_ENDS}"
 # Letters that begin something else: "K 4.1 Mg 2.0", "BP 120/80 HR 72", "14 in the left eye".
 _NO_UNIT = (
     r"(?!(?<= )(?:[cdfhklmsuwy]|hr|min|ms|fl|st|ppd|cap|dl)(?:[ ]?[:=+]|[ ]-?\d|-[a-z]|/[dfo]\b|[.&][a-z])"
-    r"|(?<= )mg:? [0-3]\.\d\b(?! ?(?:ml|tab|mg))|in(?: |-)[^\W_]|can [a-z]|cap ref)"
+    r"|(?<= )mg:? [0-3]\.\d\b(?! ?(?:ml|tab|mg))|in(?: |-)[^\W_]|can [a-z]|l (?:arm|leg|eye|ear)|cap ref)"
 )
 UNIT = rf"(?:(?:{_POWER}|{_NO_UNIT}{any_of(_ABOVE)}{_ENDS})(?:{_DENOMINATOR})*|(?:{_DENOMINATOR})+)"
 
