@@ -12,6 +12,7 @@ from clinterm.base.table import Table
 from clinterm.formats.annotations.spans import SpanCounts
 from clinterm.formats.catalogue import LETTER, TABLE, TERMS, Format
 from clinterm.formats.inputs import InputBatch, batches, paths_among
+from clinterm.formats.interchange.columns import default_columns
 from clinterm.formats.outputs import (
     Output,
     Piece,
@@ -71,6 +72,7 @@ def convert(
     if store:
         _convert_results(store, output, target, options)
         return
+    default_columns(inputs, options)
     source = batches(inputs, replace(reading(options), lossless=True))
     documents = target.kind == LETTER or (
         target.kind == TABLE

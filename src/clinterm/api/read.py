@@ -3,6 +3,7 @@
 from typing import Unpack
 
 from clinterm.formats import inputs as sources
+from clinterm.formats.interchange.columns import default_columns
 from clinterm.pipeline.options import Inputs, ReadOptions, reading, verb
 from clinterm.text.document import Document
 
@@ -16,4 +17,5 @@ def read(inputs: Inputs, **options: Unpack[ReadOptions]) -> list[Document]:
     Args:
         inputs: Paths, texts, `Document`s or a data frame. A string that names a file is a path.
     """
+    default_columns(inputs, options)
     return sources.read(inputs, reading(options))

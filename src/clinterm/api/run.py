@@ -7,6 +7,7 @@ from typing import Unpack
 
 from clinterm.base.messages import log
 from clinterm.formats.inputs import as_collection
+from clinterm.formats.interchange.columns import default_columns
 from clinterm.formats.outputs import refuse_overwriting, write_table
 from clinterm.formats.results import CONCEPTS, FILES, REPORT, TERMS, Results
 from clinterm.pipeline.letterheads import Letterheads
@@ -54,6 +55,7 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
     tables.check([*layout.FILES, layout.LEXICON])
     marks = store.marks()
     options["votes"] = [*several(options.get("votes")), *store.votes()]
+    default_columns(inputs, options)
     job = RunJob(options, marks, Letterheads.of(options, salt_of(folder)))
     pieces = process(inputs, job, "Reading", options)
     shared = [REPORT, CONCEPTS] if job.mining.rejected else [REPORT, CONCEPTS, TERMS]

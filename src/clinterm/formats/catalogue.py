@@ -47,6 +47,8 @@ FORMATS = {
         ("parquet", TABLE, ".parquet", "notes.read_rows", "exports.parquet.WRITER"),
         ("jsonl", ANNOTATED, ".jsonl .ndjson", "json_files.read_jsonl", "annotations.jsonl.WRITER"),
         ("json", TABLE, ".json", "json_files.read_json", None),
+        ("hl7", TABLE, ".hl7", "interchange.hl7v2.read", None),
+        ("cda", TABLE, ".cda", "interchange.cda.read", None),
         ("brat", ANNOTATED, ".ann", "annotations.brat.read", "annotations.brat.WRITER"),
         ("i2b2", ANNOTATED, ".con .ast", "annotations.i2b2.read", "annotations.i2b2.WRITER"),
         (
@@ -67,7 +69,7 @@ FORMATS = {
         ("bioc-json", ANNOTATED, ".json", "json_files.read_json", "annotations.bioc.JSON"),
         ("biocreative", ANNOTATED, ".in", "annotations.biocreative.read", None),
         ("omop", EXPORT, "", None, "exports.omop.writer"),
-        ("fhir", EXPORT, "", None, "exports.fhir.writer"),
+        ("fhir", EXPORT, "", "json_files.read_fhir", "exports.fhir.writer"),
         ("tbx", TERMS, ".tbx", None, "exports.terminology.TBX"),
         ("skos", TERMS, ".ttl", None, "exports.terminology.SKOS"),
     ]

@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from clinterm.formats.annotations import bioc
 from clinterm.formats.files import File
+from clinterm.formats.letters.reader import refuse_other_formats
 from clinterm.formats.notes import documents_of
 from clinterm.formats.reading import Reading
 from clinterm.formats.records import Numbered, json_lines, json_records
@@ -21,9 +22,19 @@ def read_json(file: File, reading: Reading) -> Iterator[Document]:
     return _json_documents(file, chain(top, records), reading, single=len(top) == 1)
 
 
+def read_fhir(file: File, reading: Reading) -> Iterator[Document]:
+    """A line at a time, unless the file is one indented resource."""
+    lines = file.head().strip().splitlines()
+    is_indented = len(lines) > 1 and not lines[0].rstrip().endswith(b"}")
+    return (read_json if is_indented else read_jsonl)(file, reading)
+
+
 def read_bioc(file: File, reading: Reading) -> Iterator[Document]:
     is_json = file.head().lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[")
-    return read_json(file, reading) if is_json else bioc.read_xml(file, reading)
+    if is_json:
+        return read_json(file, reading)
+    refuse_other_formats(file.head())
+    return bioc.read_xml(file, reading)
 
 
 def _json_documents(
@@ -31,6 +42,11 @@ def _json_documents(
 ) -> Iterator[Document]:
     top = list(islice(records, 1))
     records = chain(top, records)
-    if top and top[0][1] and ("passages" in top[0][1] or "documents" in top[0][1]):
+    first = (top and top[0][1]) or {}
+    if "resourceType" in first:
+        from clinterm.formats.interchange import fhir
+
+        return fhir.read_records(file, records, reading)
+    if "passages" in first or "documents" in first:
         return bioc.read_records(file, records, reading)
     return documents_of(file, records, reading, "line {} is not a JSON object".format, single)

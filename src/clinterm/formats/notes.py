@@ -8,7 +8,7 @@ from typing import Any
 
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import log
-from clinterm.formats.annotations import jsonl
+from clinterm.formats.annotations import jsonl, tools
 from clinterm.formats.files import File
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
@@ -95,6 +95,7 @@ def documents_of(
     malformed: Callable[[int], str],
     single: bool = False,
 ) -> Iterator[Document]:
+    rows = tools.translated(rows, file.path)
     top = list(islice(rows, _SAMPLE))
     sample = [record for _, record in top if record is not None]
     if not sample:

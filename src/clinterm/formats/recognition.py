@@ -14,8 +14,12 @@ _SIGNS = re.compile(
     rb'|(?P<csv>(?i:(?=[^\r\n]*[,;\t|])(?:[\w" -]{0,30}[,;\t|])*'
     rb' ?"?(?:(?:note|letter|report|document|free|full)[_ ]?)?text"? ?'
     rb'(?:[,;\t|][\w" -]{1,30})*\|?[\r\n]))'
+    rb"|(?P<hl7>\x0b?(?:MSH|[FB]HS)[^\w\s]{5})"
     rb"|(?P<parquet>PAR1)|(?P<pdf>%PDF-)|(?P<rtf>\{\\rtf)|(?P<word>PK\x03\x04|\xd0\xcf\x11\xe0)"
 )
+_CDA = re.compile(rb"(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<(?:\w+:)?ClinicalDocument\s", re.DOTALL)
+_FHIR = re.compile(rb'[\[{].*"resourceType"\s*:\s*"[A-Z]', re.DOTALL)
+_PREAMBLE = 1 << 16  # bytes; a CDA document may open with pages of comments
 _TAGGED_TOKEN = re.compile(rb"\s(O|[BIESLU](-\S+)?)\s*$")
 
 
@@ -23,10 +27,17 @@ def recognise(file: File, reading: Reading) -> Format:
     if reading.format and not file.companions:
         return reading.format
     by_name = BY_SUFFIX.get(file.suffix)
+    if by_name and by_name.name not in ("text", "tsv", "json", "jsonl", "bioc"):
+        return by_name
+    head = _plain(file.head())
+    if _FHIR.match(head) and b'"spans"' not in head:
+        return FORMATS["fhir"]
+    if head.startswith(b"<"):
+        with file.open() as stream:
+            if _CDA.match(_plain(stream.read(_PREAMBLE))):
+                return FORMATS["cda"]
     if by_name and by_name.name not in ("text", "tsv"):
         return by_name
-    # Without zero bytes and byte-order marks, UTF-16 shows the same signs as UTF-8.
-    head = file.head().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if sign := _SIGNS.match(head):
         return FORMATS[str(sign.lastgroup)]
     if b"|" in head and is_bar_delimited(head):
@@ -38,6 +49,11 @@ def recognise(file: File, reading: Reading) -> Format:
     if file.found and not by_name and file.suffix[1:].isalnum() and not file.suffix[1:].isdigit():
         raise Unreadable(f"clinterm does not read {file.suffix} files")
     return FORMATS["text"]
+
+
+def _plain(head: bytes) -> bytes:
+    """Without zero bytes and byte-order marks, UTF-16 shows the same signs as UTF-8."""
+    return head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
 
 
 def is_zip(file: File) -> bool:

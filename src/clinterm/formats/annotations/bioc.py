@@ -48,7 +48,7 @@ def _elements(file: File) -> Iterator[Element]:
                         stack.append(element)
                         limits.check_nesting(len(stack))
                         if stack[0].tag != "collection":
-                            raise Unreadable("it is XML, but not a BioC collection")
+                            raise Unreadable("it is XML, but neither CDA nor a BioC collection")
                     elif stack.pop().tag == "document":
                         yield element
                         stack[-1].remove(element)

@@ -1,13 +1,15 @@
 """brat: NAME.txt with its annotations in NAME.ann."""
 
+import json
 import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, count, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clinterm.formats.annotations import spans as shared
+from clinterm.formats.annotations.jsonl import dumps
 from clinterm.formats.annotations.spans import Claim, pieces
 from clinterm.formats.catalogue import Writer
 from clinterm.formats.files import File
@@ -23,6 +25,9 @@ _MENTION = re.compile(r"(T\S*)\s+(\S+) (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:
 _REFERENCE = re.compile(r"(?<=[ :])[TER]\d+\b")
 _BREAK = "\r\n\v\f\x1c-\x1e\x85\u2028\u2029"
 _NO_SOURCE = "Code"  # the database that is named for a code that has none
+# The value of one of brat's attributes is one word. Other values go in a note on the span, as JSON.
+_ONE_WORD = re.compile(r"[^\s\[\]{}]+")
+_NOTE = "clinterm: "
 
 
 def read(file: File, reading: Reading) -> Iterator[Document]:
@@ -44,7 +49,7 @@ def read(file: File, reading: Reading) -> Iterator[Document]:
         elif line.strip():
             raise Unreadable(f"line {number} is not a brat annotation")
     _recount_line_ends(text, list(claims.values()))
-    spans = shared.checked(text, claims.values(), file.path)
+    spans = shared.checked(text, claims.values(), file.path, spare=1)
     for span in spans:
         _join_across_lines(text, span)
     others = _apply(others, {name: claim.span for name, claim in claims.items()})
@@ -100,6 +105,8 @@ def _apply(lines: list[str], spans: dict[str, Span]) -> list[str]:
             span.code = f"{span.code}|{code}" if span.code else code
             span.name = span.name or "".join(note) or None
             continue
+        if span and name[0] == "#" and _apply_note(span, "".join(note)):
+            continue
         if span and name[0] in "AM":
             if shared.set_attribute(span, kind, value or "true"):
                 continue
@@ -107,6 +114,18 @@ def _apply(lines: list[str], spans: dict[str, Span]) -> list[str]:
                 shared.set_attribute(span, "assertion", value or kind)
         others.append(line)
     return others
+
+
+def _apply_note(span: Span, note: str) -> bool:
+    """False if it is not one that clinterm wrote, or has since been edited past reading."""
+    try:
+        fields = dict(json.loads(note.removeprefix(_NOTE))) if note.startswith(_NOTE) else {}
+    except (TypeError, ValueError, RecursionError):
+        return False
+    for key, value in fields.items():
+        if not shared.set_attribute(span, key, value):  # a column of a user's own stage
+            span.custom = {**(span.custom or {}), key: value}
+    return bool(fields)
 
 
 def _encode(tagged: "Tagged", lost: Counter[str]) -> list[tuple[str, dict[str, str]]]:
@@ -121,7 +140,7 @@ def _annotations(document: Document, lost: Counter[str]) -> str:
     names = [str((span.extra or {}).get("brat", "")) for span in document.spans]
     others = _still_referring(shared.own(document, "brat"), set(names), lost)
     taken = {*names, *(line.partition("\t")[0] for line in others)}
-    fresh = {x: (n for n in map(f"{x}{{}}".format, count(1)) if n not in taken) for x in "TAN"}
+    fresh = {x: (n for n in map(f"{x}{{}}".format, count(1)) if n not in taken) for x in "TAN#"}
     lines = []
     for span, name in zip(document.spans, names, strict=True):
         name = name or next(fresh["T"])
@@ -134,14 +153,27 @@ def _annotations(document: Document, lost: Counter[str]) -> str:
         places = ";".join(f"{start} {end}" for start, end in fragments)
         quoted = " ".join(document.text[start:end] for start, end in fragments)
         lines.append(f"{name}\t{shared.one_word(span.label, lost)} {places}\t{quoted}")
-        values = {key: " ".join(value.split()) for key, value in shared.attributes(span).items()}
-        if "code" in values:
-            preferred = values.pop("name", "")
-            for code in values.pop("code").split("|"):
-                reference = code if ":" in code else f"{_NO_SOURCE}:{code}"
-                lines.append(f"{next(fresh['N'])}\tReference {name} {reference}\t{preferred}")
-        lines += [f"{next(fresh['A'])}\t{key} {name} {value}" for key, value in values.items()]
+        lines += _fields(span, name, fresh)
     return "".join(line + "\n" for line in lines + others)
+
+
+def _fields(span: Span, name: str, fresh: dict[str, Any]) -> Iterator[str]:
+    """The lines for all that a span says besides its place and label."""
+    values = shared.attributes(span)
+    if _ONE_WORD.fullmatch(values.get("code", "")):
+        plain = values.get("name", "").isprintable()
+        preferred = values.pop("name", "") if plain else ""
+        for code in values.pop("code").split("|"):
+            reference = code if ":" in code else f"{_NO_SOURCE}:{code}"
+            yield f"{next(fresh['N'])}\tReference {name} {reference}\t{preferred}"
+    noted = {}
+    for key, value in values.items():
+        if _ONE_WORD.fullmatch(value):
+            yield f"{next(fresh['A'])}\t{key} {name} {value}"
+        else:
+            noted[key] = getattr(span, key)
+    if noted:
+        yield f"{next(fresh['#'])}\tAnnotatorNotes {name}\t{_NOTE}{dumps(noted).decode()}"
 
 
 def _within_lines(text: str, start: int, end: int) -> list[tuple[int, int]]:

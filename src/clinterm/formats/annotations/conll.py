@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from clinterm.formats.annotations import spans as shared
@@ -22,13 +22,15 @@ if TYPE_CHECKING:
 
 _START = "-DOCSTART-"
 _TAG = re.compile(r"O|[BIESLU](-.+)?")
-_UNNAMED = "entity"  # the label of a bare B or I
+# Label Studio starts its file with this line alone, and writes each task as one sentence.
+_LABEL_STUDIO_START, _LABEL_STUDIO_MIDDLE = "-DOCSTART- -X- O", " -X- _ "
 
 Sentence = list[list[str]]
 
 
 def read(file: File, reading: Reading) -> Iterator[Document]:
-    parted = any(line.lstrip().startswith(_START) for line in file.lines())
+    starts = list(islice((x.strip() for x in file.lines() if x.lstrip().startswith(_START)), 2))
+    parted = starts not in ([], [_LABEL_STUDIO_START])
     groups = _groups(file)
     if not parted:
         groups = ((None, [sentence]) for sentence in _sentences(file) if isinstance(sentence, list))
@@ -45,6 +47,8 @@ def _sentences(file: File) -> Iterator[Sentence | str]:
     rows: Sentence = []
     for number, line in file.numbered_lines():
         row = line.split()
+        if _LABEL_STUDIO_MIDDLE in line and row[1] == "-X-":  # its labels may have spaces
+            row = line.strip().split(None, 3)
         if not row or row[0] == _START:
             if rows:
                 yield rows
@@ -80,7 +84,7 @@ def _document(name: str, sentences: list[Sentence]) -> Document:
         open_label = None
         for row in rows:
             end = start + len(row[0])
-            prefix, label = row[-1][0], row[-1][2:] or _UNNAMED
+            prefix, label = row[-1][0], row[-1][2:] or shared.UNNAMED
             if prefix in "IEL" and label == open_label:
                 spans[-1].end = end
             elif prefix != "O":

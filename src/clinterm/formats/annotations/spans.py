@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, get_origin
 
-from clinterm.base.messages import log
+from clinterm.base.messages import log, name_unreadable
 from clinterm.formats.limits import Unreadable
 from clinterm.text.document import ASSERTIONS, BUILT_IN, Document, Span
 
+UNNAMED = "entity"  # the label of a span whose file gives it none
 _REACH = 200  # how far from wrong offsets the quoted text is looked for
 _ASSERTIONS = {
     **{name: name for name in ASSERTIONS},
@@ -34,11 +35,12 @@ class Claim(NamedTuple):
         if self.quoted is None or covered == self.quoted:
             return True
         # Files fold case and spacing in their quotes, and some leave out quotation marks.
+        # The Markup tool writes hyphens for spaces.
         return _folded(covered) == _folded(self.quoted)
 
 
 def _folded(text: str) -> str:
-    return re.sub(r'[\s"]+', " ", text).strip().lower()
+    return re.sub(r'[\s"-]+', " ", text).strip().lower()
 
 
 def pieces(span: Span) -> list[tuple[int, int]]:
@@ -61,13 +63,24 @@ def unbroken(claim: Claim, text: str) -> Claim:
     return claim._replace(quoted=None) if whole else claim
 
 
-def checked(text: str, claims: Iterable[Claim], path: str) -> list[Span]:
-    """The spans. Those whose offsets and quote differ are named and mended, or are Unreadable."""
-    spans, faults = [], dict[str, list[str]]()
+def checked(text: str, claims: Iterable[Claim], path: str, spare: int = 0) -> list[Span]:
+    """The spans. Those whose offsets and quote differ are named, and mended or left out.
+
+    If more are left out than are kept, and than `spare`, they belong to another text: Unreadable.
+    """
+    spans, lost, faults = [], [], dict[str, list[str]]()
     for claim in claims:
-        if not claim.holds(text):
-            faults.setdefault(_mend(text, claim), []).append(claim.place)
-        spans.append(claim.span)
+        try:
+            if not claim.holds(text):
+                remedy = _mend(text, claim)
+                faults.setdefault(remedy, []).append(claim.place)
+            spans.append(claim.span)
+        except Unreadable as error:
+            lost.append(error)
+    if len(lost) > max(len(spans), spare):
+        raise lost[0]
+    for fault in lost:
+        name_unreadable("a span", f"{path}: {fault}")
     for remedy, places in faults.items():
         listed = ", ".join(places[:5]) + (f" and {len(places) - 5} more" if places[5:] else "")
         log.warning("%s, %s: the offsets do not give the quoted text; %s.", path, listed, remedy)

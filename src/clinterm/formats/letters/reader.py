@@ -21,10 +21,11 @@ _SIGNS = re.compile(
 _OTHER_FORMATS = {
     rb"[^<]{0,9}<\?xml.*<(w:wordDocument|pkg:package)": "Word's XML format; save it as .docx",
     rb"[^<]{0,9}<\?xml.*<office:document\s": "a flat OpenDocument file; save it as .odt",
+    rb'[^<]{0,9}(<[?!][^>]*>\s*)*<\w+ [^>]*"http://hl7.org/fhir"': "FHIR in XML; export it as JSON",
     rb"MIME-Version:.*multipart/related": "a web archive (.mht); save it as .docx",
     rb"\xffWPC": "a WordPerfect file; save it as .docx",
     rb"\xdb\xa5-\0": "a Word 2 file; save it as .docx",
-    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a": "a scan or a picture; put it through OCR first",
+    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a": "a scan or a picture; put it through OCR",
 }
 _OTHER_SIGNS = {re.compile(sign, re.DOTALL): name for sign, name in _OTHER_FORMATS.items()}
 # How .doc and .docx files name ActiveX check boxes, lists and text boxes.

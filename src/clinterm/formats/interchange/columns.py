@@ -1,0 +1,46 @@
+"""The columns that a job uses by default, where its inputs all know their patients and dates."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from clinterm.base.errors import ClintermError
+from clinterm.formats import discovery
+from clinterm.formats.files import File
+from clinterm.formats.inputs import Inputs, paths_among
+from clinterm.formats.reading import Reading
+from clinterm.formats.recognition import is_zip, recognise
+
+_FORMATS = ("hl7", "fhir", "cda")
+
+
+def default_columns(inputs: Inputs, options: Any) -> None:
+    """Fill in `patient_column` and `date_column`, unless they were given."""
+    paths = paths_among(inputs)
+    reading = Reading(input_format=options.get("input_format"))
+    try:
+        if paths and all(_all_are_exchanged(_files(path), reading) for path in paths):
+            options["patient_column"] = options.get("patient_column") or "patient"
+            options["date_column"] = options.get("date_column") or "date"
+    except ClintermError:  # reading will name it
+        return
+
+
+def _files(path: Path) -> Iterator[File]:
+    if path.is_dir():
+        yield from discovery.folder_listing(path)
+    elif path.is_file():  # a pipe can be read only once
+        yield discovery.named_file(path)
+
+
+def _all_are_exchanged(files: Iterator[File], reading: Reading) -> bool:
+    found = False
+    for file in files:
+        if is_zip(file):
+            with discovery.zip_listing(file) as members:
+                found = all(recognise(each, reading).name in _FORMATS for each in members)
+        else:
+            found = recognise(file, reading).name in _FORMATS
+        if not found:
+            break
+    return found
