@@ -17,13 +17,17 @@ _FORMATS = ("hl7", "fhir", "cda")
 def default_columns(inputs: Inputs, options: Any) -> None:
     """Fill in `patient_column` and `date_column`, unless they were given."""
     paths = paths_among(inputs)
-    reading = Reading(input_format=options.get("input_format"))
+    if paths and all(is_exchanged(path, options.get("input_format")) for path in paths):
+        options["patient_column"] = options.get("patient_column") or "patient"
+        options["date_column"] = options.get("date_column") or "date"
+
+
+def is_exchanged(path: Path, input_format: str | None = None) -> bool:
+    """Whether a file, or every file of a folder or a zip, is HL7 v2, FHIR or CDA."""
     try:
-        if paths and all(_all_are_exchanged(_files(path), reading) for path in paths):
-            options["patient_column"] = options.get("patient_column") or "patient"
-            options["date_column"] = options.get("date_column") or "date"
+        return _all_are_exchanged(_files(path), Reading(input_format=input_format))
     except ClintermError:  # reading will name it
-        return
+        return False
 
 
 def _files(path: Path) -> Iterator[File]:
