@@ -18,8 +18,9 @@ def default_columns(inputs: Inputs, options: Any) -> None:
     """Fill in `patient_column` and `date_column`, unless they were given."""
     paths = paths_among(inputs)
     if paths and all(is_exchanged(path, options.get("input_format")) for path in paths):
-        options["patient_column"] = options.get("patient_column") or "patient"
-        options["date_column"] = options.get("date_column") or "date"
+        for name in ("patient", "date"):
+            if not (options.get(f"{name}_column") or options.get(f"{name}_from")):
+                options[f"{name}_column"] = name
 
 
 def is_exchanged(path: Path, input_format: str | None = None) -> bool:
