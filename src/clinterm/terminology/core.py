@@ -2,6 +2,7 @@
 
 import functools
 from pathlib import Path
+from typing import Any
 
 from clinterm.base import archive
 from clinterm.base.cache import cached, checksums, stamp
@@ -25,6 +26,12 @@ _KIND, _FORMAT = "terminology", 1
 def core() -> Terminology:
     """The core and, beneath it, the long tail. Iterating over it gives the core's concepts."""
     return Terminology(stored())
+
+
+class _Cached(Stored):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker maps the file from its own cache."""
+        return stored, ()
 
 
 @functools.cache
@@ -79,4 +86,4 @@ def _compile(path: Path) -> None:
 
 def _open(path: Path) -> Stored:
     meta, arrays = archive.load(path, _KIND, _FORMAT)
-    return Stored(meta["size"], arrays)
+    return _Cached(meta["size"], arrays)

@@ -4,6 +4,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,9 @@ class LexiconConcepts:
     def __init__(self, lexicon: Lexicon, extends: bool) -> None:
         self.lexicon, self._extends = lexicon, extends
         self.of_entries = functools.lru_cache(1 << 16)(self._of_entries)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LexiconConcepts, (self.lexicon, self._extends)
 
     def __iter__(self) -> Iterator[Concept]:
         return filter(None, map(self.get, self._numbers))
