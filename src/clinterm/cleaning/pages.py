@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from clinterm.cleaning.cleaned import Edit, Stretch
-from clinterm.text.lines import ITEM, Line, ends_a_sentence, has_stopped, is_unfinished, lines_of
+from clinterm.text.lines import (
+    ITEM,
+    OPENING,
+    Line,
+    ends_a_sentence,
+    has_stopped,
+    is_unfinished,
+    lines_of,
+)
 
 _MARGIN = 5  # the most lines in a running head or foot
 _LONGEST = 120  # characters in one of them
@@ -121,7 +129,9 @@ def _is_cut(lines: list[Line], first: int, stop: int, plainly: bool) -> bool:
         return False
     above, below = lines[first - 1].text, lines[stop].text
     is_after = ends_a_sentence(below) or (below[0].islower() and is_unfinished(above))
-    return is_after or (not plainly and (is_unfinished(above) or above.split()[-1].islower()))
+    is_numbered = any(_NUMBER.search(line.text) for line in lines[first:stop])
+    is_open = is_numbered or is_unfinished(above) or above.split()[-1].islower()
+    return is_after or (is_open and not plainly)
 
 
 def _without_number(line: Line) -> list[Stretch]:
@@ -136,5 +146,7 @@ def _joint(above: Line, below: Line) -> str:
         return "\n"
     if has_stopped(above.text):
         return "\n\n"
-    goes_on = ends_a_sentence(below.text)
+    is_prose = len(_SMALL_WORD.findall(above.text)) > 2 and has_stopped(below.text)
+    goes_on = ends_a_sentence(below.text) or (is_prose and not OPENING.match(below.text))
+    goes_on = goes_on or above.text.endswith(("Dr", "Mr", "Mrs", "Ms", "Miss"))
     return " " if goes_on or (is_unfinished(above.text) and above.text[-1] != ",") else "\n"

@@ -51,7 +51,7 @@ class _Cutting:
         self.has_spaces = any(a[-1:].isspace() or b[:1].isspace() for a, b in joints)
         self.by_count = 5 * inside_words > len(joints) or (len(widths) == 1 and len(joints) > 2)
         has_line_ends = any("\n" in left or "\n" in right for left, right in joints)
-        widest = max(widths, default=0)
+        self.widest = widest = max(widths, default=0)
         are_full = 2 * sum(len(left) > 0.8 * widest for left, _ in joints) > len(joints)
         self.by_line = not has_line_ends and (widest < _LONGEST_LINE or not are_full)
 
@@ -67,7 +67,8 @@ class _Cutting:
         return replace(parts[0], text=text, columns=columns)
 
     def _joint(self, left: str, right: str) -> str:
-        if (self.by_count and self.has_spaces) or _cuts_a_word(left, right):
+        are_untrimmed = self.has_spaces or len(left) == len(right) == self.widest
+        if (self.by_count and are_untrimmed) or _cuts_a_word(left, right):
             return ""
         goes_on = is_unfinished(left.rstrip()) or ends_a_sentence(right)
         if not (left and right) or (self.by_line and not self.by_count and not goes_on):
