@@ -7,6 +7,7 @@ from clinterm.base.database import quoted
 from clinterm.base.errors import UsageError
 from clinterm.query.folder import Folder
 from clinterm.query.grammar import Term
+from clinterm.query.limits import Limit
 
 _HAD = "verdict IN ('current', 'past', 'done')"
 _STATUSES = {
@@ -57,7 +58,7 @@ def _group(folder: Folder, by: str) -> str:
 def said(mentions: str, members: str, documents: str) -> str:
     """Each mention, once for each term that it bears on, with its verdict on that term.
 
-    `members` has the columns term, concept, exact, implied and disease. Surgery for a cataract
+    `members` has the columns term, concept_number, exact, implied and disease. Surgery for a cataract
     means that there is one while it is planned, and that there was one once it is done. A disease that
     follows from another, as diabetic retinopathy does, means that the other is still there.
     """
@@ -69,14 +70,18 @@ def said(mentions: str, members: str, documents: str) -> str:
                 WHEN {_HAD} THEN 'past'
             END AS verdict),
             verdict AS own_verdict, term, exact, implied, unit, moment
-        FROM {mentions} m JOIN {members} USING (concept) JOIN {documents} USING (number))"""
+        FROM {mentions} m JOIN {members} USING (concept_number)
+            JOIN {documents} USING (number))"""
 
 
-def supports(term: Term, limit: tuple[str, float] | None = None) -> str:
+def supports(term: Term, limit: Limit | None = None) -> str:
     """Whether a mention is evidence for the term."""
     tests = [_whose(term), _side(term)]
     if limit:
-        tests += [_compared(*limit), "verdict NOT IN ('hypothetical', 'absent')"]
+        tests += [
+            _compared(limit.operator, limit.number),
+            "verdict NOT IN ('hypothetical', 'absent')",
+        ]
     elif term.assertion == "possible":
         tests.append("verdict = 'possible'")
     elif term.assertion == "absent":
@@ -87,7 +92,7 @@ def supports(term: Term, limit: tuple[str, float] | None = None) -> str:
     return f"({' AND '.join(tests)})"
 
 
-def holds(term: Term, limit: tuple[str, float] | None = None) -> str:
+def holds(term: Term, limit: Limit | None = None) -> str:
     """Whether the term holds for a unit, as an aggregate of its mentions."""
     supported = f"bool_or({supports(term, limit)})"
     about = f"{_whose(term)} AND ({_side(term)} OR laterality IS NULL)"

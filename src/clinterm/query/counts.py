@@ -18,7 +18,7 @@ def concept_counts(folder: Folder, patients: bool = False) -> Table:
     sums = ", ".join(f'count(*) FILTER ("{name}") AS "{name}"' for name in terms)
     passes = folder.column("SELECT count(*) FROM mentions")[0] // _AT_A_TIME + 1
     members = f"""(
-        SELECT term, concept, term = concept AS exact, {conditions.IS_DISEASE} AS disease,
+        SELECT term, concept_number, term = concept AS exact, {conditions.IS_DISEASE} AS disease,
             list_contains(implies, term) AS implied
         FROM (SELECT *, unnest(broader || implies) AS term FROM concepts))"""
     scope = f"(FROM {conditions.scope(folder, patients)} WHERE unit % {passes} = ?)"

@@ -1,56 +1,48 @@
-"""What a term's words mean in one folder: which concepts count, and in which unit."""
+"""What a term means in one folder: which concepts count, and against what number."""
 
-import re
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from clinterm.base.errors import UsageError
+from clinterm.query import naming
 from clinterm.query.folder import Folder
 from clinterm.query.grammar import SIDES, Combination, Comparison, Query, Term
+from clinterm.query.limits import Limit, limit_of
 
-_CODE = re.compile(r"[A-Za-z][\w.-]*:\S+")
 _PRESSURES = "systolic blood pressure", "diastolic blood pressure"
-_REVERSED = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<"}
 _LISTED = 5  # names in a description
 
-
-class Sense(NamedTuple):
-    """What a phrase names."""
-
-    name: str
-    label: str
+Concepts = dict[str, int]  # each one's `concept_number` by its name, the commonest first
 
 
 @dataclass
 class Meaning:
-    """How a term was read. The lists hold only concepts that the folder has."""
+    """How a term was read, which `str` puts in words. It has only concepts that are mentioned."""
 
     term: Term
     concept: str | None = None  # None if the phrase names none
-    members: list[str] = field(default_factory=list)  # the concept, and narrower ones
-    implying: list[str] = field(default_factory=list)  # those that imply one of them
+    members: Concepts = field(default_factory=dict)  # the concept, and narrower ones
+    implying: Concepts = field(default_factory=dict)  # those that imply one of them
     wordings: list[str] | None = None  # if the phrase was looked for in the mentions' words
-    limit: tuple[str, float] | None = None  # an operator, and a number in the usual unit
-    unit: str | None = None
+    limit: Limit | None = None
     others: list[str] = field(default_factory=list)  # its other senses or, if none, near names
 
     def __str__(self) -> str:
-        others = ", ".join(self.others[:_LISTED])
         if self.concept is None:
-            found = f"found in {_some(self.wordings)}" if self.wordings else "found in none"
-            hint = f" Did you mean: {others}?" if others else ""
-            return f"{self.term} names no concept. Its words were sought in the mentions, and {found}.{hint}"
-        said = f"{self.term} means {self.concept}"
-        if self.limit:
-            unit = "" if self.unit in (None, "1") else f" {self.unit}"
-            said += f" {self.limit[0]} {self.limit[1]:.4g}{unit}"
+            found = _some(self.wordings) if self.wordings else "none of them"
+            sought = f"Its words were looked for in the mentions, and found in {found}."
+            return f"'{self.term.phrase}' names no concept. {sought}{self.hint}"
+        said = " ".join(map(str, filter(None, (self.term, "means", self.concept, self.limit))))
         if narrower := [each for each in self.members if each != self.concept]:
             said += f", including {_some(narrower)}"
         if self.implying:
-            said += f"; it is implied by {_some(self.implying)}"
+            said += f"; it is implied by {_some(list(self.implying))}"
         if not (self.members or self.implying):
             said += ", which no document mentions"
-        return f"{said}. It could also mean: {others}." if others else f"{said}."
+        return f"{said}. It could also mean: {_some(self.others)}." if self.others else f"{said}."
+
+    @property
+    def hint(self) -> str:
+        return f" Did you mean: {', '.join(self.others[:_LISTED])}?" if self.others else ""
 
 
 def _some(names: list[str]) -> str:
@@ -62,18 +54,66 @@ def understood(query: Query, folder: Folder, meanings: dict[Term, Meaning]) -> Q
     """The query with its shorthand spelt out. Each term's meaning is added to `meanings`."""
     if isinstance(query, Combination):
         return replace(query, parts=tuple(understood(x, folder, meanings) for x in query.parts))
-    if query in meanings:
-        return query
-    senses = _senses(query, folder)
+    meaning = _named(query, folder)
     first, _, rest = query.phrase.partition(" ")
-    if not senses and first.lower() in SIDES and not query.side:
+    if not meaning.concept and first.lower() in SIDES and rest and not query.side:
         sided = replace(query, phrase=rest, side=first.lower())
-        if rest and _senses(sided, folder):
+        if naming.senses_of(sided, folder):
             return understood(sided, folder, meanings)
-    if query.comparison and senses and senses[0].name == "blood pressure":
+    if query.comparison and meaning.concept == "blood pressure":
         return understood(_pressures(query, query.comparison), folder, meanings)
-    meanings[query] = _meaning(query, senses, folder)
+    for phrase in query.without:
+        _leave_out(meaning, _named(Term(phrase), folder))
+    if query.comparison:
+        _compare(meaning, query.comparison, folder)
+    meanings[query] = meaning
     return query
+
+
+def _named(term: Term, folder: Folder) -> Meaning:
+    if senses := naming.senses_of(term, folder):
+        name, *others = (each.name for each in senses)
+        names = [name]
+    elif naming.is_code(term.phrase):
+        (name, names), others = naming.coded(term.phrase, folder), []
+    else:
+        wordings, names = naming.worded(term.phrase, folder)
+        members = _mentioned("concept IN (SELECT unnest($1))", names, folder)
+        return Meaning(term, None, members, {}, wordings, None, naming.near(term.phrase, folder))
+    members = _mentioned("list_has_any(broader, $1)", names, folder)
+    implying = _mentioned("list_has_any(implies, $1)", names, folder)
+    return Meaning(term, name, members, _without(implying, members), others=others)
+
+
+def _mentioned(condition: str, names: list[str], folder: Folder) -> Concepts:
+    sql = f"""SELECT concept, concept_number FROM concepts
+        WHERE mentions > 0 AND {condition} ORDER BY mentions DESC, concept"""
+    return dict(folder.table(sql, [names]).rows()) if names else {}
+
+
+def _without(concepts: Concepts, others: Concepts) -> Concepts:
+    return {name: number for name, number in concepts.items() if name not in others}
+
+
+def _leave_out(meaning: Meaning, other: Meaning) -> None:
+    for each in (meaning, other):
+        _require_concept(each, "'except' needs a concept on each side")
+    meaning.members = _without(meaning.members, other.members | other.implying)
+    meaning.implying = _without(meaning.implying, other.members | other.implying)
+
+
+def _compare(meaning: Meaning, comparison: Comparison, folder: Folder) -> None:
+    """A narrower test counts only if it is measured in the same unit."""
+    name = _require_concept(meaning, "Only a test's values can be compared")
+    meaning.limit = limit_of(comparison, name, folder)
+    unlike = _mentioned("unit IS DISTINCT FROM $1[1]", [meaning.limit.unit], folder)
+    meaning.members, meaning.implying = _without(meaning.members, unlike), {}
+
+
+def _require_concept(meaning: Meaning, reason: str) -> str:
+    if meaning.concept is None:
+        raise UsageError(f"{reason}, and '{meaning.term.phrase}' names no concept.{meaning.hint}")
+    return meaning.concept
 
 
 def _pressures(term: Term, comparison: Comparison) -> Query:
@@ -89,135 +129,3 @@ def _pressures(term: Term, comparison: Comparison) -> Query:
         for name, number in zip(_PRESSURES, numbers, strict=True)
     )
     return Combination("or" if ">" in comparison.operator else "and", tuple(parts))
-
-
-def _senses(term: Term, folder: Folder) -> list[Sense]:
-    """The likeliest first. Potassium is a test if it is compared, and a drug if it is current."""
-
-    def misfit(sense: Sense) -> bool:
-        if term.comparison:
-            return sense.label != "test"
-        return sense.label == "test" and term.status in ("current", "allergy")
-
-    # Most phrases are a name of one concept in the folder, and need no terminology to be opened.
-    sql = """
-        SELECT concept, label FROM concepts WHERE list_has_any(names, [$1, $2])
-        QUALIFY rank() OVER (ORDER BY lower(concept) <> $1, NOT list_contains(names, $1)) = 1
-    """
-    phrase = term.phrase.lower()
-    singular = phrase.removesuffix("s") if len(phrase) > 5 else phrase
-    senses = [Sense(*row) for row in folder.table(sql, [phrase, singular]).rows()]
-    if (len(senses) != 1 or misfit(senses[0])) and not _CODE.fullmatch(phrase):
-        senses = [Sense(x.name, x.label) for x in folder.linker.concepts_named(term.phrase)]
-    return sorted(senses, key=misfit)
-
-
-def _meaning(term: Term, senses: list[Sense], folder: Folder) -> Meaning:
-    meaning = _named(term, senses, folder)
-    for phrase in term.without:
-        other = _named(excepted := Term(phrase), _senses(excepted, folder), folder)
-        if other.concept is None or meaning.concept is None:
-            unknown = other if other.concept is None else meaning
-            raise UsageError(f"'except' needs a concept on each side. {_unknown(unknown)}")
-        left_out = {*other.members, *other.implying}
-        meaning.members = [each for each in meaning.members if each not in left_out]
-        meaning.implying = [each for each in meaning.implying if each not in left_out]
-    if term.comparison:
-        _compare(meaning, term.comparison, folder)
-    return meaning
-
-
-def _unknown(meaning: Meaning) -> str:
-    hint = f" Did you mean: {', '.join(meaning.others[:_LISTED])}?" if meaning.others else ""
-    return f"'{meaning.term.phrase}' names no concept.{hint}"
-
-
-def _named(term: Term, senses: list[Sense], folder: Folder) -> Meaning:
-    if senses:
-        name, names, others = senses[0].name, [senses[0].name], [x.name for x in senses[1:]]
-    elif _CODE.fullmatch(term.phrase):
-        (name, names), others = _coded(term.phrase, folder), []
-    else:
-        return _in_words(term, folder)
-    # The commonest wordings go with the commonest concepts, which a description should name.
-    sql = """
-        SELECT concept, list_has_any(broader, $1) AS member
-        FROM concepts JOIN wordings USING (concept)
-        WHERE member OR list_has_any(implies, $1) GROUP BY ALL ORDER BY count(*) DESC, concept
-    """
-    rows = list(folder.table(sql, [names]).rows())
-    members, implying = ([x for x, member in rows if member == wanted] for wanted in (True, False))
-    return Meaning(term, name, members, implying, others=others)
-
-
-def _coded(code: str, folder: Folder) -> tuple[str, list[str]]:
-    terminology = folder.linker.terminology
-    if not (names := sorted(terminology.within_code(code))):
-        raise UsageError(f"No concept has the code {code}. Codes look like ICD10CM:E11.")
-    meant = terminology.with_code(code)
-    return meant[0].name if meant else f"all that is classified under {code}", names
-
-
-def _in_words(term: Term, folder: Folder) -> Meaning:
-    """The mentions that hold all of the phrase's words, in any order, singular or plural."""
-    words = re.findall(r"[^\W_]+", term.phrase.lower()) or ["$^"]
-    patterns = [
-        rf"(^|[^\pL\pN]){x.removesuffix('s') if len(x) > 3 else x}(e?s)?($|[^\pL\pN])"
-        for x in words
-    ]
-    tests = " AND ".join(["regexp_matches(text, ?)"] * len(patterns))
-    rows = folder.table(
-        f"SELECT DISTINCT concept, text FROM wordings WHERE {tests} ORDER BY length(text), text",
-        patterns,
-    )
-    members, wordings = (list(dict.fromkeys(rows[name])) for name in ("concept", "text"))
-    return Meaning(term, None, members, wordings=wordings, others=_near(term.phrase, folder))
-
-
-def _near(phrase: str, folder: Folder) -> list[str]:
-    """The folder's concepts that have a name like the phrase, or like some of its words."""
-    sql = """
-        SELECT concept FROM (SELECT concept, unnest(names) AS name FROM concepts)
-        WHERE jaro_winkler_similarity(name, $1) >= 0.87 AND length(name) * 3 > length($1) * 2
-            OR length(name) > 3 AND contains(' ' || $1 || ' ', ' ' || name || ' ')
-        GROUP BY concept
-        ORDER BY min(damerau_levenshtein(name, $1)), concept
-    """
-    return folder.column(sql, phrase.lower())
-
-
-def _compare(meaning: Meaning, comparison: Comparison, folder: Folder) -> None:
-    """A narrower test counts only if it is measured in the same unit."""
-    if meaning.concept is None:
-        raise UsageError(f"Only a test's values can be compared. {_unknown(meaning)}")
-    sql = "SELECT DISTINCT concept, unit FROM concepts WHERE unit NOT NULL"
-    units = dict(folder.table(sql).rows())
-    meaning.unit = units.get(meaning.concept)
-    if meaning.unit and comparison.unit in ("", meaning.unit) and "/" not in comparison.number:
-        meaning.limit = comparison.operator, float(comparison.number)
-    else:
-        meaning.limit, meaning.unit = _converted(comparison, meaning.concept, folder)
-    alike = {name for name, unit in units.items() if unit == meaning.unit} | {meaning.concept}
-    meaning.members, meaning.implying = [x for x in meaning.members if x in alike], []
-
-
-def _converted(comparison: Comparison, name: str, folder: Folder) -> tuple[tuple[str, float], str]:
-    from clinterm.facts.units import LOGMAR, in_usual_unit, usual_unit
-
-    operator, number, written = comparison
-    concept = folder.linker.terminology.get(name)
-    if not concept or not (unit := usual_unit(concept)):
-        raise UsageError(f"{name} is not a test that gives a number, so it cannot be compared.")
-    if "/" not in number:
-        limit = in_usual_unit(float(number), written, concept)
-    else:
-        from clinterm.facts.pairs import reading_of
-
-        measurements = reading_of(number, name).measurements if unit == LOGMAR else ()
-        limit = measurements[0]["value"] if measurements else None
-    if limit is None:
-        given = f"{number} {written}".strip()
-        raise UsageError(f"{name} is measured in {unit}, and {given} cannot be converted to that.")
-    if unit == LOGMAR and ("/" in number or "letter" in written):
-        operator = _REVERSED[operator]  # less than 6/12 is worse sight, and so a greater logMAR
-    return (operator, limit), unit

@@ -1,5 +1,6 @@
 """In a worker: one batch's mentions and values, as rows of the folder's tables."""
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from clinterm.text.document import BUILT_IN, UNKNOWN
 
 _REACH = 120  # characters of the sentence that are kept, on each side of a mention
 _COPIED = (
-    *("assertion", "status", "laterality", "section", "cue", "code", "confidence"),
+    *("assertion", "status", "laterality", "section", "cue", "code"),
     *("dose", "dose_value", "dose_unit", "route", "frequency", "per_day", "duration"),
 )
 _SHARED = ("position", "document", "start", "end", "text", "verdict", "assertion", "status")
@@ -23,13 +24,30 @@ _SIDES: dict[str | None, str] = {"both": "bilateral"}
 _TYPES = BUILT_IN | dict.fromkeys(("start", "end", "offset"), int) | {"value": float}
 
 
+class Wording(NamedTuple):
+    """One way in which a concept is written, in lower case."""
+
+    concept: str
+    label: str
+    text: str
+    is_name: bool  # with no word more
+
+
+class Unnumbered(NamedTuple):
+    """Rows that wait for the numbers which the whole run gives to documents and concepts."""
+
+    positions: Array  # of each row's document, in the batch
+    concepts: list[str]
+    part: Part
+
+
 class Rows(NamedTuple):
     """They do not depend on where the batch falls in the run."""
 
     documents: int
-    mentions: tuple[Array, Part]  # with each row's document, as a position in the batch
-    measurements: tuple[Array, Part]
-    wordings: set[tuple[str, str, str]]  # a concept, its label, and how a mention of it is written
+    mentions: Unnumbered
+    measurements: Unnumbered
+    wordings: Counter[Wording]
 
 
 def rows_of(cleaned: Tagged, given: Tagged, corpus: Corpus, terminology: Terminology) -> Rows:
@@ -82,14 +100,21 @@ def rows_of(cleaned: Tagged, given: Tagged, corpus: Corpus, terminology: Termino
         ],
         **_sentences(text, corpus, *reach, starts[rows]),
     }
-    wordings = set(zip(concepts, column("label"), map(str.lower, written), strict=True))
-    wordings |= {(name, "test", name) for name in values["concept"]}
-    return Rows(len(ids), _part(columns), _part(values), {x for x in wordings if x[1] != UNKNOWN})
+    is_name = [score == 1 for score in column("link_score")]
+    wordings = Counter(map(Wording, concepts, column("label"), map(str.lower, written), is_name))
+    # "A fever of 39" is a mention of one concept, with a measurement of another.
+    others = (
+        name for row, name in zip(rows, values["concept"], strict=True) if name != concepts[row]
+    )
+    wordings.update(Wording(name, "test", name.lower(), False) for name in others)
+    wordings = Counter({each: count for each, count in wordings.items() if each.label != UNKNOWN})
+    return Rows(len(ids), _unnumbered(columns), _unnumbered(values), wordings)
 
 
-def _part(columns: dict[str, Any]) -> tuple[Array, Part]:
+def _unnumbered(columns: dict[str, Any]) -> Unnumbered:
     positions = np.array(columns.pop("position"), np.int64)
-    return positions, Part(Table(columns, {name: _TYPES.get(name, str) for name in columns}))
+    part = Part(Table(columns, {name: _TYPES.get(name, str) for name in columns}))
+    return Unnumbered(positions, columns["concept"], part)
 
 
 def _slices(text: str, starts: Array, ends: Array) -> list[str]:

@@ -6,7 +6,7 @@ from clinterm.query import conditions
 from clinterm.query.folder import Folder
 from clinterm.query.grammar import Query, Term, parse, terms_of
 from clinterm.query.listing import listed
-from clinterm.query.meaning import Meaning, understood
+from clinterm.query.meaning import Concepts, Meaning, understood
 
 _SHOWN = ("concept", "status", "value", "evidence")  # a row's columns, for each wanted term
 
@@ -101,21 +101,17 @@ class Search:
 
     def _said(self, term: Term, units: str | None = None) -> str:
         meaning = self._meanings[term]
-        about = f"concept IN {_listed([*meaning.members, *meaning.implying])}"
-        worded = (
-            "true" if meaning.wordings is None else f"lower(text) IN {_listed(meaning.wordings)}"
-        )
-        columns, source = (
-            ("* EXCLUDE (unit)", "measurements") if meaning.limit else ("*", "mentions")
-        )
+        about = _among(meaning.members | meaning.implying)
+        exact = f"concept = {literal(meaning.concept)}" if meaning.concept else "true"
         members = f"""(
-            SELECT {literal(str(term))} AS term, concept, {conditions.IS_DISEASE} AS disease,
-                {f"concept = {literal(meaning.concept)}" if meaning.concept else "true"} AS exact,
-                coalesce(concept IN {_listed(meaning.implying)}, false) AS implied
+            SELECT {literal(str(term))} AS term, concept_number, {exact} AS exact,
+                {_among(meaning.implying)} AS implied, {conditions.IS_DISEASE} AS disease
             FROM concepts WHERE {about})"""
+        if meaning.wordings:
+            about += f" AND lower(text) IN ({', '.join(map(literal, meaning.wordings))})"
+        source = "* EXCLUDE (unit) FROM measurements" if meaning.limit else "* FROM mentions"
         scope = f"(FROM {self._scope} WHERE unit IN (FROM {units}))" if units else self._scope
-        mentions = f"(SELECT {columns} FROM {source} WHERE {about} AND {worded})"
-        return conditions.said(mentions, members, scope)
+        return conditions.said(f"(SELECT {source} WHERE {about})", members, scope)
 
     def _for(self, term: Term, units: str) -> str:
         """A unit may be picked by the other side of an `or`, and then has no evidence here."""
@@ -143,8 +139,9 @@ class Search:
             ORDER BY unit, sequence, start, term, value""")
 
 
-def _listed(names: list[str]) -> str:
-    return f"({', '.join(map(literal, names)) or 'NULL'})"
+def _among(concepts: Concepts) -> str:
+    numbers = ", ".join(map(str, sorted(concepts.values())))
+    return f"concept_number IN ({numbers})" if numbers else "false"
 
 
 def _joined(name: str, terms: int) -> str:

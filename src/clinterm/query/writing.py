@@ -9,13 +9,14 @@ from typing import Any
 import orjson
 
 from clinterm.base.table import Table
-from clinterm.facts.units import usual_unit
-from clinterm.formats.exports.parquet import Part, write_parquet
+from clinterm.formats.exports.parquet import ParquetWriter, Part
+from clinterm.query.concepts import concepts_of
 from clinterm.query.layout import FORMAT, SETTINGS
-from clinterm.query.rows import Rows
-from clinterm.terminology.concept import Concept, Terminology
+from clinterm.query.rows import Rows, Wording
+from clinterm.terminology.concept import Terminology
 
 _REGISTERED = ("document", "words", "mentions", "status", "cause", "duplicate_of")
+_ORDER = ("concept_number", "number", "start")  # a query then reads a few stretches of the file
 
 
 def write_mentions(
@@ -25,14 +26,18 @@ def write_mentions(
     drafts: Mapping[str, Path],
 ) -> None:
     """All the tables but that of documents. `batches` is gone through more than once."""
-    for name in ("mentions", "measurements"):
-        write_parquet(_numbered(batches, name), drafts[f"{name}.parquet"], ["concept", "number"])
-    wordings = sorted(set().union(*(rows.wordings for rows in batches)))
-    names = "concept", "label", "text"
-    table = Table(Table.from_rows(names, wordings).columns, dict.fromkeys(names, str))
-    write_parquet([Part(table)], drafts["wordings.parquet"])
-    concepts = _concepts(wordings, terminology, may_share)
-    write_parquet([Part(concepts)], drafts["concepts.parquet"])
+    wordings = Counter[Wording]()
+    for rows in batches:
+        wordings.update(rows.wordings)
+    types = {**Wording.__annotations__, "mentions": int}
+    listed = Table.from_rows(types, ((*each, count) for each, count in sorted(wordings.items())))
+    concepts = concepts_of(wordings, terminology, may_share)
+    numbers = dict(zip(concepts["concept"], concepts["concept_number"], strict=True))
+    with ParquetWriter() as writer:
+        writer.write([Part(Table(listed.columns, types))], drafts["wordings.parquet"])
+        writer.write([Part(concepts)], drafts["concepts.parquet"])
+        for name in ("mentions", "measurements"):
+            writer.write(_numbered(batches, name, numbers), drafts[f"{name}.parquet"], _ORDER)
 
 
 def write_documents(
@@ -69,67 +74,17 @@ def write_documents(
         columns[stored[name]] = values
     types: dict[str, Any] = dict.fromkeys(columns, str) | {"date": datetime}
     types |= dict.fromkeys(("number", "words", "mentions", "patient_number", "sequence"), int)
-    write_parquet([Part(Table(columns, types))], drafts["documents.parquet"])
+    with ParquetWriter() as writer:
+        writer.write([Part(Table(columns, types))], drafts["documents.parquet"])
     known = {"patients": patients is not None, "dates": dates is not None}
     content = {"format": FORMAT, "kept": stored, **known, **settings}
     drafts[SETTINGS].write_bytes(orjson.dumps(content, option=orjson.OPT_INDENT_2))
 
 
-def _numbered(batches: Iterable[Rows], name: str) -> Iterator[Part]:
+def _numbered(batches: Iterable[Rows], name: str, concepts: Mapping[str, int]) -> Iterator[Part]:
     first = 0
     for rows in batches:
-        positions, part = getattr(rows, name)
-        yield part.after(Table({"number": positions + first}, {"number": int}))
+        positions, names, part = getattr(rows, name)
+        numbers = {"number": positions + first, "concept_number": [concepts.get(x) for x in names]}
+        yield part.after(Table(numbers, dict.fromkeys(numbers, int)))
         first += rows.documents
-
-
-def _concepts(
-    wordings: list[tuple[str, str, str]], terminology: Terminology, may_share: Callable[[str], bool]
-) -> Table:
-    """Each concept that is mentioned, and all under which one of those counts."""
-    labels = {
-        name: label for (name, label), _ in Counter(x[:2] for x in wordings).most_common()[::-1]
-    }
-    rows: dict[str, dict[str, Any]] = {}
-    waiting = list(labels)
-    while waiting:
-        if (name := waiting.pop()) in rows:
-            continue
-        known = terminology.get(name)
-        concept = known or Concept(name, labels.get(name, ""))
-        broader = {name, *terminology.ancestors(name)}
-        implies = _implied(broader, terminology) - broader
-        rows[name] = {
-            "concept": name,
-            "label": concept.label,
-            "kind": concept.kind,
-            "unit": usual_unit(concept),
-            "known": bool(known),
-            "shareable": may_share(name),
-            "parents": list(concept.parents),
-            "codes": list(concept.codes),
-            "names": _names(known) if known else [],
-            "broader": sorted(broader),
-            "implies": sorted(implies),
-        }
-        waiting += broader | implies
-    types: dict[str, Any] = dict.fromkeys(("concept", "label", "kind", "unit"), str)
-    types |= {"known": bool, "shareable": bool}
-    types |= dict.fromkeys(("parents", "codes", "names", "broader", "implies"), list[str])
-    return Table({x: [rows[name][x] for name in sorted(rows)] for x in types}, types)
-
-
-def _names(concept: Concept) -> list[str]:
-    """In lower case, and without those that mean it only near certain words."""
-    synonyms = (each for each in concept.synonyms if not each.endswith("]"))
-    return sorted({each.lower() for each in (concept.name, *synonyms, *concept.brands)})
-
-
-def _implied(names: set[str], terminology: Terminology) -> set[str]:
-    """The problems that follow from these concepts, and all that is broader than those."""
-    found = set[str]()
-    while names:
-        direct = {x for name in names if (each := terminology.get(name)) for x in each.implies}
-        names = direct.union(*map(terminology.ancestors, direct)) - found
-        found |= names
-    return found

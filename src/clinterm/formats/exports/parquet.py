@@ -2,20 +2,17 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Self
 
 import orjson
 
-from clinterm.base.database import connect, quoted
+from clinterm.base.database import connect, literal, quoted
 from clinterm.base.table import Table
 from clinterm.formats.catalogue import Writer
 from clinterm.formats.exports.parts import alike
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 _SQL_TYPES: dict[Any, str] = {
     str: "VARCHAR",
@@ -25,9 +22,9 @@ _SQL_TYPES: dict[Any, str] = {
     datetime: "TIMESTAMP",
     list[str]: "VARCHAR[]",
 }
-_HELD = 250_000  # rows in memory at a time
+_MEMORY = "400MB"
 _OPTIONS = """(
-    FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 32768, USE_TMP_FILE false
+    FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 16384, USE_TMP_FILE false
 )"""
 
 
@@ -57,16 +54,6 @@ class Part:
     def types(self) -> dict[str, str]:
         return {name: column.type or "VARCHAR" for name, column in self.columns.items()}
 
-    def insert(self, db: "DuckDBPyConnection", name: str, types: Mapping[str, str]) -> None:
-        """Add the rows to the database's table of that name, which is made if need be."""
-        unnested = ", ".join(
-            f"""unnest(from_json(?, '["{kind}"]')) AS {quoted(column)}"""
-            for column, kind in types.items()
-        )
-        arrays = [column.values.decode() for column in self.columns.values()]
-        db.execute(f"CREATE TABLE IF NOT EXISTS {name} AS SELECT {unnested}", ["[]"] * len(arrays))
-        db.execute(f"INSERT INTO {name} SELECT {unnested}", arrays)
-
 
 def _encoded(values: list[Any], declared: Any) -> Encoded:
     if declared in _SQL_TYPES:
@@ -78,38 +65,39 @@ def _encoded(values: list[Any], declared: Any) -> Encoded:
     return _encoded(values, {list: list[str]}.get(kind, kind if kind in _SQL_TYPES else str))
 
 
-def write_parquet(parts: Iterable[Part], path: Path, grouped_by: Sequence[str] = ()) -> None:
-    """Write into the file at `path`, which keeps its permissions.
+class ParquetWriter:
+    """Writes any number of files. Rows that do not fit in memory wait in a private folder."""
 
-    Each long stretch of rows is sorted by `grouped_by`, so a filter on those reads few of them.
-    """
-    order = f"ORDER BY {', '.join(map(quoted, grouped_by))}" if grouped_by else ""
-    with connect(threads=1) as db, tempfile.TemporaryDirectory() as scratch:
-        stretches: list[str] = []
+    def __enter__(self) -> Self:
+        self._scratch = tempfile.TemporaryDirectory()
+        self._db = connect(threads=1)
+        self._db.execute(f"SET temp_directory = {literal(self._scratch.name)}")
+        self._db.execute(f"SET memory_limit = '{_MEMORY}'")
+        return self
 
-        def set_aside() -> None:
-            stretches.append(str(Path(scratch, f"{len(stretches)}.parquet")))
-            db.execute(f"COPY (FROM held {order}) TO ? {_OPTIONS}", stretches[-1:])
-            db.execute("DROP TABLE held")
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+        self._scratch.cleanup()
 
-        held, types = 0, dict[str, str]()
+    def write(self, parts: Iterable[Part], path: Path, sorted_by: Sequence[str] = ()) -> None:
+        """Write into the file at `path`, which keeps its permissions."""
+        types: dict[str, str] = {}
         for part in alike(parts):
-            if held >= _HELD:
-                set_aside()
-                held = 0
-            types = types or part.types()
-            part.insert(db, "held", types)
-            held += len(part)
-        if stretches:
-            set_aside()
-            db.execute(f"COPY (FROM read_parquet($2)) TO $1 {_OPTIONS}", [str(path), stretches])
-        else:
-            db.execute(f"COPY (FROM held {order}) TO ? {_OPTIONS}", [str(path)])
+            if not types:
+                types = part.types()
+                columns = ", ".join(f"{quoted(name)} {kind}" for name, kind in types.items())
+                self._db.execute(f"CREATE OR REPLACE TABLE held ({columns})")
+            lists = ", ".join(f"""unnest(from_json(?, '["{x}"]'))""" for x in types.values())
+            arrays = [column.values.decode() for column in part.columns.values()]
+            self._db.execute(f"INSERT INTO held SELECT {lists}", arrays)
+        order = f"ORDER BY {', '.join([*map(quoted, sorted_by), 'rowid'])}" if sorted_by else ""
+        self._db.execute(f"COPY (FROM held {order}) TO ? {_OPTIONS}", [str(path.absolute())])
 
 
 def _save(parts: Iterable[Part], file: IO[bytes]) -> None:
-    with tempfile.TemporaryDirectory() as scratch:  # DuckDB writes only to a path
-        write_parquet(parts, path := Path(scratch, "table.parquet"))
+    # DuckDB writes only to a path.
+    with tempfile.TemporaryDirectory() as scratch, ParquetWriter() as writer:
+        writer.write(parts, path := Path(scratch, "table.parquet"))
         with path.open("rb") as written:
             shutil.copyfileobj(written, file)
 
