@@ -76,6 +76,8 @@ def test_a_finding_that_recurs_at_a_pages_edge_is_kept():
         r"Culture pos\neg, smoker y\n, L\R",
         "She is well.  Her gout has settled.  PLAN:  Rest.  Review in a year.",
         "She denies  cough.",
+        "BEGIN these tablets from tomorrow\nramipril 5 mg each morning, with or without your food."
+        "\nHOLD these tablets until Friday\nnaproxen 250 mg twice a day, which you took for gout.",
         "Test      Result   Range\nSodium    140      135-145\n",
         "Medication\nmetformin 500 mg twice daily with food\nramipril 5 mg\naspirin 75 mg\n",
         "PROBLEMS\nSMOKER: NO\nASTHMA\nGOUT.",

@@ -37,6 +37,12 @@ def test_rows_cut_between_words_or_at_line_ends(put):
     assert note.text == "He has had no wheeze on salbutamol."
 
 
+def test_a_name_that_trimmed_rows_cut_is_joined(put):
+    text = "He takes omeprazole, atorvastatin and bisoprolol, and saw Dean."
+    rows = [(1, at, text[at : at + 15].strip()) for at in range(0, len(text), 15)]
+    assert read(put, rows)[0].text == text
+
+
 def test_only_a_plain_line_number_joins_by_default(put):
     rows = [(1, 2, "Gout"), (1, 1, "Well")]
     assert [x.id for x in read(put, rows, ("id", "seq", "text"))] == ["1", "1#2"]

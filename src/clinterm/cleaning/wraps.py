@@ -88,7 +88,8 @@ def hard_wraps(text: str) -> Iterator[Edit]:
     usual = sorted(len(above.text) for above, _ in cut)[(len(cut) - 1) // 2]
     width = max(len(x.text) for x in lines if len(x.text) <= usual + 12)
     full = sum(_is_full(above, below, width - 2) for above, below in cut)
-    is_wrapped = width in _WIDTHS and full >= max(2, 0.7 * len(cut))
+    wider = sum(len(line.text) > width for line in lines)
+    is_wrapped = width in _WIDTHS and full >= max(2, 0.7 * len(cut), wider + 1)
     joined = -1  # where the line starts that was last joined to the one above
     for above, below in pairs:
         if OPENING.match(below.text) and not is_unfinished(above.text):

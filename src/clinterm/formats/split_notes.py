@@ -68,7 +68,8 @@ class _Cutting:
 
     def _joint(self, left: str, right: str) -> str:
         are_untrimmed = self.has_spaces or len(left) == len(right) == self.widest
-        if (self.by_count and are_untrimmed) or _cuts_a_word(left, right):
+        is_counted = self.by_count and len(left) >= self.widest - 2
+        if (self.by_count and are_untrimmed) or _cuts_a_word(left, right, is_counted):
             return ""
         goes_on = is_unfinished(left.rstrip()) or ends_a_sentence(right)
         if not (left and right) or (self.by_line and not self.by_count and not goes_on):
@@ -79,9 +80,11 @@ class _Cutting:
         return " "
 
 
-def _cuts_a_word(left: str, right: str) -> bool:
+def _cuts_a_word(left: str, right: str, is_likely: bool = False) -> bool:
     last, first = _LAST_WORD.search(left[-40:]), _FIRST_WORD.match(right)
     if not last or not first or not (first[0].islower() or (last[0] + first[0]).isupper()):
         return False
     whole, *parts = (zipf(each.lower()) for each in (last[0] + first[0], last[0], first[0]))
+    if is_likely and (whole > 2 or max(parts) < 4):
+        return True
     return whole > max(0, min(parts) - 0.3) or not any(parts)
