@@ -14,6 +14,7 @@ import numpy as np
 from scipy import optimize, sparse
 
 from clinterm.base import archive
+from clinterm.cleaning.steps import clean_documents
 from clinterm.context.assertion import MODEL, label_kinds
 from clinterm.context.cues import cues_with
 from clinterm.context.features import BITS, features
@@ -93,7 +94,7 @@ def examples(documents: list[Document], weight: float, *, negation_only: bool = 
 
     Then each mention's weight, which is 0 if no option is right.
     """
-    corpus, cues = Corpus(documents), cues_with()
+    corpus, cues = Corpus(clean_documents(documents)), cues_with()
     spans = corpus.annotations()
     gold = np.array([ASSERTIONS.index(s.assertion) for each in documents for s in each.spans])
     units = Units(corpus, cues)

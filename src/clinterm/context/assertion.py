@@ -29,7 +29,7 @@ _LABELS = {  # other tools' labels, by the words in them
     TEST: re.compile("test|diagnostic|measure|investigation|lab(?!el)|exam"),
     TREATMENT: re.compile("treat|drug|medic(?:ation|ine)|therap|procedure|device|chemical"),
 }
-_TURNING = ("but", "semicolon", "affirms", "because", "which")
+_TURNING = ("but", "semicolon", "affirms", "because", "since", "which", "who")
 _STEP = 30_000  # mentions at a time, which bounds the memory that their features take
 _CERTAIN = 300.0  # beyond any score of the model's
 

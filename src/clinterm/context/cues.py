@@ -31,9 +31,11 @@ KINDS = (
     *("normal", "evidence", "with", "of", "for", "to", "in", "such as", "that", "which", "when"),
     *("because", "but", "unchanged", "affirms", "yes", "shows", "starts", "is", "has", "will"),
     *("patient", "subject", "semicolon", "colon", "dash", "opening", "closing", "full stop"),
-    *("symbol", "speaks", "ails", "stop", *ASSERTIONS),
+    *("symbol", "speaks", "ails", "trouble", "since", "who", "stop", *ASSERTIONS),
 )
 KIND = {name: number for number, name in enumerate(KINDS)}
+
+_OFTEN_MISSPELT = ("denies", "denied", "without", "negative for", "allergic to", "family history")
 
 
 def stable_hash(text: str) -> int:
@@ -43,12 +45,14 @@ def stable_hash(text: str) -> int:
 class Cues:
     """Phrases, each with its kind of word and the groups of cue that it belongs to.
 
-    - By phrase number: `kinds`, `hashes`, `is_answer`, and `bounds` into `groups`.
+    - By phrase number: `kinds`, `hashes`, `is_answer`, `is_relative`, and `bounds` into `groups`.
     - By group: `assertions`, `sides`, `group_hashes`, and `is_users`.
     """
 
     def __init__(self, users: Iterable[tuple[str, str]] = ()) -> None:
         roles = _by_phrase(grouped("cues.txt"))
+        meant = {slip: phrase for phrase in _OFTEN_MISSPELT for slip in _slips(phrase)}
+        roles = {slip: roles[phrase] for slip, phrase in meant.items()} | roles
         for phrase, groups in _by_phrase(users).items():
             roles.pop(phrase, None)
             roles[phrase] = groups
@@ -60,13 +64,24 @@ class Cues:
         self.groups = np.array([number[group] for row in cues for group in row], np.intp)
         self.bounds = bounds_of([len(row) for row in cues])
         self.kinds = np.array([KIND[_kind(row)] for row in rows], np.uint8)
-        self.hashes = _hashes(["", *roles])
+        self.hashes = _hashes(["", *(meant.get(phrase, phrase) for phrase in roles)])
         self.is_answer = np.array([bool({"absent after: answer", "yes"} & {*row}) for row in rows])
+        self.is_relative = np.array([any(x.endswith(": relative") for x in row) for row in rows])
         parts = [name.replace(":", "").split() for name in self.names]
         self.assertions = np.array([ASSERTIONS.index(part[0]) for part in parts])
         self.sides = np.array([SIDES.index(part[1]) for part in parts])
         self.is_users = np.array([part[2] == "user" for part in parts])
         self.group_hashes = _hashes(self.names)
+
+
+def _slips(phrase: str) -> set[str]:
+    """The phrase with a letter of its longest word dropped, doubled or swapped with the next."""
+    word = max(phrase.split(), key=len)
+    slips = set()
+    for at in range(1, len(word)):
+        head, letter, tail = word[:at], word[at], word[at + 1 :]
+        slips |= {head + tail, head + 2 * letter + tail, head + tail[:1] + letter + tail[1:]}
+    return {phrase.replace(word, slip) for slip in slips - {word, "denise"}}
 
 
 def _by_phrase(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -12,6 +12,8 @@ from clinterm.context.assertion import assertions, label_kinds
 from clinterm.context.cues import Cues, cues_with, read_cues
 from clinterm.context.inventory import inventory_with, read_abbreviations
 from clinterm.context.modifiers import LATERALITIES, Modifiers
+from clinterm.context.relatives import name_relatives
+from clinterm.context.ticks import follow_ticks
 from clinterm.context.units import units_of
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
@@ -51,7 +53,10 @@ class Context:
             cues, labels = self.cues, label_kinds(spans)[worded]
             units = units_of(corpus, cues)
             located = units.locate(firsts[worded], stops[worded])
-            values, cue_starts, cue_ends = assertions(corpus, units, cues, located, labels)
+            found = assertions(corpus, units, cues, located, labels)
+            name_relatives(found, corpus, units, cues, located)
+            follow_ticks(found, corpus, located.tokens, labels)
+            values, cue_starts, cue_ends = found
             cued = np.flatnonzero(cue_ends)
             written = corpus.slices(cue_starts[cued], cue_ends[cued])
             modifiers = Modifiers(corpus, units, located)

@@ -24,7 +24,7 @@ _JOINED_WITH = {
     "cue_right_word, cue_gaps adjacent",
     "group": ", label, section, distance, adjacent label, skeleton, skeleton label, core, "
     "core label, left, right, left right, cue_left, cue_right, cue_left cue_right, cue_gaps, "
-    "cue_left cue_left2, cue_right cue_right2, cue_head, cue_head cue_tail, cue_head core, "
+    "cue_tail_word, cue_opener, cue_opener core, core opener label, cue_left cue_left2, cue_right cue_right2, cue_head, cue_head cue_tail, cue_head core, "
     "cue_opens, skeleton cue_left, skeleton cue_right, last_word",
     "role": "section label, distance, skeleton, skeleton right, core, left, left opener, "
     "left left2, left ending, left opener ending, right, right right2, first_word, last_word, "
@@ -77,6 +77,8 @@ def _surroundings(units: Units, cues: Cues, pairs: CuePairs) -> dict[str, Array]
         "right_word": hashes[pairs.stops],
         "cue_head": kinds[before[cue - 1]],
         "cue_tail": kinds[after[cue + 1]],
+        "cue_tail_word": hashes[after[cue + 1]],
+        "cue_opener": kinds[units.edges[units.sentences_of(cue)] + 1],
         "cue_opens": is_edge[before[cue - 1]],
         "cue_left": kinds[cue - 1],
         "cue_left2": beyond(cue - 1, cue - 2),

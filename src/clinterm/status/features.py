@@ -39,7 +39,7 @@ _BARRIERS = (
     ("comma", "slash", "and", "or"),
     ("with", "of", "in", "to", "such as", "colon", "dash"),
     ("for", "opening", "closing"),
-    ("that", "which", "when", "because", "but", "semicolon", "patient", "subject", "will"),
+    ("that", "which", "who", "when", "since", "because", "but", "semicolon", "patient", "subject"),
 )
 
 # `kind` is a drug, a test, a habit and so on; `case` is that with the assertion.
@@ -130,7 +130,7 @@ def _last_in(places: Array, firsts: Array, stops: Array) -> Array:
 
 
 class _Surroundings:
-    """The columns that describe some mentions. Positions are tokens, unless they are called units."""
+    """The columns that describe some mentions. Positions are tokens, unless called units."""
 
     def __init__(self, corpus: Corpus, units: Units, mentions: Mentions) -> None:
         self._corpus, self._units, self._layout = corpus, units, _layout(corpus, units)
