@@ -11,9 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from scipy import optimize, sparse
 
-from clinterm.base import archive
 from clinterm.cleaning.steps import clean_documents
 from clinterm.context.assertion import MODEL, label_kinds
 from clinterm.context.cues import cues_with
@@ -24,6 +22,7 @@ from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS, Document, Span
 from clinterm.text.headings import sections
 from training import frames
+from training.choices import Choices, choices, fit, save
 from training.corpus.check import CONCEPTS, Letter, letters
 from training.recipe import data_folder
 
@@ -89,11 +88,7 @@ def is_plain(phrase: str) -> bool:
     return not (_NEGATIVE.search(phrase) or {*"<>"} & {*phrase})
 
 
-def examples(documents: list[Document], weight: float, *, negation_only: bool = False) -> tuple:
-    """A row for each option of each mention, `present` among them: features, mention, is it right.
-
-    Then each mention's weight, which is 0 if no option is right.
-    """
+def examples(documents: list[Document], weight: float, *, negation_only: bool = False) -> Choices:
     corpus, cues = Corpus(clean_documents(documents)), cues_with()
     spans = corpus.annotations()
     gold = np.array([ASSERTIONS.index(s.assertion) for each in documents for s in each.spans])
@@ -101,39 +96,10 @@ def examples(documents: list[Document], weight: float, *, negation_only: bool = 
     located = units.locate(*corpus.token_ranges(spans))
     pairs = cue_pairs(corpus, units, cues, located)
     found = features(units, cues, pairs, label_kinds(spans), sections(corpus)[located.tokens])
-    rows = np.concatenate([np.indices(found.fixed.shape)[1].ravel(), found.owners])
-    columns = np.concatenate([found.fixed.ravel(), found.varying])
-    asked = np.unique(pairs.mentions)
-    mentions = np.concatenate([pairs.mentions, asked])
-    values = np.concatenate([cues.assertions[pairs.groups], np.zeros_like(asked)])
-    matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(values), 1 << BITS))
-    right = values == gold[mentions]
+    values = cues.assertions[pairs.groups]
     if negation_only:
-        right = (values == ASSERTIONS.index("absent")) == (gold[mentions] > 0)
-    mentions = np.searchsorted(asked, mentions)
-    return matrix, mentions, right, weight * (np.bincount(mentions, right) > 0)
-
-
-def fit(parts: list[tuple]) -> np.ndarray:
-    """Maximise the probability of the options that give the right assertion, whichever they are."""
-    matrices, mentions, right, weights = zip(*parts, strict=True)
-    offsets = np.cumsum([0, *map(len, weights)])
-    mentions = np.concatenate([each + at for each, at in zip(mentions, offsets, strict=False)])
-    matrix, right, weights = sparse.vstack(matrices), np.concatenate(right), np.concatenate(weights)
-    used = np.flatnonzero(np.bincount(matrix.indices) > 2)
-    matrix = matrix[:, used]
-
-    def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = np.exp(np.clip(matrix @ theta, -60, 60))
-        total, good = np.bincount(mentions, odds), np.bincount(mentions, odds * right) + 1e-300
-        slopes = weights[mentions] * (odds / total[mentions] - odds * right / good[mentions])
-        cost = weights @ np.log(total / good) + PENALTY * theta @ theta / 2
-        return cost, slopes @ matrix + PENALTY * theta
-
-    start, limits = np.zeros(len(used)), {"maxiter": 100, "maxcor": 6}
-    found = np.zeros(1 << BITS)
-    found[used] = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=limits).x
-    return found
+        values = np.where(values == ASSERTIONS.index("absent"), values, 0)
+    return choices(found, BITS, pairs.mentions, values, gold, weight)
 
 
 def unlabelled(document: Document) -> Document:
@@ -160,15 +126,15 @@ def train(sources: list[Document], reports: list[Document]) -> np.ndarray:
             examples(restyled(sources), 0.5),
             examples(restyled(framed), FRAME_WEIGHT / 2),
             examples([*map(_our_way, reports)], REPORT_WEIGHT, negation_only=True),
-        ]
+        ],
+        PENALTY,
     )
 
 
 def main(data: Path) -> None:
     sources = [as_document(letter) for letter in letters() if letter.split == "training"]
     weights = train(sources, [each for each in case_reports(data) if not is_held_out(each.id)])
-    rounded = (np.round(weights * 128) / 128).astype(np.float16)  # so that the file is small
-    archive.save(*MODEL, {}, {"weights": rounded}, compress=True)
+    save(MODEL, weights)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 A frame is a line in the markup of training/corpus, in which:
 
 - `<a|b>` is a choice, and `\\n` and `\\t` are a line end and a tab;
+- `^` stands for `>`, which would close a choice;
 - `$name` stands for what an earlier line `$name = ...` gave;
 - `_` as a span's text is a mention of the span's code, and `_drug` one from the list of that name.
 """
@@ -30,7 +31,8 @@ def filled(
     for text in _frames(Path(__file__).with_name(name)) * times:
         while _CHOICE.search(text):
             text = _CHOICE.sub(lambda choice: rng.choice(choice[1].split("|")), text)
-        yield parse("frame", _SLOT.sub(fill, text.replace("\\n", "\n").replace("\\t", "\t")))
+        text = text.replace("\\n", "\n").replace("\\t", "\t").replace("^", ">")
+        yield parse("frame", _SLOT.sub(fill, text))
 
 
 def _frames(path: Path) -> list[str]:

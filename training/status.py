@@ -5,6 +5,7 @@ status_frames.txt. It reads what the stages `context` and `link` say, so fit it 
 """
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -12,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import optimize, sparse, special
 
-from clinterm.base import archive
 from clinterm.cleaning.steps import clean_documents
 from clinterm.context.describe import Context
 from clinterm.context.units import units_of
@@ -24,12 +24,16 @@ from clinterm.text.document import ASSERTIONS, Document, Span
 from clinterm.text.stage import Batch
 from training import frames
 from training.assertion import is_plain
+from training.choices import feature_matrix, save
 from training.corpus import check
 
 FILLINGS = 30  # examples made from each frame
 PENALTY = 2.0
 FRAME_WEIGHT = 0.3
 UNLINKED = 0.2  # the share of mentions shown as they are when the stage `link` is left out
+_OF_SIDE_OR_TIME = re.compile(
+    r"(?i)\b(?:left|right|bilat|both|[lr]\b|o[dsu]\b|[lr]e\b|prev|prior|old|past|next|repeat|further)"
+)
 
 
 class Examples(NamedTuple):
@@ -39,15 +43,25 @@ class Examples(NamedTuple):
     weights: np.ndarray
 
 
+def training_letters() -> list[check.Letter]:
+    return [each for each in check.letters() if each.has_facts and each.split == "training"]
+
+
 def as_document(letter: check.Letter) -> Document:
-    """The letter with its mentions. A habit is a problem, as it is in the pipeline."""
-    spans = [
-        Span(start, end, label.replace(check.HABIT, "problem"), assertion, status=status)
-        for start, end, label, assertion, status, _ in letter.mentions
-    ]
-    for span, mention in zip(spans, letter.mentions, strict=True):
-        span.category = check.HABIT if mention.label == check.HABIT else None
-        span.laterality = mention.side and mention.side.replace("bilateral", "both")
+    """The letter with its mentions. A habit is a problem, and a test has its values' sides."""
+    sides = [{mention.side} for mention in letter.mentions]
+    for detail in letter.details:
+        if detail.owner is not None:
+            sides[detail.owner].add(detail.side)
+    spans = []
+    for (start, end, label, assertion, status, _), found in zip(letter.mentions, sides, strict=True):
+        span = Span(start, end, label, assertion, status=status)
+        if label == check.HABIT:
+            span.label, span.category = "problem", label
+        found.discard(None)
+        if found:
+            span.laterality = found.pop() if found in ({"left"}, {"right"}) else "both"
+        spans.append(span)
     return Document(letter.id, letter.text, spans)
 
 
@@ -76,10 +90,8 @@ def examples(documents: list[Document], weight: float, rng: random.Random) -> Ex
     is_habit = mentions.kinds == HABIT
     true = np.array([ASSERTIONS.index(span.assertion) for span in gold])
     mentions = mentions._replace(assertions=np.where(is_habit, mentions.assertions, true))
-    fixed, owners, varying = features(corpus, units_of(corpus, Context().cues), mentions)
-    rows = np.concatenate([np.indices(fixed.shape)[1].ravel(), owners])
-    cells = rows, np.concatenate([fixed.ravel(), varying])
-    matrix = sparse.csr_array((np.ones(len(rows), np.float32), cells), (len(gold), 1 << BITS))
+    found = features(corpus, units_of(corpus, Context().cues), mentions)
+    matrix = feature_matrix(found, len(gold), BITS)
     allowed = ALLOWED[mentions.kinds, mentions.assertions]
     right = allowed & [[(x.assertion, x.status) == each for each in READINGS] for x in gold]
     useful = np.flatnonzero(right.any(axis=1) & (allowed.sum(axis=1) > 1))
@@ -108,26 +120,26 @@ def fit(parts: list[Examples]) -> np.ndarray:
 
 
 def fillers(letters: Iterable[check.Letter]) -> dict[str, list[str]]:
-    """Mentions for the frames: by their code, and as drugs or operations."""
-    found = defaultdict(list)
+    """Mentions for the frames: by their code, and the drugs and operations among treatments."""
+    codes, found = {label: code for code, label in check.CONCEPTS.items()}, defaultdict(list)
     for letter in letters:
         dosed = {detail.owner for detail in letter.details if detail.kind == "dose"}
-        for at, mention in enumerate(letter.mentions):
-            text = " ".join(letter.text[mention.start : mention.end].split())
-            if mention.assertion == "present" and is_plain(text):
-                found[{"problem": "p", "test": "t", "treatment": "r"}.get(mention.label)].append(
-                    text
-                )
+        for at, (start, end, label, assertion, status, _) in enumerate(letter.mentions):
+            text = " ".join(letter.text[start:end].split())
+            if assertion != "present" or label not in codes or not is_plain(text):
+                continue
+            if not _OF_SIDE_OR_TIME.search(text):
+                found[codes[label]].append(text)
                 if at in dosed:
                     found["drug"].append(text)
-                elif mention.label == "treatment" and mention.status in ("done", "planned"):
+                elif label == "treatment" and status in ("done", "planned"):
                     found["operation"].append(text)
     return found
 
 
 def main() -> None:
     rng = random.Random(0)
-    letters = [each for each in check.letters() if each.has_facts and each.split == "training"]
+    letters = training_letters()
     framed = frames.filled("status_frames.txt", fillers(letters), FILLINGS, rng)
     weights = fit(
         [
@@ -135,8 +147,7 @@ def main() -> None:
             examples([*map(as_document, framed)], FRAME_WEIGHT, rng),
         ]
     )
-    rounded = (np.round(weights * 64) / 64).astype(np.float16)  # so that the file is small
-    archive.save(*MODEL, {}, {"weights": rounded}, compress=True)
+    save(MODEL, weights)
 
 
 if __name__ == "__main__":

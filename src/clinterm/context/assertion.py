@@ -14,7 +14,7 @@ from clinterm.base.arrays import steps
 from clinterm.base.files import DATA
 from clinterm.base.kernels import Array
 from clinterm.context.cues import KIND, Cues
-from clinterm.context.features import features
+from clinterm.context.features import features, scores_of
 from clinterm.context.pairs import HEADING, CuePairs, cue_pairs
 from clinterm.context.units import MentionUnits, Units, kind_mask
 from clinterm.text.corpus import Corpus
@@ -75,10 +75,7 @@ def _decided(
     if not len(pairs.cues):
         return Assertions(np.zeros(len(labels), np.intp), *np.zeros((2, len(labels)), np.int32))
     found = features(units, cues, pairs, labels, sections(corpus)[located.tokens])
-    weights = _weights()
-    scores = weights.take(found.fixed).sum(axis=0, dtype=np.float64)
-    scores += np.bincount(found.owners, weights.take(found.varying), len(scores))
-    scores = _with_users_cues(scores, units, cues, pairs)
+    scores = _with_users_cues(scores_of(found, _weights()), units, cues, pairs)
 
     # Cues to one assertion add up, as they do in training; `present` has the odds 1.
     values = cues.assertions[pairs.groups]

@@ -11,7 +11,9 @@ from clinterm.base.kernels import Array
 from clinterm.context.assertion import assertions, label_kinds
 from clinterm.context.cues import Cues, cues_with, read_cues
 from clinterm.context.inventory import inventory_with, read_abbreviations
-from clinterm.context.modifiers import LATERALITIES, Modifiers
+from clinterm.context.modifiers import historical
+from clinterm.context.side_words import LATERALITIES
+from clinterm.context.sides import lateralities
 from clinterm.context.relatives import name_relatives
 from clinterm.context.ticks import follow_ticks
 from clinterm.context.units import units_of
@@ -59,15 +61,15 @@ class Context:
             values, cue_starts, cue_ends = found
             cued = np.flatnonzero(cue_ends)
             written = corpus.slices(cue_starts[cued], cue_ends[cued])
-            modifiers = Modifiers(corpus, units, located)
+            sides = lateralities(corpus, units, located, labels)
             columns["assertion"][worded] = _named(values, ASSERTIONS)
             unwrapped = {cue: " ".join(cue.split()) for cue in set(written)}
             columns["cue"][worded[cued]] = [unwrapped[cue] for cue in written]
             columns["section"][worded] = _named(
                 sections(corpus)[located.tokens], (None, *SECTIONS[1:])
             )
-            columns["laterality"][worded] = _named(modifiers.lateralities(), LATERALITIES)
-            columns["historical"][worded] = modifiers.historical()
+            columns["laterality"][worded] = _named(sides, LATERALITIES)
+            columns["historical"][worded] = historical(corpus, units, located)
             _share_within_definitions(corpus, spans, columns)
         return {name: column.tolist() for name, column in columns.items()}
 

@@ -14,7 +14,10 @@ from clinterm.text.tokens import NEWLINE, SPACE
 
 BITS = 18  # features are hashed to this many
 _DISTANCES = np.array([0, 1, 2, 3, 3, 4, 4, 4, *[5] * 5, *[6] * 8, 7], np.uint8)
-_IS_JOINT = np.isin(KINDS, ("comma", "slash", "and", "or", "of", "in", "evidence"))
+# A path's skeleton leaves out its noun phrases, and its core even the words that join a list's
+# items: so the last item of a long list reads like the first.
+_IS_BONE = np.arange(len(KINDS)) >= KIND["comma"]
+_IS_CORE = _IS_BONE & ~np.isin(KINDS, ("comma", "slash", "and", "or", "of", "in", "evidence"))
 
 # Each template joins columns into one feature. A cue is known at four grains: `cue` is the phrase,
 # `group` its list, `role` its assertion and side, and `side` that alone. What is learnt of scope at
@@ -100,6 +103,17 @@ def _links(owners: Array, kinds: Array) -> tuple[Array, Array]:
     return owners, hashed(link=previous * len(KINDS) + kinds)[0]
 
 
+def skeleton(owners: Array, kinds: Array, size: int, kept: Array = _IS_BONE) -> Array:
+    """For each of `size` paths, a hash of the kinds of word in it that a mask keeps."""
+    bones = kept[kinds]
+    return np.bincount(*_links(owners[bones], kinds[bones]), size).astype(np.uint64)
+
+
+def scores_of(found: PairFeatures, weights: Array) -> Array:
+    scores: Array = weights.take(found.fixed).sum(axis=0, dtype=np.float64)
+    return scores + np.bincount(found.owners, weights.take(found.varying), len(scores))
+
+
 def features(
     units: Units, cues: Cues, pairs: CuePairs, labels: Array, sections: Array
 ) -> PairFeatures:
@@ -107,16 +121,13 @@ def features(
     size = len(pairs.cues)
     owners, positions = expand_ranges(pairs.path_firsts, pairs.path_stops)
     kinds = units.kinds[positions]
-    # The skeleton is the path less its noun phrases, and the core drops even the words that join
-    # a list's items: so the last item of a long list reads like the first.
-    bones = kinds >= KIND["comma"]
-    core = bones & ~_IS_JOINT[kinds]
+    bones = _IS_BONE[kinds]
     linked, links = _links(owners[bones], kinds[bones])
     plain = _surroundings(units, cues, pairs) | {
         "label": labels[pairs.mentions],
         "section": sections[pairs.mentions],
         "skeleton": np.bincount(linked, links, size).astype(np.uint64),
-        "core": np.bincount(*_links(owners[core], kinds[core]), size).astype(np.uint64),
+        "core": skeleton(owners, kinds, size, _IS_CORE),
     }
     columns, fixed = joined(plain, _TEMPLATES)
 
