@@ -27,12 +27,18 @@ from training.assertion import is_plain
 from training.choices import feature_matrix, save
 from training.corpus import check
 
-FILLINGS = 30  # examples made from each frame
+FILLINGS = 80  # examples made from each frame
 PENALTY = 2.0
-FRAME_WEIGHT = 0.3
+FRAME_WEIGHT = 0.25
 UNLINKED = 0.2  # the share of mentions shown as they are when the stage `link` is left out
 _OF_SIDE_OR_TIME = re.compile(
     r"(?i)\b(?:left|right|bilat|both|[lr]\b|o[dsu]\b|[lr]e\b|prev|prior|old|past|next|repeat|further)"
+)
+_SEQUELS = (
+    *("", "", "", "\nShe was seen by the nurse. She had eaten, and was comfortable."),
+    *("\nHe is married and has two children.", "\nWe will see her again next month."),
+    *("\nNo other concerns.", "\n\nHOSPITAL COURSE: He was admitted, and did well."),
+    "\n\nPROCEDURE: She was brought in and was positioned.",
 )
 
 
@@ -54,7 +60,9 @@ def as_document(letter: check.Letter) -> Document:
         if detail.owner is not None:
             sides[detail.owner].add(detail.side)
     spans = []
-    for (start, end, label, assertion, status, _), found in zip(letter.mentions, sides, strict=True):
+    for (start, end, label, assertion, status, _), found in zip(
+        letter.mentions, sides, strict=True
+    ):
         span = Span(start, end, label, assertion, status=status)
         if label == check.HABIT:
             span.label, span.category = "problem", label
@@ -137,6 +145,11 @@ def fillers(letters: Iterable[check.Letter]) -> dict[str, list[str]]:
     return found
 
 
+def with_sequel(letter: check.Letter, rng: random.Random) -> check.Letter:
+    """A filled frame with something after it, so that the model learns what it may ignore."""
+    return letter._replace(text=letter.text + rng.choice(_SEQUELS))
+
+
 def main() -> None:
     rng = random.Random(0)
     letters = training_letters()
@@ -144,7 +157,7 @@ def main() -> None:
     weights = fit(
         [
             examples([*map(as_document, letters)], 1, rng),
-            examples([*map(as_document, framed)], FRAME_WEIGHT, rng),
+            examples([as_document(with_sequel(x, rng)) for x in framed], FRAME_WEIGHT, rng),
         ]
     )
     save(MODEL, weights)

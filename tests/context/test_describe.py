@@ -62,7 +62,9 @@ def test_a_span_is_described_the_same_in_any_company():
             assert (cue is None) == (assertion == "present")
         first = documents[0]
         if first.spans:
-            assert described([Document("", first.text, first.spans[:1])]) == together[:1]
+            # Only the side may differ, as other mentions show which of them a side is for.
+            (alone,) = described([Document("", first.text, first.spans[:1])])
+            assert alone[:3] + alone[4:] == together[0][:3] + together[0][4:]
 
 
 def test_nothing_to_describe():

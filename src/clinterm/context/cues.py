@@ -35,6 +35,7 @@ KINDS = (
 )
 KIND = {name: number for number, name in enumerate(KINDS)}
 
+_ANSWERS = {"absent after: answer", "absent after: unanswered", "yes"}
 _OFTEN_MISSPELT = ("denies", "denied", "without", "negative for", "allergic to", "family history")
 
 
@@ -65,7 +66,7 @@ class Cues:
         self.bounds = bounds_of([len(row) for row in cues])
         self.kinds = np.array([KIND[_kind(row)] for row in rows], np.uint8)
         self.hashes = _hashes(["", *(meant.get(phrase, phrase) for phrase in roles)])
-        self.is_answer = np.array([bool({"absent after: answer", "yes"} & {*row}) for row in rows])
+        self.is_answer = np.array([bool(_ANSWERS & {*row}) for row in rows])
         self.is_relative = np.array([any(x.endswith(": relative") for x in row) for row in rows])
         parts = [name.replace(":", "").split() for name in self.names]
         self.assertions = np.array([ASSERTIONS.index(part[0]) for part in parts])

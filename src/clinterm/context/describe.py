@@ -12,9 +12,9 @@ from clinterm.context.assertion import assertions, label_kinds
 from clinterm.context.cues import Cues, cues_with, read_cues
 from clinterm.context.inventory import inventory_with, read_abbreviations
 from clinterm.context.modifiers import historical
+from clinterm.context.relatives import name_relatives
 from clinterm.context.side_words import LATERALITIES
 from clinterm.context.sides import lateralities
-from clinterm.context.relatives import name_relatives
 from clinterm.context.ticks import follow_ticks
 from clinterm.context.units import units_of
 from clinterm.text.abbreviations import definitions

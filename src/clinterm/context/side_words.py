@@ -14,7 +14,9 @@ from clinterm.text.tokens import NEWLINE, TAB
 
 LATERALITIES = (None, "left", "right", "both")  # as bits, so that left and right make both
 BOTH = LATERALITIES.index("both")
-_SIDES = np.array([LATERALITIES.index(x) if x in LATERALITIES else 0 for x, *_ in map(str.split, GROUPS)])
+_SIDES = np.array(
+    [LATERALITIES.index(x) if x in LATERALITIES else 0 for x, *_ in map(str.split, GROUPS)]
+)
 _LETTERS = np.array([group.endswith("letter") for group in GROUPS])
 _EYES = np.array([group.endswith("eye") for group in GROUPS])
 _LONE_LETTER = re.compile(r"\(|(?<![\w/.-])\w(?:[\s:,>|]|\.\s(?![A-Z])|\d)")  # not "mmol/L"
@@ -46,7 +48,10 @@ def side_words(corpus: Corpus) -> SideWords:
     # In lower case, "be" is a verb; and "od" is daily, unless "os" or "le" is written so too.
     is_small = _EYES[groups] & ~in_capitals
     has_left = np.bincount(documents, is_small & (sides == 1), len(corpus.documents)) > 0
-    kept, heads_columns = ~is_small | has_left[documents] & (sides != BOTH), np.zeros(len(firsts), bool)
+    kept, heads_columns = (
+        ~is_small | has_left[documents] & (sides != BOTH),
+        np.zeros(len(firsts), bool),
+    )
     pairs = (sides[:-1] ^ sides[1:] == BOTH) & (firsts[1:] - stops[:-1] <= 3)
     for row in np.flatnonzero(pairs).tolist():
         between = corpus.text[ends[row] : corpus.starts[firsts[row + 1]]]

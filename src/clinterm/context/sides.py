@@ -74,7 +74,11 @@ def _is_label(corpus: Corpus, units: Units, rows: Array) -> Array:
 def side_pairs(corpus: Corpus, units: Units, located: MentionUnits, rows: Array) -> SidePairs:
     """The words that might give the side of the mentions in these rows."""
     words, lines = side_words(corpus), lines_of(corpus)
-    places, firsts, stops = words.firsts[:-1], located.tokens[rows], units.tokens[located.stops[rows]]
+    places, firsts, stops = (
+        words.firsts[:-1],
+        located.tokens[rows],
+        units.tokens[located.stops[rows]],
+    )
     sentences, bounds = units.sentences_of(located.firsts[rows]), units.tokens[units.edges]
     top = corpus.document_tokens[corpus.document_of[firsts]]
     opening = places.searchsorted(np.maximum(bounds[sentences], firsts - _REACH))
@@ -122,7 +126,10 @@ def features(
     def count(items: Array, since: Array, until: Array, most: int = 2) -> Array:
         return np.clip(items.searchsorted(until) - items.searchsorted(since), 0, most)
 
-    path, line_start, line_stop = (units.tokens[low], units.tokens[high]), *lines.bounds[[line, line + 1]]
+    path, line_start, line_stop = (
+        (units.tokens[low], units.tokens[high]),
+        *lines.bounds[[line, line + 1]],
+    )
     sentences = units.sentences_of(firsts)
     opens, closes = (units.tokens[units.edges[sentences + step]] for step in (0, 1))
     tops = corpus.document_tokens[documents], corpus.document_tokens[documents + 1]
@@ -138,7 +145,9 @@ def features(
         "distance": _DISTANCES.take(high - low, mode="clip"),
         "rank": count(places, *path),
         "others": count(starts, *path),  # the mentions between
-        "rival": np.where(follows, count(places, opens, tokens, 1), count(places, tokens, closes, 1)),
+        "rival": np.where(
+            follows, count(places, opens, tokens, 1), count(places, tokens, closes, 1)
+        ),
         "skeleton": skeleton(owners, kinds[between], len(low)),
         "side_left": kinds[word_firsts - 1],
         "side_right": kinds[word_stops],
@@ -146,7 +155,9 @@ def features(
         "side_right_word": hashes[word_stops],
         "side_opens": ends_phrase[word_firsts - 1],
         # The side ends its phrase, or one more word does: "on the left.", "left eye,".
-        "side_closes": np.where(ends_phrase[word_stops], 2, ends_phrase.take(word_stops + 1, mode="clip")),
+        "side_closes": np.where(
+            ends_phrase[word_stops], 2, ends_phrase.take(word_stops + 1, mode="clip")
+        ),
         "is_label": _is_label(corpus, units, pairs.words),
         "lines": _DISTANCES.take(abs(line - lines.of(word_tokens)), mode="clip"),
         "cells": np.minimum(abs(lines.cells_between(word_tokens, tokens)), 2),

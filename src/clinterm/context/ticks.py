@@ -128,7 +128,9 @@ def _row(header: str, line: str) -> Iterator[Tick]:
 
 def _is_header(line: str) -> bool:
     options = list(_OPTION.finditer(line))
-    neighbours = [(a, b) for a, b in pairwise(options) if not line[a.end() : b.start()].strip(" \t|")]
+    neighbours = [
+        (a, b) for a, b in pairwise(options) if not line[a.end() : b.start()].strip(" \t|")
+    ]
     return any(bool(a["yes"]) != bool(b["yes"]) for a, b in neighbours) and not _BOX.search(line)
 
 
@@ -150,7 +152,9 @@ def _ticks(corpus: Corpus) -> Array:
 
     roles = corpus.per_type(lambda word: _ROLES.get(word, 0), np.uint8, lower=True)[corpus.types]
     tokens = np.flatnonzero(roles)
-    boxes = [at for at in tokens[roles[tokens] == _MAY_OPEN_BOX] if _BOX.match(corpus.text, starts[at])]
+    boxes = [
+        at for at in tokens[roles[tokens] == _MAY_OPEN_BOX] if _BOX.match(corpus.text, starts[at])
+    ]
     found: dict[int, list[Tick]] = {}
     for number in lines_with(np.array(boxes, int)):
         text = line(number)[1]
@@ -180,7 +184,7 @@ def _ticks(corpus: Corpus) -> Array:
     return table[1:]
 
 
-def ticks_of(corpus: Corpus, tokens: Array, are_tests: Array) -> tuple[Array, Array]:
+def _ticks_of(corpus: Corpus, tokens: Array, are_tests: Array) -> tuple[Array, Array]:
     """Which of the mentions that start at these tokens a form answers; and their `Tick` fields."""
     table = _ticks(corpus)
     starts = corpus.starts[tokens]
@@ -191,9 +195,15 @@ def ticks_of(corpus: Corpus, tokens: Array, are_tests: Array) -> tuple[Array, Ar
     return rows, table[:, nearest[rows]]
 
 
+def left_unticked(corpus: Corpus, tokens: Array, are_tests: Array) -> Array:
+    """The rows of the mentions that a form denies, or leaves blank."""
+    rows, (_, _, are_yes, *_) = _ticks_of(corpus, tokens, are_tests)
+    return rows[np.flatnonzero(are_yes == 0)]
+
+
 def follow_ticks(found: Assertions, corpus: Corpus, tokens: Array, labels: Array) -> None:
     """Overrule the model where a form gives the answer. A relative's item stays `family`."""
-    rows, ticks = ticks_of(corpus, tokens, labels == TEST)
+    rows, ticks = _ticks_of(corpus, tokens, labels == TEST)
     for row, (start, end, is_yes, _, *cue) in zip(rows, ticks.T, strict=True):
         cue_start, cue_end = found.cue_starts[row], found.cue_ends[row]
         if not is_yes and found.values[row] != _FAMILY:

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from clinterm.context.assertion import TEST
 from clinterm.context.describe import Context
+from clinterm.context.ticks import left_unticked
 from clinterm.context.units import units_of
 from clinterm.status.cues import status_cues
 from clinterm.status.features import Mentions
@@ -42,6 +44,8 @@ class StatusStage:
             chosen = readings(corpus, units_of(corpus, self._context.cues), mentions)
             found["status"][rows] = _STATUSES[chosen]
             revised = (mentions.kinds == HABIT) & (_ASSERTIONS[chosen] != found["assertion"][rows])
+            unticked = left_unticked(corpus, mentions.firsts, mentions.kinds == TEST)
+            found["status"][rows[unticked]], revised[unticked] = None, False
             for at in np.flatnonzero(revised).tolist():
                 assertion = found["assertion"][rows[at]] = _ASSERTIONS[chosen[at]]
                 cue = _nearest_cue(batch, mentions.firsts[at], mentions.stops[at])
