@@ -46,7 +46,7 @@ def test_wrong_offsets_are_named_and_never_trusted(put, tmp_path, caplog):
     assert marked(near) == [("today", "x"), ("gout", "x")]
     assert "near.ann, line 2" in caplog.text
     assert "far.ann: line 2" in caplog.text
-    assert far.error
+    assert marked(far) == [("today", "x")]
     assert "asthma" not in caplog.text
 
 

@@ -98,6 +98,16 @@ def test_cells_of_several_lines_stay_whole(read):
     assert read("".join(map("".join, drawn))).split("\n") == [x for cell in cells for x in cell]
 
 
+def test_a_label_stays_with_its_paragraph(read):
+    drawn = [
+        at(50, 700, "Joints"),
+        *column(150, LEFT),
+        at(50, 664, "Skin"),
+        *column(150, RIGHT, 664),
+    ]
+    assert read("".join(drawn)).split() == " ".join(["Joints", *LEFT, "Skin", *RIGHT]).split()
+
+
 def test_a_list_of_staff_beside_the_letter(read):
     staff = column(30, ["Consultants", "Dr Vane", "Dr Roe", "Dr Pell"], 703, 10)
     drawn = [*staff[:2], *column(150, LEFT), *staff[2:]]

@@ -43,7 +43,7 @@ def _json_documents(
     top = list(islice(records, 1))
     records = chain(top, records)
     first = (top and top[0][1]) or {}
-    if "resourceType" in first:
+    if "resourceType" in first and not isinstance(first.get("text"), str):
         from clinterm.formats.interchange import fhir
 
         return fhir.read_records(file, records, reading)

@@ -18,7 +18,9 @@ _SIGNS = re.compile(
     rb"|(?P<parquet>PAR1)|(?P<pdf>%PDF-)|(?P<rtf>\{\\rtf)|(?P<word>PK\x03\x04|\xd0\xcf\x11\xe0)"
 )
 _CDA = re.compile(rb"(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<(?:\w+:)?ClinicalDocument\s", re.DOTALL)
-_FHIR = re.compile(rb'[\[{].*"resourceType"\s*:\s*"[A-Z]', re.DOTALL)
+_FHIR = re.compile(
+    rb'[\[\s]*\{(\s*"resourceType"\s*:|.*"content"\s*:\s*\[\s*\{\s*"attachment")', re.DOTALL
+)
 _PREAMBLE = 1 << 16  # bytes; a CDA document may open with pages of comments
 _TAGGED_TOKEN = re.compile(rb"\s(O|[BIESLU](-\S+)?)\s*$")
 
@@ -30,11 +32,11 @@ def recognise(file: File, reading: Reading) -> Format:
     if by_name and by_name.name not in ("text", "tsv", "json", "jsonl", "bioc"):
         return by_name
     head = _plain(file.head())
-    if _FHIR.match(head) and b'"spans"' not in head:
+    if _FHIR.match(head):
         return FORMATS["fhir"]
     if head.startswith(b"<"):
         with file.open() as stream:
-            if _CDA.match(_plain(stream.read(_PREAMBLE))):
+            if is_cda(stream.read(_PREAMBLE)):
                 return FORMATS["cda"]
     if by_name and by_name.name not in ("text", "tsv"):
         return by_name
@@ -49,6 +51,10 @@ def recognise(file: File, reading: Reading) -> Format:
     if file.found and not by_name and file.suffix[1:].isalnum() and not file.suffix[1:].isdigit():
         raise Unreadable(f"clinterm does not read {file.suffix} files")
     return FORMATS["text"]
+
+
+def is_cda(data: bytes) -> bool:
+    return bool(_CDA.match(_plain(data[:_PREAMBLE])))
 
 
 def _plain(head: bytes) -> bytes:

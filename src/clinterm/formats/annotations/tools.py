@@ -1,6 +1,6 @@
 """The exports of doccano, Label Studio, Prodigy and MedCATtrainer, as rows with `spans`.
 
-What a tool marks as rejected is left out. That, and whatever is not understood, is counted and told.
+What a tool marks as rejected is left out. That, and whatever is not understood, is counted.
 """
 
 import json
@@ -12,6 +12,7 @@ from typing import Any
 
 from clinterm.base.messages import log
 from clinterm.formats.annotations.spans import UNNAMED, assertion_of
+from clinterm.formats.files import suffix_of
 from clinterm.formats.records import Numbered, Record
 
 Counts = Counter[str]
@@ -32,8 +33,11 @@ _MEANINGS = {
 
 
 def translated(rows: Iterable[Numbered], path: str) -> Iterator[Numbered]:
-    left_out = Counts()
+    left_out, is_json = Counts(), suffix_of(path) in (".json", ".jsonl", ".ndjson")
     for line, row in rows:
+        if row and _is_rejected(row) and (is_json or "spans" in row):  # in Prodigy
+            left_out["rows that were rejected or ignored"] += 1
+            continue
         if row is None or not any(map(_may_annotate, row.values())):
             yield line, row
             continue
@@ -49,7 +53,7 @@ def translated(rows: Iterable[Numbered], path: str) -> Iterator[Numbered]:
 
 def _may_annotate(value: Any) -> bool:
     if isinstance(value, str):
-        return value in ("reject", "ignore") or value.startswith(_SPANS_IN_A_CELL)
+        return value.startswith(_SPANS_IN_A_CELL)
     return isinstance(value, list | dict)
 
 
@@ -57,18 +61,23 @@ def _records(row: Record, left_out: Counts) -> Iterator[Record]:
     if isinstance(row.get("projects"), list) and "text" not in row:  # MedCATtrainer
         for document in (each for project in row["projects"] for each in project["documents"]):
             yield from _records(dict(document), left_out)
-    elif isinstance(row.get("data"), dict) and "text" not in row:
+    elif isinstance(row.get("data"), dict) and _is_task(row):
         yield from _label_studio_task(row, left_out)
-    elif row.get("answer") in ("reject", "ignore") and row.keys() & {"spans", "_task_hash", "text"}:
-        left_out["rows that were rejected or ignored"] += 1  # in Prodigy
     else:
         yield _with_spans(row, left_out)
+
+
+def _is_task(row: Record) -> bool:
+    """Whether its `data` is the note, as in Label Studio, and not a field beside the note."""
+    marked = row.keys() & {"annotations", "completions", "predictions"}
+    return "text" not in row and (bool(marked) or row.keys() <= {"id", "data", "meta"})
 
 
 def _with_spans(row: Record, left_out: Counts) -> Record:
     if isinstance(spans := row.get("spans"), list) and spans:  # Prodigy's are like ours
         row["spans"] = [x for x in spans if not (isinstance(x, dict) and _is_rejected(x))]
         left_out["spans that were rejected"] += len(spans) - len(row["spans"])
+        left_out["relations"] += len(row.get("relations") or ())
         return row
     found: list[Record] = []
     for key, value in list(row.items()):
@@ -84,8 +93,9 @@ def _with_spans(row: Record, left_out: Counts) -> Record:
     return row | {"spans": found} if found else row
 
 
-def _is_rejected(span: Record) -> bool:
-    return span.get("answer") in ("reject", "ignore")
+def _is_rejected(record: Record) -> bool:
+    answer = record.get("answer")
+    return isinstance(answer, str) and answer in ("reject", "ignore")
 
 
 def _has_offsets(value: Any) -> bool:

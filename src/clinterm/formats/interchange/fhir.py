@@ -1,7 +1,7 @@
 """FHIR resources in JSON: a note for each DocumentReference, DiagnosticReport or Composition."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import ChainMap, Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from clinterm.formats import limits
@@ -95,7 +95,7 @@ def _note(resource: Record, url: str, linked: dict[str, Record], path: str) -> N
         _first(resource, *_DATES),
     )
     try:
-        text = _text(resource, linked | contained if contained else linked, path)
+        text = _text(resource, ChainMap(contained, linked), path)
     except Unreadable as error:
         return note._replace(error=str(error))
     except _MALFORMED:
@@ -103,7 +103,7 @@ def _note(resource: Record, url: str, linked: dict[str, Record], path: str) -> N
     return note._replace(text=text) if text.strip() else None
 
 
-def _text(resource: Record, linked: dict[str, Record], path: str) -> str:
+def _text(resource: Record, linked: Mapping[str, Record], path: str) -> str:
     attachments = _all(resource, "content.attachment") + _all(resource, "presentedForm")
     if resource["resourceType"] == "DocumentReference" and not attachments:
         raise Unreadable("it has no attachment")
@@ -122,8 +122,8 @@ def _narrative(part: Record, depth: int) -> str:
     return "\n\n".join(filter(None, (own, *inner)))
 
 
-def _attached(attachments: list[Record], linked: dict[str, Record], path: str) -> str:
-    """Attachments of different types are one note in several forms, and those of one type its parts.
+def _attached(attachments: list[Record], linked: Mapping[str, Record], path: str) -> str:
+    """Attachments of different types are one note in several forms; those of one type, its parts.
 
     Plain text is tried first, as nothing in it can be misread.
     """
@@ -139,7 +139,7 @@ def _attached(attachments: list[Record], linked: dict[str, Record], path: str) -
     raise faults[0]
 
 
-def _attachment(attachment: Record, kind: str, linked: dict[str, Record], path: str) -> str:
+def _attachment(attachment: Record, kind: str, linked: Mapping[str, Record], path: str) -> str:
     url = _first(attachment, "url")
     binary = linked.get(url) or linked.get(f"Binary/{_last_part(url)}")
     if data := _first(attachment, "data") or _first(binary, "data", "content"):

@@ -76,6 +76,8 @@ class _Segment:
         return "\n".join(map(self._unescaped, self.repeats(field)))
 
     def _unescaped(self, text: str) -> str:
+        if self._escape not in text:
+            return text
         # The library's own would log the text, and drop all that follows a lone backslash.
         mark = re.escape(self._escape)
         codes = r"[FSRETHN]|X(?:[0-9A-Fa-f]{2})+|\.(?:br|sp|ce|fi|nf|in|ti|sk) ?[+-]?\d*"
@@ -108,7 +110,8 @@ def _notes(lines: list[str], left_out: Counter[str], path: str) -> Iterator[Note
         head, *body = segments[start:stop]
         if head.name == "PID":
             patient = _patient(head)
-        results = [x for x in body if x.name == "OBX" and x.first(11) not in _WITHDRAWN]
+        shown = [x for x in body if x.name in ("OBX", "NTE") and x.first(11) not in _WITHDRAWN]
+        results = [x for x in shown if x.name == "OBX"]
         left_out["withdrawn results"] += sum(x.name == "OBX" for x in body) - len(results)
         ids, dates = {"TXA": ((12,), (4, 6, 7)), "OBR": ((3, 2), (7, 22))}.get(head.name, ((), ()))
         note = Note(
@@ -117,7 +120,6 @@ def _notes(lines: list[str], left_out: Counter[str], path: str) -> Iterator[Note
             next(filter(None, (*map(head.first, dates), *(x.first(14) for x in results))), "")
             or header.first(7),
         )
-        shown = [x for x in body if x.name == "NTE" or (x.name == "OBX" and x in results)]
         text, faults = _text(shown, path)
         if text and faults:
             name_unreadable(f"part of {note.id}", f"{path}: {faults[0]}")
@@ -137,7 +139,8 @@ def _text(segments: list[_Segment], path: str) -> tuple[str, list[str]]:
     """The note, and why any part of it cannot be read."""
     runs = [[*run] for _, run in groupby(segments, _observation)]
     names = [_label(run[0].components(3)[0]) if run[0].name == "OBX" else "" for run in runs]
-    parts, faults = [], []
+    sections = {x for x, run in zip(names, runs, strict=True) if x and run[0].first(2) != "ED"}
+    parts, faults = list[str](), []
     for run, name in zip(runs, names, strict=True):
         kind = run[0].first(2).upper() if run[0].name == "OBX" else ""
         try:
@@ -146,9 +149,8 @@ def _text(segments: list[_Segment], path: str) -> tuple[str, list[str]]:
             if kind == "ED":
                 parts += _attachments(run, path)
             elif kind in _PROSE or (kind == "ST" and (len(run) > 1 or len(segments) == 1)):
-                is_section = name and len(set(filter(None, names))) > 1
                 if text := _prose(run, path):
-                    parts.append(f"{name}:\n{text}" if is_section else text)
+                    parts.append(f"{name}:\n{text}" if name and len(sections) > 1 else text)
             else:
                 parts += [f"{name}: {value}" for x in run if (value := _value(x, kind))]
         except Unreadable as error:

@@ -13,11 +13,11 @@ from clinterm.formats.files import File
 from clinterm.formats.letters.reader import letter_text
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
+from clinterm.formats.recognition import is_cda
 from clinterm.formats.rows import column_key
 from clinterm.text.document import Document
 
 _DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
-_CDA = re.compile(rb"[^<]{0,9}<.*?<?(\w+:)?ClinicalDocument\s", re.DOTALL)
 
 
 class Note(NamedTuple):
@@ -76,7 +76,7 @@ def attachment_text(data: bytes, media_type: str, path: str) -> str:
     """Its bytes tell its format, as a file's do. Only a scrap of HTML needs its type."""
     kind = media_type.lower()
     try:
-        if _CDA.match(data, 0, 1 << 16):
+        if is_cda(data):
             from clinterm.formats.interchange.cda import note_of
 
             return note_of(data, path).text

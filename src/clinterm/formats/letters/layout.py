@@ -136,7 +136,9 @@ def _across_a_gutter(rows: list[Row], edge: float, depth: int) -> Iterator[Row]:
     right = _rows(x for row in rows for x in row if x.left >= edge)
     if len(left) < 2 or not right:
         yield from rows
-    elif 1 < len(groups) < len(rows) and not _is_sidebar(left, right):
+    elif 1 < len(groups) < len(rows) and (
+        len(left) < 2 * len(groups) or not _is_sidebar(left, right)
+    ):
         for group in groups:  # the rows of a table whose cells have several lines
             yield from _across_a_gutter(group, edge, depth)
     elif _are_columns(left, right, len(groups) == 1):
@@ -171,7 +173,8 @@ def _are_columns(left: list[Row], right: list[Row], drawn_as_one: bool) -> bool:
 
 def _is_sidebar(left: list[Row], right: list[Row]) -> bool:
     """A list of staff beside a letter keeps to lines of its own."""
-    level = mean(any(abs(_step(a, b)) < 1 for a in left) for b in right)
+    fewer, more = sorted((left, right), key=len)
+    level = mean(any(abs(_step(a, b)) < 1 for a in more) for b in fewer)
     return level < 0.5 and (_is_prose(left) or _is_prose(right))
 
 
