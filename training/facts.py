@@ -18,6 +18,7 @@ from clinterm import Pipeline
 from clinterm.base import archive
 from clinterm.cleaning.steps import clean
 from clinterm.facts.attachment import BITS, MODEL, Candidates
+from clinterm.facts.bars import barred
 from clinterm.facts.details import Kind
 from clinterm.facts.mentions import Role
 from clinterm.facts.stage import candidates_of
@@ -155,7 +156,7 @@ def examples(documents: list[Labelled], weight: float) -> Iterator[tuple]:
             batch, candidates, [next(waiting) for _ in batch.documents]
         )
         features, bounds = candidates.features()
-        kept = np.flatnonzero(~candidates.barred())
+        kept = np.flatnonzero(~barred(candidates))
         asked, details = np.unique(candidates.pairs.details[kept], return_inverse=True)
         matrix = sparse.csr_array(
             (np.ones(len(features)), features, bounds), (len(right), 1 << BITS)
@@ -202,9 +203,7 @@ def _answers(batch: Batch, candidates: Candidates, documents: list[Labelled]) ->
         & _in_letters(batch, documents, details)
     )
     nearest = (
-        (pairs.rivals == 0)
-        & (mentions.roles[pairs.mentions] == Role.FINDING)
-        & ~candidates.barred()
+        (pairs.rivals == 0) & (mentions.roles[pairs.mentions] == Role.FINDING) & ~barred(candidates)
     )
     nearest &= (
         ~np.isin(pairs.details, pairs.details[right]) & (pairs.distances < 4) & (pairs.ahead == 0)

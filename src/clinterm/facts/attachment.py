@@ -7,10 +7,10 @@ import zlib
 import numpy as np
 
 from clinterm.base import archive
-from clinterm.base.arrays import among, steps
+from clinterm.base.arrays import steps
 from clinterm.base.files import DATA
 from clinterm.base.kernels import Array, kernel, mix
-from clinterm.facts.details import WORD, Details, Kind
+from clinterm.facts.details import Details, Kind
 from clinterm.facts.mentions import Mentions, Role
 from clinterm.facts.pairs import (
     CLASSES,
@@ -43,8 +43,6 @@ _TEMPLATES = """
     family+aligned good+aligned family+aligned+breaks
     family+ahead+contested ahead+contested+path good+ahead+contested
 """.split()
-_YEAR, _DECADE, _GRADE, _COMPARED = 1, 2, 3, 4  # what `_marks` tells apart
-_FAR = 1000
 _SMALL = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 6, 6, 7])  # distances, in bins
 _FAMILIES = np.array([0, 0, 1, 2, 2, 3, 3])  # by role: tests, habits and drugs
 _VALUES = tuple(DETAIL + kind for kind in (Kind.NUMBER, Kind.AMOUNT, Kind.MEASURE, Kind.RESULT))
@@ -142,66 +140,6 @@ class Candidates:
             table, _templates(tuple(names)), self.pairs.classes, context, attributes["kind"] + 0
         )
 
-    def barred(self) -> Array:
-        """Pairs that no score can save: targets, thresholds, changes, and values that cannot fit."""
-        pairs, items, details = self.pairs, self.items, self.details
-        roles, kinds = self.mentions.roles[pairs.mentions], details.kinds[pairs.details]
-        at, owner = items.of_details[pairs.details], items.of_mentions[pairs.mentions]
-        marks = np.array([_marks(each) for each in details.distinct], np.int8)
-        marks = marks[details.wordings[pairs.details]]
-        traits = [
-            (x.of_an_eye, x.in_laboratory, "strength" in x.test.name) if x else (False,) * 3
-            for x in self.mentions.measures
-        ]
-        of_an_eye, in_laboratory, graded = np.array(traits)[
-            self.mentions.concepts[pairs.mentions]
-        ].T
-        unfit, unknown = self.fits < Fit.DOUBTFUL, self.fits == Fit.UNKNOWN
-        to_if = self._since("if", np.minimum(at, owner))
-        apart = (pairs.words > 0) | (pairs.lines > 0) | (pairs.classes >> DETAIL > 0)
-        no_value = (
-            self.is_aimed_at(pairs.details)
-            | (marks == _GRADE) & (unfit | graded) & ~in_laboratory
-            | (self._since("target", owner) <= 2)
-            | (self._since("reference", at) <= 2) & (pairs.classes >> DETAIL > 0)
-            | (to_if <= 8) & (self._since("comma", np.minimum(at, owner)) > to_if)
-            | (to_if <= 12) & (marks == _COMPARED)
-            | (self._since("delta", at) == 1) & (self.fits != Fit.OWN_FORM)
-            | (marks == _YEAR) & unknown
-            | (marks == _DECADE) & (of_an_eye | (roles == Role.FINDING) & (pairs.distances > 2))
-            | unfit & ~unknown & apart & (kinds != Kind.RESULT)
-            | unfit & (kinds == Kind.ACUITY)
-        )
-        no_finding = unfit | (pairs.lines > 0) | (pairs.words > 1)
-        return (roles <= Role.FINDING) & no_value | (roles == Role.FINDING) & no_finding
-
-    def is_aimed_at(self, rows: Array) -> Array:
-        """Whether each of these details is a target."""
-        return self._since("target", self.items.of_details[rows].clip(0)) <= 3
-
-    def _since(self, word: str, places: Array) -> Array:
-        """How many items back that kind of word last stood, within the clause; else many."""
-        found = np.flatnonzero(self.items.classes == WORD[word])
-        last = np.append(found, -_FAR)[found.searchsorted(places) - 1]
-        clauses = self._clause_starts
-        return np.where(
-            last >= clauses[clauses.searchsorted(places, "right") - 1], places - last, _FAR
-        )
-
-    @functools.cached_property
-    def _clause_starts(self) -> Array:
-        ends = among(self.items.classes, (WORD["semicolon"], WORD["closing"]))
-        return np.flatnonzero(ends | (self.items.breaks > 1))
-
-
-@functools.lru_cache(1 << 16)
-def _marks(wording: str) -> int:
-    found = re.match(
-        r"(19[5-9]\d$|20[0-4]\d$)|(\d+0'?s$)|([1-4]\+$|[0-5](?:-[1-5]|[-+])?/[45]$)|([<>≤≥]|(?:less|lower|more|greater|higher|above|below|over|under) )",
-        wording,
-    )
-    return found.lastindex or 0 if found else 0
-
 
 @functools.cache
 def _templates(names: tuple[str, ...]) -> Array:
@@ -258,15 +196,15 @@ def _weights() -> Array:
     return archive.load(*MODEL)[1]["weights"].astype(np.float32)
 
 
-def attach(candidates: Candidates) -> tuple[Array, Array]:
-    """Each detail's mention, or -1, and the odds that it belongs to any."""
+def attach(candidates: Candidates, barred: Array) -> tuple[Array, Array]:
+    """Each detail's mention, or -1, and the odds that it has one. `barred` pairs cannot be chosen."""
     pairs, size = candidates.pairs, len(candidates.details.kinds)
     owners = np.full(size, -1)
     if not len(pairs.details):
         return owners, np.zeros(size)
     features, bounds = candidates.features()
     scores = np.add.reduceat(_weights().take(features), bounds[:-1], dtype=np.float64)
-    scores[candidates.barred()] = -np.inf
+    scores[barred] = -np.inf
     odds = np.bincount(pairs.details, np.exp(scores), size)
     ranked = np.lexsort((-scores, pairs.details))
     best = ranked[steps(pairs.details[ranked], -1) > 0]

@@ -45,6 +45,9 @@ _DOSE_UNIT = re.compile(
     r"(?:[mun]?g|m?L|U|\[IU\]|10\*6\.U|meq|mmol|%|c?Gy)(?:/(?:kg|m2|h|d|wk|min|mL|\{dose\}|\(24\.h\)))*"
 )
 _OPENS_FREQUENCY = re.compile(r"(?:every|each|q|once|twice|thrice|x|up|on)$|[qx]\d|\d")
+_DISTANCE = re.compile(
+    r"(?: ?@| at)? ?(?:[\d./]+|one|two|three) ?(?:'|(?:ft|feet|foot|c?m|met(?:er|re)s?)\b)"
+)
 _REACH = 30  # tokens after a drug or a habit, within which a frequency is looked for
 
 
@@ -140,7 +143,7 @@ def _counted_frequencies(corpus: Corpus, dosed: Array) -> Found:
 
 
 def _joined(corpus: Corpus, details: Details) -> Details:
-    """Frequencies that follow each other are one: "twice a day with meals, as needed"."""
+    """Details that are one. Frequencies that follow each other are: "twice a day with meals, as needed"."""
     starts, ends, firsts, stops, kinds, wordings, distinct = details
     text, kept = folded(corpus), np.ones(len(starts), bool)
     pairs = (kinds[1:] == Kind.FREQUENCY) & (kinds[:-1] == Kind.FREQUENCY)
@@ -155,6 +158,14 @@ def _joined(corpus: Corpus, details: Details) -> Details:
             ends[at], stops[at], kept[at + 1] = ends[at + 1], stops[at + 1], False
             wordings[at] = len(distinct)
             distinct.append(text[starts[at] : ends[at]])
+    # "Counting fingers at 1 metre" is one acuity.
+    pairs = (
+        (kinds[:-1] == Kind.ACUITY) & (kinds[1:] <= Kind.MEASURE) & (firsts[1:] - stops[:-1] < 2)
+    )
+    for at in np.flatnonzero(pairs).tolist():
+        if distance := _DISTANCE.match(text, ends[at]):
+            ends[at], kept[at + 1] = distance.end(), False
+            stops[at] = corpus.starts.searchsorted(distance.end())
     return Details(
         *(each[kept] for each in (starts, ends, firsts, stops, kinds, wordings)), distinct
     )

@@ -10,6 +10,7 @@ from clinterm.facts.attachment import Candidates
 from clinterm.facts.details import Kind
 from clinterm.facts.dosing import amount, per_day
 from clinterm.facts.mentions import Role
+from clinterm.terminology.core import core
 from clinterm.text.quantities import folded
 from clinterm.text.stage import Batch
 
@@ -20,7 +21,7 @@ _FIELD_OF[[Kind.ROUTE, Kind.FREQUENCY, Kind.TIME]] = _ROUTE, _FREQUENCY, _DURATI
 _BRITISH_TIME = re.compile(r"(?:\d\d?-)?\d\d?/(?:7|24|52)|(?:[1-9]|1[0-8])/12")
 _EYES = re.compile(r"\b(?:os|ou|iop|eye|eyes|ophthalmic|gtts?|drops?)\b")
 _LEAD = re.compile(r"(?:for|over|under) (?!life|the [st])")
-_INJECTED = re.compile("intravitreal|intracameral|subconj|tenon|inject")
+_INJECTED = re.compile("intravitreal|intracameral|subconj|tenon")
 _AROUND = 150  # characters in which other words show that "OD" is an eye
 
 
@@ -59,8 +60,9 @@ def directions_of(
         elif field == _FREQUENCY:
             columns["per_day"][owner] = per_day(wording)
     for owner, start, end in daily:
-        if _is_daily(
-            text, start, masked[start:end], columns["dose_unit"][owner], columns["per_day"][owner]
+        name = candidates.mentions.names[candidates.mentions.concepts[owner]]
+        if columns["per_day"][owner] is None and _is_daily(
+            text, start, masked[start:end], columns["dose_unit"][owner], name
         ):
             columns["frequency"][owner], columns["per_day"][owner] = masked[start:end], 1.0
     for alias in candidates.mentions.aliases.tolist():  # "furosemide (Lasix) 40 mg"
@@ -69,17 +71,13 @@ def directions_of(
     return columns
 
 
-def _is_daily(text: str, start: int, written: str, unit: str | None, times: float | None) -> bool:
-    """Whether od means once a day. It is the right eye if the drug is for an eye, or has a frequency."""
-    if "*" in written or times is not None:
-        return False
-    if (
-        unit
-        and unit not in ("%", "[drp]")
-        and not _INJECTED.search(text[max(start - 50, 0) : start + 30])
-    ):
-        return True
+def _is_daily(text: str, start: int, written: str, unit: str | None, drug: str | None) -> bool:
+    """Whether od means once a day, and not the right eye, for a drug with no other frequency."""
     around = text[max(start - _AROUND, 0) : start + _AROUND]
+    if "*" in written or _INJECTED.search(text, max(start - _AROUND // 3, 0), start + _AROUND // 5):
+        return False
+    if unit and unit not in ("%", "[drp]"):
+        return True
     if written.islower():
         return not re.search(r"\bo[su]\b", around)
-    return not _EYES.search(around) and unit not in ("%", "[drp]")
+    return not (unit or _EYES.search(around) or (drug and core().is_a(drug, "eye medication")))

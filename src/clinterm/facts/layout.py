@@ -9,6 +9,7 @@ import numpy as np
 from clinterm.base.arrays import among
 from clinterm.base.kernels import Array
 from clinterm.facts.attachment import Candidates
+from clinterm.facts.bars import is_target
 from clinterm.facts.details import Kind
 from clinterm.facts.mentions import Role
 from clinterm.facts.pairs import CAN_OWN, LINE, fits_of
@@ -128,7 +129,7 @@ def stray_acuities(candidates: Candidates, owners: Array) -> tuple[Array, Array]
     tests = tests[np.argsort(mentions.firsts[tests])]
     above = tests[mentions.firsts[tests].searchsorted(details.firsts[rows]) - 1]
     distances = details.firsts[rows] - mentions.firsts[above]
-    near = (distances > 0) & (distances < _STRAY) & ~candidates.is_aimed_at(rows)
+    near = (distances > 0) & (distances < _STRAY) & ~is_target(candidates, rows)
     near &= corpus.document_of[details.firsts[rows]] == corpus.document_of[mentions.firsts[above]]
     for at in np.flatnonzero(near).tolist():
         quantity = parse(details.distinct[details.wordings[rows[at]]])

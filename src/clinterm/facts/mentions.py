@@ -51,6 +51,7 @@ _RESULT = re.compile(
     r" (?:(?:the|her|his|patient's|levels? of) )*)?(?P<test>.{1,60}?)(?: levels?)?(?: (?:of|at|to) \d.*)?"
 )
 _WHOLE_BODY = {"temperature", "heart rate", "respiratory rate", "oxygen saturation", "weight"}
+_REPORTED = {"imaging", "endoscopy", "biopsy", "electrocardiogram", "electroencephalogram"}
 _NO_RESULT = re.compile("target |gravidity$|parity$")  # their numbers are no test's results
 _CLOSE = 16  # characters after a mention, within which a number makes its words worth reading
 _CATEGORIES = {"drug": Role.DRUG, "procedure": Role.PROCEDURE, "device": Role.PROCEDURE}
@@ -90,11 +91,20 @@ def mentions_of(batch: Batch) -> Mentions:
         measures.append(measure_of(test))
 
     firsts, stops = batch.corpus.token_ranges(batch.spans)
+    roles[_forms(batch.corpus, firsts, stops, roles)] = Role.OTHER
     aliases = _aliases(batch.corpus, firsts, stops, roles)
     numeric = np.array([bool(each and each.is_numeric) for each in measures])[concepts]
     better = aliases[numeric[aliases] & ~numeric[aliases - 1]]
     concepts[better - 1], roles[aliases] = concepts[better], Role.OTHER
     return Mentions(firsts, stops, roles, concepts, names, measures, aliases)
+
+
+def _forms(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:
+    """The mentions that only give the form of the drug before them: "salbutamol 100 mcg inhaler"."""
+    is_form = (word_kinds(corpus).take(firsts, mode="clip") == WORD["form"]) & (stops - firsts == 1)
+    sentences = corpus.sentence_of.take(firsts, mode="clip")
+    follows = (roles[:-1] == Role.DRUG) & (sentences[1:] == sentences[:-1])
+    return np.flatnonzero(is_form[1:] & follows & (firsts[1:] - stops[:-1] < 6)) + 1
 
 
 def _aliases(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:
@@ -130,9 +140,7 @@ def _test_named(text: str, is_test: bool) -> str | None:
         return None
     tests = [each for each in _linker().concepts_named(found["test"]) if each.label == "test"]
     return (
-        tests[0].name
-        if tests and tests[0].unit and not _NO_RESULT.match(tests[0].name)
-        else None
+        tests[0].name if tests and tests[0].unit and not _NO_RESULT.match(tests[0].name) else None
     )
 
 
@@ -158,7 +166,7 @@ def _findings() -> dict[str, str]:
 @functools.lru_cache(1 << 15)
 def _test_for(problem: str) -> Concept | None:
     """The test whose value says how severe the problem is."""
-    name = _findings().get(problem)
+    name = _findings().get("pain" if core().is_a(problem, "pain") else problem)
     if not name and (found := re.match(r"(?:elevated|raised|low) (.+)", problem)):
         tests = map(core().get, (found[1], f"{found[1]} level"))
         return next((test for test in tests if test and test.unit), None)
@@ -182,4 +190,12 @@ def measure_of(concept: str) -> Measure | None:
     parts = [part for whole, parts in _PARTS.items() if whole in above for part in parts]
     in_laboratory = "laboratory test" in above
     has_sides = not in_laboratory and not above & _WHOLE_BODY
-    return Measure(test, known(others), known(parts), "eye test" in above, has_sides, in_laboratory)
+    return Measure(
+        test,
+        known(others),
+        known(parts),
+        "eye test" in above,
+        has_sides,
+        in_laboratory,
+        bool(above & _REPORTED) and not test.unit,
+    )

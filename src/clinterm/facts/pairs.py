@@ -80,13 +80,16 @@ def items_of(corpus: Corpus, mentions: Mentions, details: Details) -> Items:
     by_role = by_role[(mentions.stops > mentions.firsts)[by_role]]
     which, covered = expand_ranges(mentions.firsts[by_role], mentions.stops[by_role])
     rows[covered] = by_role[which]
-    holders = np.maximum(rows[details.firsts], rows[details.stops - 1])
+    # A detail that only ends in a mention has taken that word as its unit, unless it is a habit.
+    holders, last = rows[details.firsts], rows[details.stops - 1]
+    holders = np.where((holders < 0) & (mentions.roles[last] == Role.HABIT), last, holders)
     classes[expand_ranges(details.firsts, details.stops)[1]] = -1
     classes[covered] = -1
     free = np.flatnonzero(holders < 0)
     classes[details.firsts[free]], rows[details.firsts[free]] = DETAIL + details.kinds[free], free
     classes[mentions.firsts[by_role]] = MENTION + mentions.roles[by_role]
     rows[mentions.firsts[by_role]] = by_role
+    classes[expand_ranges(details.firsts[free] + 1, details.stops[free])[1]] = -1
     aliases = mentions.aliases  # they and their brackets are passed over
     classes[expand_ranges(mentions.firsts[aliases] - 1, mentions.stops[aliases] + 1)[1]] = -1
 

@@ -44,6 +44,7 @@ class Measure(NamedTuple):
     of_an_eye: bool = False
     has_sides: bool = True
     in_laboratory: bool = False
+    is_reported: bool = False  # its result is a report in words, as a scan's is
 
     @property
     def is_numeric(self) -> bool:

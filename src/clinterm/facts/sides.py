@@ -36,6 +36,7 @@ _HEADER = re.compile(
 )
 _SIDE_WORD = re.compile(_SIDE)
 _OPENS_LINE = re.compile(rf"(?:^|\n)[ |]*{_SIDE}(?=[ \t]*[:|\n]|\t| [ \d]|(?<=eye) )")
+_PROSE = re.compile(r"[a-z*]{3}\.\s")
 _AHEAD, _BEHIND = 32, 500  # characters searched after the last value, and before the first
 
 _Edges = tuple[int, int]
@@ -93,7 +94,7 @@ def _symbols(place: Place, values: Sequence[_Edges]) -> str:
 def _unmasked(symbols: str) -> str:
     """A de-identifier may have hidden one side's name. The other's shows which it was."""
     if "u" in symbols and "L" not in symbols:
-        symbols = re.sub("(Rw?v.*?)u(?=w?v)|(vRj?v)u", r"\1\2L", symbols, count=1)
+        symbols = re.sub("(Rw?v.*?)u(?=[wn]{0,2}v)|(vRj?v)u", r"\1\2L", symbols, count=1)
     if "u" in symbols and "R" not in symbols:
         symbols = re.sub("u(?=w?v.*Lw?v|j?vL)", "R", symbols, count=1)
     return re.sub("uv([jn]*)uv", r"Rv\1Lv", symbols).replace("u", "m")
@@ -119,7 +120,8 @@ def _by_words(symbols: str) -> list[str | None]:
                 sides.append(sides[-1])
             else:
                 sides.append(None if re.search("[RLB]", line) else above)
-        above = line[-1] if re.fullmatch("w*[RLB]", line) else None
+        if line:
+            above = line[-1] if re.fullmatch("[wmi]*[RLB]", line) else None
     return sides
 
 
@@ -139,7 +141,7 @@ def _header_above(place: Place, value: int) -> re.Match[str] | None:
     """The nearest "Right Left" before a value, if no prose has come between."""
     text = place.text
     headers = [*_HEADER.finditer(text, max(place.floor, value - _BEHIND), value + 1)]
-    if headers and not re.search(r"[a-z*]{3}\.\s", text[headers[-1].end() : value]):
+    if headers and not _PROSE.search(text, headers[-1].end(), value):
         named = [x.lastgroup for x in _SIDE_WORD.finditer(headers[-1][0].replace("/", " "))]
         return headers[-1] if len(set(named)) == len(named) > 1 else None
     return None
@@ -185,7 +187,7 @@ def _lone_cell(
     """The column of a value whose neighbour is blank, or is in words."""
     (start, end), row = values[at], Line.at(text, values[at][0])
     column = column_of(row, start, end, header, headings)
-    if column is not None or not paired:
+    if column is not None or not paired or _PROSE.search(text, header.end, start):
         return column
     if at and values[at - 1][0] >= row.start:
         return 1

@@ -6,6 +6,7 @@ import numpy as np
 
 from clinterm.base.arrays import among
 from clinterm.facts.attachment import Candidates, attach
+from clinterm.facts.bars import barred
 from clinterm.facts.details import find_details
 from clinterm.facts.drugs import directions_of
 from clinterm.facts.layout import in_columns, stray_acuities, within_mentions
@@ -34,7 +35,7 @@ class FactsStage:
         if not len(batch) or not len(batch.corpus):
             return {column.name: [None] * len(batch) for column in self.columns}
         candidates = candidates_of(batch)
-        owners, odds = attach(candidates)
+        owners, odds = attach(candidates, barred(candidates))
         for detail, owner in in_columns(candidates):
             owners[detail] = owner
         within = within_mentions(candidates)

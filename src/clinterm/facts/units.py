@@ -83,7 +83,7 @@ def converted(number: float, unit: str, concept: Concept) -> float | None:
 
 def _rounded(number: float) -> float:
     """Arithmetic's noise is dropped, so that 98.6 °F equals 37 °C."""
-    return float(f"{number:.9g}") if abs(number) > 1e-12 else 0.0
+    return float(f"{number:.7g}") if abs(number) > 1e-12 else 0.0
 
 
 def is_possible(number: float | None, concept: Concept) -> bool:

@@ -3,8 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +26,8 @@ from clinterm.text.unit_names import UNIT, ucum
 _JUDGEMENT = re.compile(r".*normal|wnl|elevated|raised|high|low|unremarkable")
 _HEADING = 200  # characters before a value, in which its unit may be named
 _CHART = 50  # characters after an acuity, in which its chart may be named
+_LIMITS = re.compile(r"[<>≤≥]|[\d.,]+ ?(?:-|to) ?\.?\d")
+_PLURAL = re.compile(r"\b(?:were|are|all|both)\b")
 _RATE = re.compile(r"(?: of)?(?: [a-z]+){0,2}? ")
 _SIDES = tuple(WORD[side] for side in ("right", "left", "both"))
 _NEAR = 8  # tokens around a test and its values, in which a word for a side is looked for
@@ -50,15 +51,16 @@ def values_of(batch: Batch, candidates: Candidates, owners: Array) -> list[list[
     found: dict[int, list[_Found]] = {}
     concepts, names = mentions.concepts.tolist(), mentions.names
     habits = set(chosen[mentions.roles[chosen] == Role.HABIT].tolist())
-    for owner, group in groupby(zip(*(x.tolist() for x in columns), strict=True), itemgetter(0)):
+    in_list = set(chosen[candidates.tests.lengths[chosen] > 1].tolist())
+    for owner, row, start, end, wording in zip(*(x.tolist() for x in columns), strict=True):
         name = names[concepts[owner]]
-        for _, row, start, end, wording in group:
-            each = _Found(start, end, reading_of(details.distinct[wording], name))
-            if owner in habits:
-                each = _with_rate(candidates, row, each, name)
-            for mention, part in _shared_out(candidates, owner, each):
-                if "*" not in masked[part.start : part.end]:
-                    found.setdefault(mention, []).append(part)
+        each = _Found(start, end, reading_of(details.distinct[wording], name))
+        if owner in habits:
+            each = _with_rate(candidates, row, each, name)
+        is_shared = owner in in_list or each.reading.fit == Fit.PAIR
+        for mention, part in _shared_out(candidates, owner, each) if is_shared else [(owner, each)]:
+            if shown := _unmasked(masked, part):
+                found.setdefault(mention, []).append(shown)
 
     sided = _near_a_side(candidates, rows, chosen) - habits
     own_sides = batch.columns.get("laterality", [None] * len(batch))
@@ -73,7 +75,9 @@ def values_of(batch: Batch, candidates: Candidates, owners: Array) -> list[list[
     for (owner, listed), (floor, *place) in zip(found.items(), places, strict=True):
         measure = mentions.measures[concepts[owner]]
         if len(listed) > 1:
-            listed = _tidied(text, listed)
+            listed = _tidied(text, listed, bool(measure and measure.of_an_eye))
+        if measure and measure.in_laboratory:
+            listed = [_with_unit_cell(text, each, measure) for each in listed]
         if measure and any(x.reading.fit in (Fit.DOUBTFUL, Fit.IMPOSSIBLE) for x in listed):
             listed = list(_with_named_unit(text, place[0], listed, measure))
         paired = bool(
@@ -116,40 +120,85 @@ def _near_a_side(candidates: Candidates, rows: Array, owners: Array) -> set[int]
     return {*owners[near].tolist(), *owners[1:][neighbours].tolist()}
 
 
+def _unmasked(masked: str, found: _Found) -> _Found | None:
+    """A value that is hidden is dropped. One whose unit alone is hidden ends before the mask."""
+    written = masked[found.start : found.end]
+    if "*" not in written:
+        return found
+    shown = re.match(r"([^*]*[^*\s]) \*[^\d]*$", written)
+    is_whole = shown and found.reading.value is not None and parse(shown[1].lower())
+    return found._replace(end=found.start + len(shown[1])) if shown and is_whole else None
+
+
 def _shared_out(candidates: Candidates, owner: int, found: _Found) -> list[tuple[int, _Found]]:
-    """A ratio is two values where it gives both eyes ("IOP 14/16") or two tests ("AST/ALT 30/25")."""
-    text, fit = folded(candidates.corpus), found.reading.fit
-    if fit == Fit.OWN_FORM or not re.match(
-        rf"{DIGITS} ?/ ?{DIGITS}", text[found.start : found.end]
-    ):
+    """One detail may give both eyes ("IOP 14/16") or several tests ("AST/ALT 30/25")."""
+    text, mentions, tests = folded(candidates.corpus), candidates.mentions, candidates.tests
+    written, first = text[found.start : found.end], max(owner - 2 * int(tests.places[owner]), 0)
+    listed = first + np.flatnonzero(
+        mentions.roles[first : owner + 2 * int(tests.lengths[owner])] == Role.TEST
+    )
+    opening = int(listed.searchsorted(owner)) - int(tests.places[owner])
+    owners = listed[max(opening, 0) :][: tests.lengths[owner]].tolist()
+    if written[0].isalpha() and found.reading.value is None and owners[-1:] == [owner]:
+        is_plural = _PLURAL.search(text, max(found.start - 20, 0), found.start)
+        return [(each, found) for each in (owners if is_plural else [owner])]
+    if found.reading.fit == Fit.OWN_FORM or not re.match(rf"{DIGITS} ?/ ?{DIGITS}", written):
         return [(owner, found)]
-    mentions, tests = candidates.mentions, candidates.tests
-    parts = [*re.compile(rf"{DIGITS}(?:[^/]*$)?").finditer(text[found.start : found.end])]
-    if len(parts) == tests.lengths[owner] and owner >= tests.places[owner]:
-        owners = [*range(owner - tests.places[owner], len(mentions.roles))][: len(parts)]
-    elif fit == Fit.PAIR:
-        owners = [owner] * len(parts)
-    else:
-        return [(owner, found)]
-    readings = [
-        reading_of(x[0], mentions.names[mentions.concepts[at]])
-        for x, at in zip(parts, owners, strict=False)
+    parts = [*re.finditer(rf"{DIGITS}(?:[^/]*$)?", written)]
+    if len(parts) != len(owners):
+        owners = [owner] * len(parts) * (found.reading.fit == Fit.PAIR)
+    shares = [
+        (
+            at,
+            _Found(
+                found.start + x.start(),
+                found.start + x.end(),
+                reading_of(x[0], mentions.names[mentions.concepts[at]]),
+            ),
+        )
+        for at, x in zip(owners, parts, strict=False)
     ]
-    if len(readings) < len(parts) or any(
-        Fit.UNKNOWN < each.fit < Fit.DOUBTFUL for each in readings
-    ):
-        return [(owner, found)]
+    unfit = any(Fit.UNKNOWN < each.reading.fit < Fit.DOUBTFUL for _, each in shares)
+    return [(owner, found)] if unfit or not shares else shares
+
+
+def _tidied(text: str, listed: list[_Found], paired: bool) -> list[_Found]:
+    """In order, less a reference range beside a result, and less "normal" beside a number."""
+    listed = sorted(listed, key=lambda each: each.start)
+    numbers = [x for x in listed if not _JUDGEMENT.match(text, x.start, x.end)] or listed
+    limits = [not paired and bool(_LIMITS.match(text, x.start, x.end)) for x in numbers]
+    gaps = [_cell_gap().fullmatch(text, one.end, other.start) for one, other in pairwise(numbers)]
     return [
-        (at, _Found(found.start + part.start(), found.start + part.end(), reading))
-        for at, part, reading in zip(owners, parts, readings, strict=True)
+        each
+        for at, each in enumerate(numbers)
+        if not (
+            limits[at]
+            and ((at and gaps[at - 1]) or (any(gaps[at : at + 1]) and not limits[at + 1]))
+        )
     ]
 
 
-def _tidied(text: str, listed: list[_Found]) -> list[_Found]:
-    """In order, less any value within another, and less "normal" where there is a number."""
-    listed = sorted(listed, key=lambda each: (each.start, -each.end))
-    kept = [x for at, x in enumerate(listed) if not at or x.start >= listed[at - 1].end]
-    return [x for x in kept if not _JUDGEMENT.match(text, x.start, x.end)] or kept
+@functools.cache
+def _cell_gap() -> re.Pattern[str]:
+    """What may stand between a result and its reference range in a row: a flag and a unit."""
+    return re.compile(rf"(?:[ \t|()\[*!]|(?:[hl]{{1,2}}|high|low|normal)\b|{UNIT}){{0,60}}+")
+
+
+@functools.cache
+def _unit_cell() -> re.Pattern[str]:
+    """A unit in a later cell of the row: "Creatinine  88  H  60-110  umol/L"."""
+    flag = r"[ \t|()\[\]*!<>.\d-]|(?:[hl]{1,2}|high|low)\b(?!/)"
+    return re.compile(
+        rf"(?:\t| [ |(\[hl\d<>])(?:{flag}){{0,60}}?(?<=[ \t|])(?=[\w^*µ]+/)(?P<unit>{UNIT})"
+    )
+
+
+def _with_unit_cell(text: str, found: _Found, measure: Measure) -> _Found:
+    cell = found.reading.fit <= Fit.BARE and _unit_cell().match(text, found.end)
+    quantity = parse(text[found.start : found.end]) if cell else None
+    if not cell or not quantity or quantity.unit:
+        return found
+    return found._replace(reading=read(quantity._replace(unit=ucum(cell["unit"])), measure))
 
 
 def _without_left(text: str, found: _Found) -> _Found:

@@ -48,6 +48,7 @@ _LENS = r"[-+]? ?\d{1,2}\.(?:00|25|50|75)"
 _FEET = r"(?:60|40|30|25|20|16|15|13|12\.5|10|32|50|63|70|80|100|125|150|160|200|250|300|320|400|500|600|800)"
 _METRES = r"(?:4\.8|7\.5|9\.5|120|12|15|18|19|24|30|36|38|48|60|75|76|95|96|[34569])"
 _MASS = r"(?:mg|mcg|µg|(?:micro)?grams?|g|units?|meq|%)"
+_NOT_FROM = "".join(f"(?<!from .{{{size}}})" for size in range(1, 8))  # from 19 to 13 is a change
 _MORE = r"(?![\d.]?\d)"
 
 # The forms, in the order in which they are tried. Those before `acuity` are no measurements.
@@ -61,10 +62,10 @@ _FORMS = {
     "acuity": rf"(?:20/{_FEET}|6/{_METRES}|[1-5]/(?:60|200)){_MORE}(?!/\d| ?(?:mc?g|mm|ml|unit))"
     r"(?:(?: ?[-+] ?[1-4](?![\d/]|\.\d))+|[-+]{1,2}(?!\w))?",
     "refraction": rf"(?:{_LENS}|plano|pl)(?: ?ds)? ?/? ?{_LENS}(?: ?dc)? ?(?:[x×@]|axis) ?\d{{1,3}}",
-    "mixed": r"\d ?(?:'|’|′|ft\.?|feet|foot),? ?(?:and )?(?:1[01]|\d)(?!\d)"
-    rf"(?:\.\d+|{_HALF})?(?: ?(?:\"|”|″|''|inch(?:es)?\b|in\b(?! [a-z])))?"
+    "mixed": r"\d ?(?:'|’|′|ft\.?|feet|foot),? {0,2}(?:and )?(?:1[01]|\d|\d\d(?= in))(?!\d)"
+    rf"(?:\.\d+|{_HALF})?(?: ?(?:\"|”|″|''|inch(?:es)?\b|in\b(?! (?:the|a|an|her|his|height)\b)))?"
     r"|\d\d? ?st(?:one)? ?(?:1[0-3]|\d)(?![\d/]|\.\d)(?: ?(?:lbs?|pounds?)\b)?"
-    r"|\d{1,3} ?(?:lbs?|pounds?),? ?(?:and )?\d\d?(?:\.\d+)? ?(?:oz|ounces?)\b",
+    r"|\d{1,3} ?(?:lbs?\.?|pounds?|#),? ?(?:and )?\d\d?(?:\.\d+)? ?(?:ozs?|ounces?)\b",
     "strength": rf"(?!{DIGITS}%-){DIGITS} ?{_MASS}(?: ?[-/] ?{DIGITS} ?{_MASS})*"
     rf"(?:(?: ?/ ?| per ){DIGITS} ?(?:mls?|h|hrs?|hours)|[-/]{DIGITS} ?{_MASS}| / {DIGITS} ?{_MASS})(?<!/24h)",
     "size": rf"{DIGITS}(?: ?[cm]m)?(?: ?(?:[x×]|by) ?(?!10 ?[\^*e]?(?:12|[369³⁶⁹])){DIGITS}(?: ?[cm]m(?= ?[x×]))?)+"
@@ -73,8 +74,7 @@ _FORMS = {
     "titre": r"1 ?: ?\d+(?:,\d{3})*",
     "series": rf"{DIGITS}(?:/{DIGITS}){{2,9}}",
     "ratio": rf"(?!\d+-[13]/[24]\b){DIGITS}(?:-{DIGITS}|[-+](?=/))?(?: ?/ ?| over | out of )(?!24 ?h){DIGITS}(?:-{DIGITS}(?!/))?",
-    "range": rf"{_NUMBER}(?:%? ?[-~] ?|(?<!from \d)(?<!from \d\d)(?<!from \d\d\d)(?<!from \d\.\d)"
-    rf"(?<!from \d\d\.\d)(?<!from \d\.\d\d) to | or ){_NUMBER}(?!/\d)",
+    "range": rf"{_NUMBER}(?:%? ?[-~] ?|{_NOT_FROM}%? to | or ){_NUMBER}(?!/\d)",
     "grade": r"[1-4]\+(?![\d.]\d| ?(?:pack|year))",
     "number": rf"{_SIGN}?{_NUMBER}",
 }

@@ -98,8 +98,8 @@ _ABOVE = _by_spelling(
         "um": f"um|µm|µ|micron|microns|{_metric('micrometer')}",
         "[in_i]": "in|inch|inches",
         "[ft_i]": "ft|feet|foot",
-        "[lb_av]": "lb|lbs|pound|pounds",
-        "[oz_av]": "oz|ounce|ounces",
+        "[lb_av]": "lb|lbs|pound|pounds|#",
+        "[oz_av]": "oz|ozs|ounce|ounces",
         "[stone_av]": "st|stone",
         "ms": "ms|msec|millisecond|milliseconds",
         "%": "%|percent|per cent",
@@ -112,6 +112,12 @@ _ABOVE = _by_spelling(
         "/min": "bpm",
         "L/min": "lpm",
         "dB": "db",
+        "V": "volt|volts",
+        "mV": "mv|millivolt|millivolts",
+        "mA": "milliamp|milliamps",
+        "Ohm": "ohm|ohms",
+        "J": "joule|joules",
+        "mCi": "mci|millicuries",
         "Gy": "gy|gray",
         "cGy": "cgy",
         "[diop]": "diopter|diopters|dioptre|dioptres|ds",
@@ -147,14 +153,14 @@ def any_of(spellings: Iterable[str]) -> str:
     return "(?:" + "|".join(f"{re.escape(x)}(?:{'|'.join(tails[x])})" for x in tails) + ")"
 
 
-_ENDS = r"(?:(?<=[%°])|(?![^\W\d]|\d(?<![%°]\d)))"
+_ENDS = r"(?:(?<=[%°#])|(?![^\W\d]|\d(?<![%°]\d)))"
 _POWER = r"(?:[x×*] ?)?10 ?(?:\^|\*\*?|e)?(?:12|[369³⁶⁹]|¹²)(?: ?cells)?(?= ?/| per )"
 _PER = r"(?: ?/ ?| per (?!day|week|month|year|night)| an (?=hour)| a (?=min))"
 _DENOMINATOR = rf"{_PER}{any_of(_BELOW)}{_ENDS}"
 # Letters that begin something else: "K 4.1 Mg 2.0", "BP 120/80 HR 72", "14 in the left eye".
 _NO_UNIT = (
     r"(?!(?<= )(?:[cdfhklmsuwy]|hr|min|ms|fl|st|ppd|cap|dl)(?:[ ]?[:=+]|[ ]-?\d|-[a-z]|/[dfo]\b|[.&][a-z])"
-    r"|(?<= )mg:? [0-3]\.\d\b(?! ?(?:ml|tab|mg))|in(?: |-)[^\W_]|can [a-z]|l (?:arm|leg|eye|ear)|cap ref)"
+    r"|(?<= )mg:? [0-3]\.\d\b(?! ?(?:ml|tab|mg))|in(?: |-)[^\W_]|(?<= )#|#\w|can [a-z]|l (?:arm|leg|eye|ear)|cap ref)"
 )
 UNIT = rf"(?:(?:{_POWER}|{_NO_UNIT}{any_of(_ABOVE)}{_ENDS})(?:{_DENOMINATOR})*|(?:{_DENOMINATOR})+)"
 

@@ -1,0 +1,127 @@
+"""What is never a test's value, whatever the model thinks: targets, thresholds, years and so on."""
+
+import functools
+import re
+
+import numpy as np
+
+from clinterm.base.arrays import among
+from clinterm.base.kernels import Array
+from clinterm.facts.attachment import Candidates
+from clinterm.facts.details import WORD, Kind
+from clinterm.facts.mentions import Role
+from clinterm.facts.pairs import DETAIL, WRAP, Items
+from clinterm.facts.readings import Fit
+from clinterm.facts.units import SCORE
+
+_MARKS = re.compile(
+    r"(?P<year>(?:19[5-9]|20[0-4])\d$)|(?P<decade>\d+0'?s$)"
+    r"|(?P<grade>(?:[1-4]\+|\+[1-4]|[0-5](?:-[1-5]|[-+])?/[45])$)"
+    r"|(?P<compared>[<>≤≥]|(?:less|lower|more|greater|higher|above|below|over|under) )"
+    r"|(?P<small>(?:1[0-4]|\d|one|two|three)$)|(?P<dose>[\d.,]+ ?(?:mc?g|meq|iu|units?)$)"
+    r"|(?P<tenth>[\d.-]+(?:/| out of )10$)"
+)
+_YEAR, _DECADE, _GRADE, _COMPARED, _SMALL, _DOSE, _TENTH = range(1, 8)
+_FAR = 1000
+_LINKS = sum(1 << WORD[name] for name in ("of", "to", "at", "opening"))
+
+
+@functools.lru_cache(1 << 16)
+def _mark(wording: str) -> int:
+    found = _MARKS.match(wording)
+    return (found.lastindex or 0) if found else 0
+
+
+class _Clauses:
+    def __init__(self, items: Items) -> None:
+        self._classes = items.classes
+        ends = among(items.classes, (WORD["semicolon"], WORD["closing"]))
+        self._starts = np.flatnonzero(ends | (items.breaks > WRAP))
+
+    def since(self, word: str, places: Array) -> Array:
+        """How many items back that kind of word last stood, within the clause; or else many."""
+        found = np.flatnonzero(self._classes == WORD[word])
+        last = np.append(found, -_FAR)[found.searchsorted(places) - 1]
+        start = self._starts[self._starts.searchsorted(places, "right") - 1]
+        return np.where(last >= start, places - last, _FAR)
+
+
+def is_target(candidates: Candidates, rows: Array) -> Array:
+    """Whether each of these details follows a word such as "goal"."""
+    return (
+        _Clauses(candidates.items).since("target", candidates.items.of_details[rows].clip(0)) <= 3
+    )
+
+
+def barred(candidates: Candidates) -> Array:
+    """For each pair, whether the detail cannot be the mention's."""
+    pairs, items, details, mentions = (
+        candidates.pairs,
+        candidates.items,
+        candidates.details,
+        candidates.mentions,
+    )
+    roles, kinds = mentions.roles[pairs.mentions], details.kinds[pairs.details]
+    marks = np.array([*map(_mark, details.distinct)], np.int8)[details.wordings[pairs.details]]
+    following = items.classes.take(items.of_details[pairs.details] + 1, mode="clip") - DETAIL
+    is_rate = following == Kind.FREQUENCY
+    no_value = _is_no_result(candidates, marks) | _makes_no_sense(candidates, marks)
+    no_value |= (marks == _DOSE) & (is_rate | (following == Kind.ROUTE))
+    no_amount = (kinds == Kind.NUMBER) & ~is_rate
+    return ((roles <= Role.FINDING) & no_value) | ((roles == Role.HABIT) & no_amount)
+
+
+def _is_no_result(candidates: Candidates, marks: Array) -> Array:
+    """Targets, reference ranges, thresholds ("call if over 38") and changes ("down 2 kg")."""
+    pairs, items = candidates.pairs, candidates.items
+    since, at = _Clauses(items).since, items.of_details[pairs.details]
+    first = np.minimum(at, items.of_mentions[pairs.mentions])
+    to_if, to_comma = since("if", first), since("comma", first)
+    return (
+        (since("target", at) <= 3)
+        | (since("target", first) <= np.minimum(4, to_comma))
+        | ((since("reference", at) <= 2) & (pairs.classes >> DETAIL > 0))
+        | (to_if <= np.minimum(8, to_comma))
+        | ((to_if <= 12) & (marks == _COMPARED))
+        | ((since("delta", at) == 1) & (candidates.fits != Fit.OWN_FORM))
+    )
+
+
+def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
+    """Numbers that the test cannot give. The less that is known of a test, the closer they must be."""
+    pairs, mentions, fits = candidates.pairs, candidates.mentions, candidates.fits
+    kinds = candidates.details.kinds[pairs.details]
+    traits = [
+        (
+            x.of_an_eye,
+            x.in_laboratory,
+            x.is_reported,
+            x.test.unit == SCORE,
+            "strength" in x.test.name,
+        )
+        if x
+        else (False,) * 5
+        for x in mentions.measures
+    ]
+    eye, laboratory, reported, score, strength = np.array(traits)[
+        mentions.concepts[pairs.mentions]
+    ].T
+    unfit, unknown, is_number = fits < Fit.DOUBTFUL, fits == Fit.UNKNOWN, kinds != Kind.RESULT
+    apart = (pairs.words > 0) | (pairs.ahead > 0)
+    of_a_test = (
+        (is_number & unknown & ~eye & (reported | apart))
+        | (
+            is_number
+            & unfit
+            & ~unknown
+            & (apart | (pairs.lines > 0) | (pairs.classes >> DETAIL > 0))
+        )
+        | (unfit & ((kinds == Kind.ACUITY) | (marks == _YEAR) | ((marks == _DOSE) & laboratory)))
+        | ((marks == _GRADE) & (unfit | strength) & ~laboratory)  # "reflexes 2+" is a finding
+        | ((marks == _DECADE) & eye)
+    )
+    unlinked = (pairs.classes & _LINKS == 0) & among(marks, (_SMALL, _DECADE))
+    of_a_finding = (
+        unfit | unlinked | (pairs.lines > 0) | (pairs.words > 1) | (score & (marks != _TENTH))
+    )
+    return of_a_test | ((mentions.roles[pairs.mentions] == Role.FINDING) & of_a_finding)
