@@ -19,9 +19,9 @@ _MARKS = re.compile(
     r"|(?P<grade>(?:[1-4]\+|\+[1-4]|[0-5](?:-[1-5]|[-+])?/[45])$)"
     r"|(?P<compared>[<>≤≥]|(?:less|lower|more|greater|higher|above|below|over|under) )"
     r"|(?P<small>(?:1[0-4]|\d|one|two|three)$)|(?P<dose>[\d.,]+ ?(?:mc?g|meq|iu|units?)$)"
-    r"|(?P<tenth>[\d.-]+(?:/| out of )10$)"
+    r"|(?P<tenth>[\d.-]+(?:/| out of )10$)|(?P<date>[0-3]?\d/[0-3]?\d/\d\d$)"
 )
-_YEAR, _DECADE, _GRADE, _COMPARED, _SMALL, _DOSE, _TENTH = range(1, 8)
+_YEAR, _DECADE, _GRADE, _COMPARED, _SMALL, _DOSE, _TENTH, _DATE = range(1, 9)
 _FAR = 1000
 _LINKS = sum(1 << WORD[name] for name in ("of", "to", "at", "opening"))
 
@@ -68,7 +68,8 @@ def barred(candidates: Candidates) -> Array:
     no_value = _is_no_result(candidates, marks) | _makes_no_sense(candidates, marks)
     no_value |= (marks == _DOSE) & (is_rate | (following == Kind.ROUTE))
     no_amount = (kinds == Kind.NUMBER) & ~is_rate
-    return ((roles <= Role.FINDING) & no_value) | ((roles == Role.HABIT) & no_amount)
+    release = (kinds == Kind.TIME) & (following + DETAIL == WORD["form"])  # "24 hr tablet"
+    return ((roles <= Role.FINDING) & no_value) | ((roles == Role.HABIT) & no_amount) | release
 
 
 def _is_no_result(candidates: Candidates, marks: Array) -> Array:
@@ -108,8 +109,10 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
     ].T
     unfit, unknown, is_number = fits < Fit.DOUBTFUL, fits == Fit.UNKNOWN, kinds != Kind.RESULT
     apart = (pairs.words > 0) | (pairs.ahead > 0)
+    before = candidates.items.classes[candidates.items.of_details[pairs.details] - 1]
+    stated = (before == WORD["is"]) & (pairs.words < 3) & (pairs.ahead == 0) & (pairs.lines == 0)
     of_a_test = (
-        (is_number & unknown & ~eye & (reported | apart))
+        (is_number & unknown & ~eye & (reported | (apart & ~stated)))
         | (
             is_number
             & unfit
@@ -119,6 +122,7 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
         | (unfit & ((kinds == Kind.ACUITY) | (marks == _YEAR) | ((marks == _DOSE) & laboratory)))
         | ((marks == _GRADE) & (unfit | strength) & ~laboratory)  # "reflexes 2+" is a finding
         | ((marks == _DECADE) & eye)
+        | ((marks == _DATE) & ~score)
     )
     unlinked = (pairs.classes & _LINKS == 0) & among(marks, (_SMALL, _DECADE))
     of_a_finding = (

@@ -47,6 +47,11 @@ class Measure(NamedTuple):
     is_reported: bool = False  # its result is a report in words, as a scan's is
 
     @property
+    def has_no_litres(self) -> bool:
+        """After an eye's value L is left, and after a blood test's it is low."""
+        return (self.of_an_eye or self.in_laboratory) and self.test.unit not in ("L", "mL")
+
+    @property
     def is_numeric(self) -> bool:
         return bool(self.test.unit or self.parts)
 
@@ -62,6 +67,8 @@ def read(quantity: Quantity, measure: Measure | None) -> Reading:
     """The quantity as a value of the measure's test, or of another that it fits better."""
     if measure is None:
         return _as_written(quantity, Fit.UNKNOWN)
+    if quantity.unit == "L" and measure.has_no_litres:
+        quantity = quantity._replace(unit=None)
     if measure.parts:
         return _of_parts(quantity, measure)
     best = _of_test(quantity, measure.test, measure.of_an_eye)
@@ -96,8 +103,6 @@ def _measured(
 
 def _of_test(quantity: Quantity, test: Concept, of_an_eye: bool) -> Reading:
     form, numbers = quantity.form, quantity.numbers
-    if of_an_eye and quantity.unit == "L":  # "14 R 16 L"
-        quantity = quantity._replace(unit=None)
     if not usual_unit(test):
         return _as_written(quantity, Fit.UNKNOWN)
     if form in ("number", "range", "mixed"):

@@ -6,7 +6,6 @@ from collections import Counter
 
 from clinterm.base.files import listed
 from clinterm.terminology.concept import Concept
-from clinterm.terminology.core import core
 from clinterm.text.unit_names import ucum
 
 LOGMAR, LETTERS, SCORE = "{logMAR}", "{letters}", "{score}"
@@ -128,7 +127,12 @@ def in_usual_unit(number: float, unit_text: str | None, concept: Concept | str) 
         unit_text: Its unit, as written (`lbs`, `°F`, `µmol/l`) or in UCUM. If empty, the usual one.
         concept: The test, or its name in the core terminology.
     """
-    found = core().get(concept) if isinstance(concept, str) else concept
+    if isinstance(concept, str):
+        from clinterm.terminology.core import core  # late, as a query must not wait for Numba
+
+        found = core().get(concept)
+    else:
+        found = concept
     if not unit_text or not unit_text.strip():
         return number
     written = " ".join(unit_text.lower().replace("μ", "µ").replace("º", "°").split())

@@ -74,6 +74,8 @@ def values_of(batch: Batch, candidates: Candidates, owners: Array) -> list[list[
     column: list[list[Value] | None] = [None] * len(batch)
     for (owner, listed), (floor, *place) in zip(found.items(), places, strict=True):
         measure = mentions.measures[concepts[owner]]
+        if measure and measure.has_no_litres:
+            listed = [_without_l(text, x) if text[x.end - 1] == "l" else x for x in listed]
         if len(listed) > 1:
             listed = _tidied(text, listed, bool(measure and measure.of_an_eye))
         if measure and measure.in_laboratory:
@@ -85,7 +87,6 @@ def values_of(batch: Batch, candidates: Candidates, owners: Array) -> list[list[
         )
         sides: list[str | None] = [None] * len(listed)
         if paired or (owner in sided and (not measure or measure.has_sides)):
-            listed = [_without_left(text, each) for each in listed] if paired else listed
             where = [each[:2] for each in listed]
             sides = sides_of(Place(text, floor, *place), where, own_sides[owner], paired)
         column[owner] = [
@@ -165,6 +166,7 @@ def _shared_out(candidates: Candidates, owner: int, found: _Found) -> list[tuple
 def _tidied(text: str, listed: list[_Found], paired: bool) -> list[_Found]:
     """In order, less a reference range beside a result, and less "normal" beside a number."""
     listed = sorted(listed, key=lambda each: each.start)
+    listed = [listed[0], *(other for one, other in pairwise(listed) if other.start >= one.end)]
     numbers = [x for x in listed if not _JUDGEMENT.match(text, x.start, x.end)] or listed
     limits = [not paired and bool(_LIMITS.match(text, x.start, x.end)) for x in numbers]
     gaps = [_cell_gap().fullmatch(text, one.end, other.start) for one, other in pairwise(numbers)]
@@ -201,9 +203,9 @@ def _with_unit_cell(text: str, found: _Found, measure: Measure) -> _Found:
     return found._replace(reading=read(quantity._replace(unit=ucum(cell["unit"])), measure))
 
 
-def _without_left(text: str, found: _Found) -> _Found:
-    """After an eye's value, L is no litre."""
-    return found._replace(end=found.end - 2) if text.endswith(" l", 0, found.end) else found
+def _without_l(text: str, found: _Found) -> _Found:
+    letter = re.search(r"(?<=\d) ?l$", text[found.start : found.end])
+    return found._replace(end=found.start + letter.start()) if letter else found
 
 
 def _with_named_unit(

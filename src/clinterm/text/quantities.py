@@ -49,6 +49,7 @@ _FEET = r"(?:60|40|30|25|20|16|15|13|12\.5|10|32|50|63|70|80|100|125|150|160|200
 _METRES = r"(?:4\.8|7\.5|9\.5|120|12|15|18|19|24|30|36|38|48|60|75|76|95|96|[34569])"
 _MASS = r"(?:mg|mcg|µg|(?:micro)?grams?|g|units?|meq|%)"
 _NOT_FROM = "".join(f"(?<!from .{{{size}}})" for size in range(1, 8))  # from 19 to 13 is a change
+_NO_ARROW = r"(?!(?<=[\d=-])>|(?<=\d )> )"  # 128 > 131 and 128->131 are changes
 _MORE = r"(?![\d.]?\d)"
 
 # The forms, in the order in which they are tried. Those before `acuity` are no measurements.
@@ -104,7 +105,7 @@ def _grammar() -> re.Pattern[str]:
         return "|".join(f"(?P<{name}>{_FORMS[name]})" for name in names)
 
     return re.compile(
-        rf"(?:(?P<comparator>{any_of(_COMPARATORS)}) ?)?(?:{either(_BARE)}"
+        rf"(?:{_NO_ARROW}(?P<comparator>{any_of(_COMPARATORS)}) ?)?(?:{either(_BARE)}"
         rf"|(?:{either(FORMS[len(_BARE) :])})(?:(?<=0)'?s\b|(?:\+? ?|-| more | further )(?P<unit>{UNIT}))?)"
         r"(?:(?<=\W)|(?![^\W_]|\.\d))"
     )
@@ -140,7 +141,7 @@ _OPENS |= dict.fromkeys([*"<>≤≥⩽⩾=+-−–.", "under", "below", "over", 
 _OPENS |= dict.fromkeys(["less", "lower", "more", "greater", "higher"], 3)
 
 
-_RUN_ON = re.compile(r"(?:[dn]?[sc]c|ph|x|bp|hr|rr|temp|wt|od|os)(?=\d)|[tp](?=\d\d\.\d)")
+_RUN_ON = re.compile(r"(?:[dn]?[sc]c|ph|x|bp|hr|rr|temp|wt|od|os)(?=\d)|[rl]e?(?=\d\d$)|[rl]e?(?=6$)|[tp](?=\d\d\.\d)")
 
 
 def _opening(word: str) -> int:

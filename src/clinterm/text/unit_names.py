@@ -157,8 +157,17 @@ _ENDS = r"(?:(?<=[%°#])|(?![^\W\d]|\d(?<![%°]\d)))"
 _POWER = r"(?:[x×*] ?)?10 ?(?:\^|\*\*?|e)?(?:12|[369³⁶⁹]|¹²)(?: ?cells)?(?= ?/| per )"
 _PER = r"(?: ?/ ?| per (?!day|week|month|year|night)| an (?=hour)| a (?=min))"
 _DENOMINATOR = rf"{_PER}{any_of(_BELOW)}{_ENDS}"
-# Letters that begin something else: "K 4.1 Mg 2.0", "BP 120/80 HR 72", "14 in the left eye".
-_NO_UNIT = (
+# Spellings that are something else where they stand.
+_NOT_UNITS = (
+    # the next test, as in "BP 120/80 HR 72" and "K 4.1 Mg 2.0"
+    r"(?<= )(?:[cdfhklmsuwy]|hr|min|ms|fl|st|ppd|cap|dl)(?: ?[:=+]| -?\d|-[a-z]|/[dfo]\b|[.&][a-z])",
+    r"(?<= )mg:? [0-3]\.\d\b(?! ?(?:ml|tab|mg))",
+    # a laboratory's flag for high
+    r"(?:(?<=[\d.]\d )(?<!12 |24 |36 |48 |72 )|(?<=\.\d)|(?<=\d{3}))h\b|(?<= )h(?:\t|  | ?[|(])",
+    r"in[ -][^\W_]|can [a-z]|cap ref|l (?:arm|leg|eye|ear)|(?<= )#|#\w",
+)
+_NO_UNIT = f"(?!{'|'.join(_NOT_UNITS)})"
+UNIT = (
     r"(?!(?<= )(?:[cdfhklmsuwy]|hr|min|ms|fl|st|ppd|cap|dl)(?:[ ]?[:=+]|[ ]-?\d|-[a-z]|/[dfo]\b|[.&][a-z])"
     r"|(?<= )mg:? [0-3]\.\d\b(?! ?(?:ml|tab|mg))|in(?: |-)[^\W_]|(?<= )#|#\w|can [a-z]|l (?:arm|leg|eye|ear)|cap ref)"
 )
