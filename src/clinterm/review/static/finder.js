@@ -7,7 +7,7 @@ export const titleOf = (letter) => (letter.number ? `Letter ${letter.number}` : 
 
 /** `go` is given the server's address of the letter that is chosen, and `leave` takes the focus back. */
 export function finder(go, leave) {
-  const words = h("input", { type: "search", placeholder: "Letter number, or words", "aria-label": "Search the letters", onkeydown });
+  const words = h("input", { type: "search", placeholder: "Number or words", "aria-label": "Search the letters", onkeydown });
   const picker = h("select", { "aria-label": "Go to a letter", onchange });
   const results = h("section.card.found", { hidden: true, "aria-label": "Letters found", onkeydown });
   let shown, last;
