@@ -29,10 +29,8 @@ _GOES_ON = re.compile(r"(?:by|of|and|or|with|to|in|for|at|is|was|has|the|that)\b
 
 def flattened_lines(text: str) -> Iterator[Edit]:
     """Headings, items and rows become lines. A row's cells stay together, with their gaps."""
-    if "  " not in text:
-        return
-    lines = text.strip().count("\n") + 1
-    if lines > 1 and len(text) < lines * _WIDEST:
+    lines = text.count("\n", 2, -2) + 1
+    if (lines > 1 and len(text) < lines * _WIDEST) or "  " not in text:
         return
     telling = [x for x in _TELLING.finditer(text) if x.start() and text[x.start() - 1] != "\n"]
     if len(telling) < 3 * lines - 1 and not (lines == 1 and any(map(_is_plain, telling))):

@@ -19,6 +19,7 @@ from clinterm.text.lines import (
 _MARGIN = 5  # the most lines in a running head or foot
 _LONGEST = 120  # characters in one of them
 
+_SIGN = re.compile(r"g(?:e(?<=[Pp]age):? ?\d|(?<=Pg))")
 _COUNTED = r"(?:Page|PAGE|Pg\.?):? ?\d{1,3} ?(?:of|OF|/) ?\d{1,3}\b"
 _PAGE = rf"(?:{_COUNTED}|(?:Page|PAGE):? \d{{1,3}}\b)"
 # These show a break by themselves: the number alone, or at either end of a running head.
@@ -37,7 +38,7 @@ _BANNER = re.compile(
 
 
 def page_breaks(text: str) -> Iterator[Edit]:
-    if "\f" not in text and not any(word in text for word in ("Page", "PAGE", "\npage ")):
+    if "\f" not in text and not _SIGN.search(text) and "PAGE" not in text:
         return
     lines = lines_of(text)
     numbered = [len(x.text) <= _LONGEST and bool(_NUMBERED.search(x.text)) for x in lines]

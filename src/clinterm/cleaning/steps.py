@@ -14,11 +14,7 @@ from clinterm.text.corpus import Corpus
 from clinterm.text.document import Document
 from clinterm.text.spans import Spans
 
-_STEPS = (
-    rtf_markup,
-    escaped_line_ends,
-    html_markup,
-    html_markup,  # again, as HTML is often escaped once more on its way into a cell
+_LAYOUT_STEPS = (
     odd_characters,
     flattened_lines,
     double_spacing,
@@ -26,13 +22,16 @@ _STEPS = (
     hard_wraps,
     hyphenation,
 )
+# HTML is read twice, as it is often escaped once more on its way into a cell.
+_STEPS = (rtf_markup, escaped_line_ends, html_markup, html_markup, *_LAYOUT_STEPS)
 
 
 def clean(text: str) -> Cleaned | None:
     """The text as its author saw it, or None if it is so already."""
     cleaned = None
-    for step in _STEPS:
-        if edits := list(step(text)):
+    has_markup = "<" in text or "&" in text or "\\" in text or "_" in text
+    for step in _STEPS if has_markup else _LAYOUT_STEPS:
+        if edits := [*step(text)]:
             cleaned = (cleaned or Cleaned.unchanged(text)).edited(edits)
             text = cleaned.text
     return cleaned

@@ -19,6 +19,13 @@ from clinterm.text.lines import (
 
 _WIDTHS = range(30, 136)  # columns at which systems wrap
 
+# Clean text seldom has a line that goes on from the last, in small letters or in capitals.
+_SIGN_OF_WRAPS = re.compile(
+    r"\n(?:(?<![\n.:]\n)[ \t]{0,9}+[a-z]|(?<=[A-Z][A-Z, \r]\n)[A-Z]{2}|(?<=, \n)|(?<=[, ]\r\n))"
+)
+_SIGN_OF_SPACING = re.compile(
+    r"\n[ \r]{0,9}+\n(?:[ \r]{0,9}+\n|(?<!\.\n\n) {0,9}+(?:[a-z]|[A-Z]{2}[A-Z ,]*+(?![a-z:])))"
+)
 _RETURNS = re.compile(r"\r(?<!\r\r)\r++\n")
 _SINGLE = re.compile(r"\n(?<=[^\n\r ]\n)\S|\n(?<=[^\n]\r\n)\S")
 _BLANK_BEFORE_SMALL = re.compile(r"\n[ \r]{0,9}+\n\s{0,9}+(?=[a-z])")
@@ -32,7 +39,9 @@ def double_spacing(text: str) -> Iterator[Edit]:
     """A blank line after every line, or one inside a sentence."""
     if "\r" in text and "\r\r\n" in text:
         yield from (Edit(*found.span(), "\n") for found in _RETURNS.finditer(text))
-    elif "\n" in text and not _SINGLE.search(text) and (edits := _halved(text)):
+    elif not _SIGN_OF_SPACING.search(text):
+        return
+    elif not _SINGLE.search(text) and (edits := _halved(text)):
         yield from edits
     else:
         for found in _BLANK_BEFORE_SMALL.finditer(text):
@@ -76,8 +85,9 @@ def _is_full(above: Line, below: Line, width: int) -> bool:
 
 def hard_wraps(text: str) -> Iterator[Edit]:
     """Lines of one paragraph are joined, if the text has one right margin or is in capitals."""
-    widths = [*map(len, text.split("\n"))]
-    if len(widths) < 2 or 2 * sum(x for x in widths if x >= _WIDTHS.stop) > len(text):
+    if not _SIGN_OF_WRAPS.search(text):
+        return
+    if 2 * sum(x for x in map(len, text.split("\n")) if x >= _WIDTHS.stop) > len(text):
         return
     lines = lines_of(text)
     pairs = [(a, b) for a, b in pairwise(lines) if text.count("\n", a.end, b.start) == 1]
