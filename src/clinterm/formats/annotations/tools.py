@@ -134,7 +134,9 @@ def _label_studio_task(task: Record, left_out: Counts) -> Iterator[Record]:
     left_out["second annotations of a task"] += len(done[1:])
     left_out["predictions"] += len(task.get("predictions") or ())
     # The one that is marked as ground truth, or else the latest.
-    chosen = max(done, key=lambda x: (bool(x.get("ground_truth")), x.get("id") or 0), default={})
+    chosen: Record = max(
+        done, key=lambda x: (bool(x.get("ground_truth")), x.get("id") or 0), default={}
+    )
     regions, choices = [], {}
     for result in chosen.get("result", ()):
         value = result.get("value") or {}

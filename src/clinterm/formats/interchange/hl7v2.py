@@ -56,7 +56,8 @@ def _messages(file: File) -> Iterator[list[str]]:
 class _Segment:
     def __init__(self, segment: hl7.Segment, separators: str) -> None:
         self.name, self._segment = str(segment[0]), segment
-        _, self._component, self._repeat, self._escape, self._part = self._separators = separators
+        self._separators = separators
+        self._component, self._repeat, self._escape = list(separators[1:4])
 
     def repeats(self, field: int) -> list[str]:
         """As they were sent, with their escapes."""

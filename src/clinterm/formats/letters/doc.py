@@ -111,7 +111,7 @@ def _paragraphs(word: WordFile, start: int, end: int) -> list[str]:
                 _end_paragraph(story, token, look)
             elif token < " ":
                 shown = _CHARACTERS.get(token, "")
-            elif "symbol" in look:  # the text holds only a stand-in
+            elif "symbol" in look and len(set(token)) == 1:  # the text holds only a stand-in
                 code, its_font = divmod(look["symbol"], 0x10000)
                 shown = in_font(word.font(its_font).name, chr(code) * len(token))
             else:

@@ -24,6 +24,7 @@ _CONTROLS = ("checkBox", "ddList")
 _STYLES = "word/styles.xml"
 _UNSEEN = ("vanish", "strike", "dstrike")
 _CHANGES_TEXT = (b'"Symbol', b'"Wingdings', b":vanish", b"strike")
+_known_styles: dict[tuple[int, int], dict[str, Look]] = {}
 
 
 def text_parts(names: list[str]) -> list[str]:
@@ -78,7 +79,20 @@ def _look(properties: Element | None) -> Look:
 
 
 def _styles(archive: ZipFile) -> dict[str, Look]:
-    data = read(archive, _STYLES) if _STYLES in archive.namelist() else b""
+    """A clinic's letters share a few templates, so each set of styles is read once."""
+    if _STYLES not in archive.namelist():
+        return {}
+    member = archive.getinfo(_STYLES)
+    checksum = member.CRC, member.file_size
+    if (known := _known_styles.get(checksum)) is None:
+        if len(_known_styles) > 100:
+            _known_styles.clear()
+        known = _known_styles[checksum] = _read_styles(archive)
+    return known
+
+
+def _read_styles(archive: ZipFile) -> dict[str, Look]:
+    data = read(archive, _STYLES)
     if not any(sign in data for sign in _CHANGES_TEXT):
         return {}
     styles = {attribute(x, "styleId") or "": x for x in parse(archive, _STYLES)}

@@ -39,7 +39,8 @@ def laid_out(words: list[Phrase]) -> str:
     lines = list(_in_reading_order(rows, 0))
     usual, text = _usual_step(lines), []
     for before, line in zip([None, *lines], lines, strict=False):
-        if before and _step(before, line) > _PARAGRAPH * usual and not line[0].text[0].islower():
+        may_open = len(line) == 1 and not line[0].text[0].islower()  # not a table's row, or a wrap
+        if before and may_open and _step(before, line) > _PARAGRAPH * usual:
             text.append("")
         gaps = ("\t" if b.left - a.right > _TAB * a.height else " " for a, b in pairwise(line))
         text.append("".join(gap + x.text for gap, x in zip(["", *gaps], line, strict=True)))
