@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
-
 if TYPE_CHECKING:
     import pandas
     import polars
@@ -71,7 +69,7 @@ class Table:
     def values(self, name: str) -> list[Any]:
         """A column as plain Python values."""
         column = self.columns[name]
-        return column.tolist() if isinstance(column, np.ndarray) else column
+        return column.tolist() if hasattr(column, "tolist") else column
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         return zip(*map(self.values, self.columns), strict=True)
