@@ -14,8 +14,7 @@ from clinterm.review.session import Session
 
 # The de-identifier has no cause to take "quillon" for a name, so a reviewer has to mark it.
 MISSED = [
-    "Café 👩‍⚕️ note 😀\r\nShe has no diplopia.\r\n"
-    "The quillon ulcer is red. <svg onload=alert(1)>",
+    "Café 👩‍⚕️ note 😀\r\nShe has no diplopia.\r\nThe quillon ulcer is red. <svg onload=alert(1)>",
     "A quillon ulcer was seen again, and glaucoma. The cornea rose to a dome.",
     "We discussed the quillon ulcer and started timolol. His quillon ulcer is better.",
 ]
