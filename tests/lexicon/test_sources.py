@@ -181,8 +181,12 @@ def test_snomed_uses_the_latest_rows_the_language_set_and_the_hierarchy(write, t
     table("Terminology/sct2_Concept", "moduleId", f"{long},2020,1,m", "9,2020,0,m")
     link = f"1,2020,1,{long},386053000,116680003"
     table("Terminology/sct2_Relationship", "sourceId,destinationId,typeId", link)
-    member = "a,2020,1,2,900000000000548007"
-    table("Refset/Language/der2_cRefset_Language", "referencedComponentId,acceptabilityId", member)
+    member = "a,2020,1,900000000000509007,2,900000000000548007"
+    table(
+        "Refset/Language/der2_cRefset_Language",
+        "refsetId,referencedComponentId,acceptabilityId",
+        member,
+    )
     facts = (f"SNOMED:{long}", "Tonometry", "test")
     assert entries(tmp_path) == [("Measuring eye pressure", *facts), ("Tonometry", *facts)]
 

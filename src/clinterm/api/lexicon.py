@@ -75,7 +75,7 @@ def crawl_lexicon(
 def download_lexicon(
     name: str, output: Pathlike | None = None, *, url: str | None = None
 ) -> Lexicon:
-    """Fetch and compile mesh, mondo, hpo or doid, from its publisher or from a copy at `url`.
+    """Fetch and compile mesh, mondo, hpo, doid or rxnorm, from its publisher or a copy at `url`.
 
     Args:
         name: The vocabulary's name.

@@ -52,7 +52,7 @@ def _crawl(actions: options.Commands) -> None:
 def _download(actions: options.Commands) -> None:
     summary = "fetch an open vocabulary from its publisher (uses the network)"
     parser = options.command(actions, "download", summary, options.verb("download_lexicon"))
-    parser.add_argument("name", metavar="NAME", help="mesh, mondo, hpo or doid")
+    parser.add_argument("name", metavar="NAME", help="mesh, mondo, hpo, doid or rxnorm")
     options.add_output(parser, "L", "the lexicon's file")
     parser.add_argument("--url", help="fetch it from here, such as a mirror or an older release")
 

@@ -10,6 +10,7 @@ from clinterm.text import english
 from clinterm.text.phrases import grouped
 
 PREFERRED, SYNONYM = 0, 1
+INGREDIENT = "ingredient"  # the last of the types of an ingredient of drugs
 _RULES = "lemmas.tsv spellings.tsv semantic_types.txt mesh_branches.tsv obo_roots.tsv".split()
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from clinterm.lexicon.entries import INGREDIENT
 from clinterm.lexicon.lexicon import Lexicon
-from clinterm.terminology.concept import Concept
+from clinterm.terminology.concept import Concept, reached
 from clinterm.terminology.core import builtin_named, core
 
 
@@ -68,6 +69,9 @@ class LexiconConcepts:
         code, name, label = self.lexicon.codes.at(number), self._name(number), self._labels[number]
         codes = tuple(filter(None, code.split("|")))
         concept = Concept(name, self.lexicon.labels[label], codes=codes, code=code or None)
+        if ingredients := self._ingredients_of(number):
+            kind = "ingredient" if number in self._ingredients else "product"
+            concept = replace(concept, kind=kind, category="drug", ingredients=ingredients)
         if not self._extends:
             return concept
         if ours := core().get(name):
@@ -75,6 +79,21 @@ class LexiconConcepts:
             return replace(ours, code=code or ours.code, codes=codes)
         above = next(filter(None, map(core().get, self._above(number))), None)
         return _beneath(concept, above) if above else concept
+
+    def _ingredients_of(self, number: int) -> tuple[str, ...]:
+        """Those that RxNorm puts at or above a concept."""
+        if not self._ingredients:
+            return ()
+        code = self.lexicon.codes.at(number)
+        above = reached(code, lambda x: self.lexicon.parents.at(self._by_code.get(x, 0)).split("|"))
+        numbers = {self._by_code.get(each, 0) for each in (code, *above)} & self._ingredients
+        return tuple(sorted(self.lexicon.names.at(each).lower() for each in numbers))
+
+    @functools.cached_property
+    def _ingredients(self) -> set[int]:
+        types = [at for at, x in enumerate(self.lexicon.types) if x.endswith(f"+{INGREDIENT}")]
+        columns = self.lexicon.columns
+        return set(columns["concept"][np.isin(columns["type"], types)].tolist()) if types else set()
 
     def _above(self, number: int) -> list[str]:
         """The names above a concept, the nearest first, as far as the lexicon gives them."""

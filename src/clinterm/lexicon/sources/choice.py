@@ -24,7 +24,7 @@ class Choice:
         """In upper case, by two letters and by three."""
         return frozenset(
             code
-            for given in self.languages
+            for given in (each.partition("-")[0] for each in self.languages)  # less any dialect
             for code in _TWINS.get(given.lower()) or _TWINS.get(given.upper()) or [given.upper()]
         )
 

@@ -1,6 +1,7 @@
 """MeSH, as the NLM's XML or as a table, and MEDIC, the diseases of MeSH and OMIM."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,10 @@ from clinterm.lexicon.sources.rows import malformed
 
 # Supplementary records have a class in place of tree numbers.
 _CLASSES = {"1": "compound", "2": "therapy", "3": "disease", "4": "organism"}
+_CHEMICALS, _DRUG_ACTIONS = "D", "D27.505"  # the other actions are toxic or industrial
+_DRUG_GROUPS = ("D20", "D26", _DRUG_ACTIONS)  # vaccines, preparations and classes have no actions
+# "Hand, Foot and Mouth Disease" is a list, where "Neoplasms, Head and Neck" is inverted.
+_LIST = re.compile(r"[\w-]+, [\w, -]+ (and|or) .*\b(Disease|Disorder|Syndrome|Infection)s?")
 
 
 class _Heading(NamedTuple):
@@ -23,18 +28,36 @@ class _Heading(NamedTuple):
     kind: str
     tree_numbers: Sequence[str] = ()
     parents: Sequence[str] = ()  # besides those that its tree numbers give
+    actions: Sequence[str] | None = None  # the codes of its pharmacological actions, if known
 
 
 def _entries(headings: Iterable[_Heading]) -> Iterator[Entry]:
     """A heading's parents are those whose tree numbers its own continue."""
     headings = list(headings)
     at = {number: each.code for each in headings for number in each.tree_numbers if number}
-    for code, name, synonyms, kind, numbers, parents in headings:
-        above = filter(None, [*parents, *(at.get(each.rpartition(".")[0]) for each in numbers)])
-        entry = Entry(natural_order(name), code, name, label_of(kind), kind, rank=PREFERRED)
+    not_of_drugs = set(at.values()) - {
+        code for number, code in at.items() if number.startswith(_DRUG_ACTIONS)
+    }
+    actions = {x.code: [a for a in x.actions or () if a not in not_of_drugs] for x in headings}
+    above_drugs = {
+        number.rpartition(".")[0] for x in headings if actions[x.code] for number in x.tree_numbers
+    }
+    for code, name, synonyms, kind, numbers, parents, listed in headings:
+        label = label_of(kind)
+        is_chemical = kind == "compound" or any(x.startswith(_CHEMICALS) for x in numbers)
+        if listed is not None and is_chemical:  # heparin is a drug, and creatinine is not
+            is_group = any(x in above_drugs or x.startswith(_DRUG_GROUPS) for x in numbers)
+            label = "treatment" if actions[code] or (is_group and label) else ""
+        in_tree = (at.get(each.rpartition(".")[0]) for each in numbers)
+        above = filter(None, [*parents, *in_tree, *actions[code]])
+        entry = Entry(_as_said(name), code, name, label, kind, rank=PREFERRED)
         yield entry._replace(parents="|".join(dict.fromkeys(above)))
         for synonym in filter(None, synonyms):
-            yield entry._replace(term=natural_order(synonym), rank=SYNONYM)
+            yield entry._replace(term=_as_said(synonym), rank=SYNONYM)
+
+
+def _as_said(name: str) -> str:
+    return name if _LIST.fullmatch(name) else natural_order(name)
 
 
 def read_mesh_xml(path: Path) -> Iterator[Entry]:
@@ -66,9 +89,14 @@ def _record(record: ElementTree.Element) -> Iterator[_Heading]:
         written = (term for term in terms if term.get("IsPermutedTermYN") != "Y")
         synonyms = [term.findtext("String", "") for term in written]
         # A supplementary record is mapped to descriptors, of which a star marks the main ones.
-        mapped = record.iterfind("HeadingMappedToList/*/DescriptorReferredTo/DescriptorUI")
-        parents = [f"MESH:{(each.text or '').strip('* ')}" for each in mapped]
-        yield _Heading(f"MESH:{identifier.strip()}", name, synonyms, kind, trees, parents)
+        parents, actions = (
+            [
+                f"MESH:{(each.text or '').strip('* ')}"
+                for each in record.iterfind(f"{part}/*/DescriptorReferredTo/DescriptorUI")
+            ]
+            for part in ("HeadingMappedToList", "PharmacologicalActionList")
+        )
+        yield _Heading(f"MESH:{identifier.strip()}", name, synonyms, kind, trees, parents, actions)
 
 
 def read_mesh_table(table: Rows) -> Iterator[Entry]:

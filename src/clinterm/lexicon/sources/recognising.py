@@ -18,7 +18,7 @@ from clinterm.lexicon.entries import Entry
 from clinterm.lexicon.sources import mesh, omop, snomed, tables, umls
 from clinterm.lexicon.sources.choice import Choice
 from clinterm.lexicon.sources.obo import read_obo
-from clinterm.lexicon.sources.rows import numbered_lines
+from clinterm.lexicon.sources.rows import numbered_lines, parts_of
 
 # In a release's folder, the files to read. The first pattern that finds any decides.
 _RELEASES = (
@@ -48,6 +48,8 @@ def sources_at(path: Path, choice: Choice) -> list[Source]:
         files = sorted(each for each in path.rglob("*") if each.is_file())
         for pattern in _RELEASES:
             if found := [each for each in files if re.fullmatch(pattern, each.name.upper())]:
+                if pattern.startswith("SCT2"):
+                    return [_snomed(path, found, choice)]
                 return [_source(each, choice) for each in found]
         return [Source(files, _naming(path, choice, lambda: tables.read_annotated(path)))]
     if not path.is_file():
@@ -62,6 +64,8 @@ def _source(path: Path, choice: Choice) -> Source:
     def source(read: Callable[[], Iterable[Entry]], others: Iterable[Path] = ()) -> Source:
         return Source([path, *others], _naming(path, choice, read))
 
+    if path != parts_of(path)[0]:  # it is read with the first
+        return Source(parts_of(path))
     file = named_file(path)
     # Without zero bytes and byte-order marks, UTF-16 shows the same signs as UTF-8.
     head = file.head().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n").decode("latin-1")
@@ -69,11 +73,11 @@ def _source(path: Path, choice: Choice) -> Source:
     match sign.lastgroup if sign else file.suffix.removeprefix("."):
         case "rrf":
             unfiltered = _naming(path, Choice(), lambda: umls.read_rrf(path, choice))
-            return Source([path, *umls.type_files(path)], unfiltered)
+            return Source(umls.companion_files(path), unfiltered)
         case "lragr":
             return Source([path], inflections=lambda: umls.read_inflections(path))
         case "rf2":
-            return source(lambda: snomed.read_rf2(path, choice), snomed.companion_files(path))
+            return _snomed(path, [path], choice)
         case "omop":
             return source(lambda: omop.read_omop(path, choice), omop.companion_files(path))
         case "medic":
@@ -86,6 +90,11 @@ def _source(path: Path, choice: Choice) -> Source:
             raise ClintermError(f"{path} is a web page, not a lexicon. See `lexicon crawl`.")
     parts = (Path(part.path) for part in file.companions.values())
     return source(lambda: _read_own(path, file, head), parts)
+
+
+def _snomed(path: Path, descriptions: list[Path], choice: Choice) -> Source:
+    files = [*descriptions, *snomed.companion_files(descriptions)]
+    return Source(files, _naming(path, choice, lambda: snomed.read_rf2(descriptions, choice)))
 
 
 def _read_own(path: Path, file: File, head: str) -> Iterable[Entry]:

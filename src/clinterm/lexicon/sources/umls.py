@@ -1,15 +1,18 @@
 """The UMLS and RxNorm in Rich Release Format, and the SPECIALIST lexicon's inflections."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from clinterm.base.messages import log
-from clinterm.lexicon.entries import PREFERRED, SYNONYM, Entry, label_of
+from clinterm.lexicon.entries import INGREDIENT, PREFERRED, SYNONYM, Entry, label_of
 from clinterm.lexicon.sources.choice import Choice
-from clinterm.lexicon.sources.rows import beside, piped_rows
+from clinterm.lexicon.sources.rows import beside, parts_of, piped_rows
 
 _RXNORM_SYNONYMS = ("SY", "TMSY", "PSN", "ET")
+_DOSE_FORMS = ("DF", "DFG")  # such as "Oral Tablet", which is no drug
+_BENEATH = ("tradename_of", "form_of", "has_part", "has_ingredient", "consists_of", "contains")
 
 
 def _is_rxnorm(path: Path) -> bool:
@@ -18,6 +21,25 @@ def _is_rxnorm(path: Path) -> bool:
 
 def type_files(path: Path) -> list[Path]:
     return beside(path, "RXNSTY*" if _is_rxnorm(path) else "MRSTY*")[:1]
+
+
+def _relation_files(path: Path) -> list[Path]:
+    return beside(path, "RXNREL*")[:1] if _is_rxnorm(path) else []
+
+
+def companion_files(path: Path) -> list[Path]:
+    whole = (path, *type_files(path), *_relation_files(path))
+    return [part for each in whole for part in parts_of(each)]
+
+
+def _parents(path: Path) -> dict[str, dict[str, None]]:
+    """Of RxNorm's brands, salts and products. A row relates its second concept to its first."""
+    parents: dict[str, dict[str, None]] = defaultdict(dict)
+    for file in _relation_files(path):
+        for row in piped_rows(file, 16):
+            if row[0] and row[7] in _BENEATH and row[10] == "RXNORM":
+                parents[row[4]][f"RXNORM:{row[0]}"] = None
+    return parents
 
 
 def read_rrf(path: Path, choice: Choice) -> Iterator[Entry]:
@@ -47,19 +69,25 @@ def _semantic_types(path: Path) -> tuple[dict[str, str], dict[str, str]]:
 def _atoms(path: Path, choice: Choice, types: dict[str, str]) -> Iterator[Entry]:
     rxnorm, languages, sources = _is_rxnorm(path), choice.language_codes, choice.source_names
     prefix, default = ("RXNORM:", "drug") if rxnorm else ("UMLS:", "")
+    parents = _parents(path)
     for row in piped_rows(path, 18):
         concept, language, source, term, suppressed = row[0], row[1], row[11], row[14], row[16]
         if suppressed not in ("N", "") or (languages and language not in languages):
             continue
         if sources and source.upper() not in sources:
             continue
+        kind = types.get(concept, default)
+        if rxnorm and row[12] in _DOSE_FORMS:
+            continue
+        if rxnorm and (source, row[12]) == ("RXNORM", "IN"):
+            kind += f"+{INGREDIENT}"
         if rxnorm:  # it leaves the UMLS's three marks of preference empty
             preferred = source == "RXNORM" and row[12] not in _RXNORM_SYNONYMS
         else:
             preferred = row[2] == "P" and row[4] == "PF" and row[6] == "Y"
-        kind = types.get(concept, default)
         label = "treatment" if rxnorm else label_of(kind)
-        yield Entry(term, prefix + concept, "", label, kind, 0, PREFERRED if preferred else SYNONYM)
+        rank, above = PREFERRED if preferred else SYNONYM, "|".join(parents.pop(concept, ()))
+        yield Entry(term, prefix + concept, "", label, kind, 0, rank, parents=above)
 
 
 def read_inflections(path: Path) -> Iterator[tuple[str, str]]:

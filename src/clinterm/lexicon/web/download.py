@@ -1,6 +1,7 @@
 """Fetching open vocabularies from their publishers."""
 
 import datetime
+import shutil
 from http.client import HTTPException
 from pathlib import Path
 from urllib.error import HTTPError
@@ -8,6 +9,8 @@ from urllib.request import Request, urlopen
 
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log, progress
+from clinterm.formats.limits import Unreadable
+from clinterm.formats.zips import open_member, open_zip
 from clinterm.lexicon.web.site import AGENT, TIMEOUT, checked
 
 PUBLISHERS = {
@@ -15,8 +18,10 @@ PUBLISHERS = {
     "mondo": "https://purl.obolibrary.org/obo/mondo.obo",
     "hpo": "https://purl.obolibrary.org/obo/hp.obo",
     "doid": "https://purl.obolibrary.org/obo/doid.obo",
+    "rxnorm": "https://download.nlm.nih.gov/rxnorm/RxNorm_full_prescribe_current.zip",
 }
 _ALIASES = {"hp": "hpo", "do": "doid", "disease-ontology": "doid"}
+_RXNORM_FILES = ("RXNCONSO.RRF", "RXNREL.RRF")
 _MEGABYTE = 1 << 20
 _MOST_MEGABYTES = 2000
 
@@ -30,6 +35,8 @@ def download(name: str, mirror: str | None, folder: Path) -> Path:
     year = datetime.date.today().year
     editions = [PUBLISHERS[name].format(year=each) for each in (year, year + 1)]
     *earlier, last = [checked(mirror)] if mirror else dict.fromkeys(editions)
+    if name == "rxnorm":
+        return _unpacked(_fetch(last, folder / "rxnorm.zip"), last)
     path = folder / (f"{name}.xml" if name == "mesh" else f"{name}.obo")
     for url in earlier:
         try:
@@ -37,6 +44,24 @@ def download(name: str, mirror: str | None, folder: Path) -> Path:
         except ClintermError as error:
             log.info("%s", error)
     return _fetch(last, path)
+
+
+def _unpacked(path: Path, url: str) -> Path:
+    """RxNorm's files of names and relationships, taken out of its zip. Gives the first."""
+    try:
+        with path.open("rb") as stream, open_zip(stream, path.stat().st_size) as archive:
+            for member in archive.infolist():
+                if (name := member.filename.rpartition("/")[2].upper()) in _RXNORM_FILES:
+                    with (
+                        open_member(archive, member) as source,
+                        path.with_name(name).open("wb") as file,
+                    ):
+                        shutil.copyfileobj(source, file)
+    except Unreadable as error:
+        raise ClintermError(f"{url}: {error}.") from error
+    if not (names := path.with_name(_RXNORM_FILES[0])).exists():
+        raise ClintermError(f"{url} holds no {names.name}.")
+    return names
 
 
 def _fetch(url: str, path: Path) -> Path:

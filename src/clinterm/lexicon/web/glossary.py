@@ -51,7 +51,9 @@ def read_glossary(page: Page, *, in_index: bool) -> Glossary:
         root = lxml.html.document_fromstring(text.encode("utf-8", "replace"), parser)
     except (LookupError, ValueError, Unreadable, lxml.etree.LxmlError) as error:
         raise Skipped("it is empty, or not text") from error
-    asked = " ".join(root.xpath("//meta[translate(@name, 'ROBTS', 'robts')='robots']/@content"))
+    metas = (x for x in root.iter("meta") if x.get("name", "").lower() in ("robots", "clinterm"))
+    asked = " ".join([page.robots, *(each.get("content", "") for each in metas)])
+    asked = re.sub(r"(?i)(?<![:\w-])(?<!: )none\b", "noindex nofollow", asked)
     base = address(page.url, next(iter(root.xpath("//base/@href")), "")) or page.url
     anchors = root.xpath("//a[@href]")
     links = [

@@ -1,6 +1,8 @@
 """Fetching pages from one site, politely and within bounds."""
 
+import re
 import time
+from email.utils import mktime_tz, parsedate_tz
 from http.client import HTTPException
 from typing import Any, NamedTuple
 from urllib.error import HTTPError
@@ -28,6 +30,7 @@ class Page(NamedTuple):
     url: str  # after redirects
     body: bytes
     charset: str | None
+    robots: str = ""  # what its headers ask of crawlers
 
 
 class _Answer(NamedTuple):
@@ -81,7 +84,7 @@ class Site:
             raise Skipped(f"it answered {answer.status}")
         if "html" not in answer.headers.get_content_type():
             raise Skipped("it is not a web page")
-        return Page(url, answer.body, answer.headers.get_content_charset())
+        return Page(url, answer.body, answer.headers.get_content_charset(), _robots(answer.headers))
 
     def _follow(self, url: str, *, obeying: bool) -> tuple[str, _Answer]:
         for _ in range(_MOST_REDIRECTS + 1):
@@ -89,8 +92,7 @@ class Site:
                 self._obey_robots(url)
             answer = self._get(url)
             if answer.status in _BUSY:
-                asked = answer.headers.get("Retry-After", "")
-                wait = int(asked[:9]) if asked.isdecimal() else 5 * self._delay
+                wait = _seconds(answer.headers.get("Retry-After", "").strip(), 5 * self._delay)
                 self._ready = time.monotonic() + min(wait, _LONGEST_WAIT)
                 answer = self._get(url) if wait <= _LONGEST_WAIT else answer
             if answer.status // 100 != 3:
@@ -131,6 +133,21 @@ class Site:
             raise Skipped(f"it could not be fetched ({error})") from error
         finally:
             self._ready = time.monotonic() + self._delay
+
+
+def _seconds(retry_after: str, otherwise: float) -> float:
+    """Retry-After is a number of seconds or a date."""
+    if retry_after.isdecimal():
+        return int(retry_after[:9])
+    date = parsedate_tz(retry_after)
+    return max(0, mktime_tz(date) - time.time()) if date and 1970 < date[0] < 3000 else otherwise
+
+
+def _robots(headers: Any) -> str:
+    """The directives of X-Robots-Tag that are for every crawler, or for clinterm."""
+    values = headers.get_all("X-Robots-Tag", [])
+    addressed = (re.fullmatch(r"(?is)(?:(?!max-|unavailable_)([\w-]+) *:)?(.*)", x) for x in values)
+    return " ".join(x[2] for x in addressed if x and (x[1] or "clinterm").lower() == "clinterm")
 
 
 def _body(response: Any) -> bytes:
