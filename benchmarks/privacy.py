@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.harness import Bench, show
@@ -41,9 +43,12 @@ def _tally(documents: list[Document], texts: list[str]) -> tuple[Counter[str], C
     return totals, counts
 
 
-def _compare(bench: Bench, sets: dict[str, list[Document]], kinds: tuple[str, ...]) -> None:
-    """The sets are masked together, since the peer is slow to start."""
-    masked = dict(_masked(bench, [each for documents in sets.values() for each in documents]))
+def _compare(
+    bench: Bench, sets: dict[str, list[Document]], kinds: tuple[str, ...], tools: int = 2
+) -> None:
+    """The sets are masked together, since the peer is slow to start. One tool is clinterm alone."""
+    together = [each for documents in sets.values() for each in documents]
+    masked = dict(islice(_masked(bench, together), tools))
     show("", *kinds)
     start = 0
     for name, documents in sets.items():
@@ -64,8 +69,55 @@ def measure_hiding(bench: Bench) -> None:
     _compare(bench, sets, ("all", *_IDENTIFIERS, "damaged"))
 
 
+def measure_registers(bench: Bench) -> None:
+    """Identifiers hidden in held-out documents of several registers, and in other letter cases."""
+    from training.corpus.check import WITH_FACTS
+    from training.identifiers import letters_of, queries_of
+
+    test, apart = letters_of("test"), letters_of("apart")
+    sets = {
+        "exports, ward notes and reports": [x for x in test if x.id.startswith(WITH_FACTS)],
+        "other test documents": [x for x in test if not x.id.startswith(WITH_FACTS)],
+        "apart letters": apart,
+    }
+    for name, case in (
+        ("as written", str),
+        ("in lower case", str.lower),
+        ("in capitals", str.upper),
+    ):
+        retyped = ((each, case(each.text)) for each in test + apart)
+        sets[f"all, {name}"] = [replace(x, text=t) for x, t in retyped if len(t) == len(x.text)]
+    sets["ASQ-PHI, held out"] = queries_of(bench.data, "test")
+    _compare(bench, sets, ("all", *_IDENTIFIERS, "damaged"), tools=1)
+
+
+def measure_real_notes(bench: Bench) -> None:
+    """Words masked in real notes whose publisher had hidden the identifiers already."""
+    real = [Document("", text) for text in _texts(bench.data / "answers" / "eye-notes.jsonl")]
+    _, texts = next(_masked(bench, real))
+    show("", "words", "masked", "share")
+    for name, part in (
+        ("read", slice(0, None, 2)),
+        ("unread", slice(1, None, 2)),
+        ("all", slice(None)),
+    ):
+        given = [word for note in real[part] for word in note.text.split()]
+        shown = [word for text in texts[part] for word in text.split()]
+        masked = sum(one != other for one, other in zip(given, shown, strict=True))
+        show(f"eye notes, {name}", len(given), masked, f"{masked / len(given):.2%}")
+
+
 def measure_damage(bench: Bench) -> None:
     """Medical mentions, labelled by people, of which hiding masks any part."""
+    _compare(bench, _medical_sets(bench), ("damaged",))
+
+
+def measure_damage_alone(bench: Bench) -> None:
+    """The same, without the peer."""
+    _compare(bench, _medical_sets(bench), ("damaged",), tools=1)
+
+
+def _medical_sets(bench: Bench) -> dict[str, list[Document]]:
     from clinterm.formats.inputs import read
 
     parts = {
@@ -75,7 +127,7 @@ def measure_damage(bench: Bench) -> None:
     }
     sets = {name: read(bench.data / "concepts" / path)[:200] for name, path in parts.items()}
     sets["BC2GM"] = read(bench.data / "concepts" / "bc2gm" / "test")[-1500:]
-    _compare(bench, sets, ("damaged",))
+    return sets
 
 
 def measure_deid_speed(bench: Bench) -> None:

@@ -1,18 +1,20 @@
 """Training text with invented identifiers: filled frames, and letters with theirs swapped."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
 
 from clinterm.base.files import listed
+from clinterm.privacy.masking import mask
 from clinterm.privacy.words import cues
 from clinterm.text.document import CONCEPTS, Document, Span
 from training.augmentation import rewritten, spaced
 from training.identifier_values import LISTS, Inventor, lists
 
 _SLOTS = {
-    "name": "given surname homonym letter initials dotted full listed",
-    "place": "town locality street house state hospital acronym organisation postcode address",
+    "name": "given surname homonym little letter initials dotted full listed",
+    "place": "town locality street house state hospital acronym organisation postcode address"
+    " district eircode landmark",
     "date": "date birth short brief month lone holiday ordinal",
     "age": "age birthday decade",
     "phone": "phone extension",
@@ -23,19 +25,24 @@ _LABEL_OF = {slot: label for label, slots in _SLOTS.items() for slot in slots.sp
 _CAPITALISED, _LONG_WORD = re.compile(r"\b[A-Z][A-Za-z]{2,}"), re.compile(r"[A-Za-z]{5,}")
 _OPENINGS = re.compile(
     r"\b(?P<person>[Ss]he|[Hh]e|him|[Tt]he patient)\b(?!')"
+    r"|\b(?P<owner>[Hh]is|Her|[Tt]he patient's)(?= [a-z])"
     r"|(?<=[a-z]{3})(?P<pause>[.,]| and| but)(?=\s)"
 )
-_CHANCES = {"person": 0.08, "pause": 0.025}
+_CHANCES = {"person": 0.08, "owner": 0.08, "pause": 0.025}
 _INSERTS = {
-    "person": "<{given}|{given}|{given}|{full}|{title} {surname}>",
+    "person": "<{given}|{given}|{given}|{full}|{title} {surname}|{homonym}|{surname}>",
+    "owner": "<{given}|{given}|{given}|{homonym}|{surname}|{title} {surname}><'s|'s|’s>",
     "pause": " <in {town}|from {town}|near {town}|at {hospital}|at {organisation}|with {given}"
-    "|for {full}|in {full}|by {given}|on {date}|on {short}|on {ordinal}|in {lone}|at {holiday}>_",
+    "|at the {hospital}|at {house}|on {street}"
+    "|for {full}|in {full}|by {given}|on {date}|on {short}|on {ordinal}|in {lone}"
+    "|at {holiday}|since {holiday}>_",
 }
+_WORD = re.compile(r"[^\W\d_]+")
 _CHOICE = re.compile(r"<([^<>]*)>")
 
 
 class Augmenter:
-    """`mentions` has phrases for each of problem, test, treatment and place."""
+    """`mentions` has phrases for each of problem, test, treatment and place, and harmless words."""
 
     def __init__(self, mentions: Mapping[str, Sequence[str]], seed: int = 0) -> None:
         self.random, self.mentions = Random(seed), mentions
@@ -61,19 +68,26 @@ class Augmenter:
         for at, piece in enumerate(re.split(r"\{(\w+)\}", frame)):
             if at % 2:
                 label = _LABEL_OF.get(piece)
-                piece = self._mention(piece) if piece in CONCEPTS else getattr(self.invent, piece)()
+                piece = self._slot(piece)
                 if not text or text[-1] == "\n":
                     piece = piece if label else piece[0].upper() + piece[1:]
                 spans += [Span(len(text), len(text) + len(piece), label)] if label else []
             text += piece
         return Document("frames", text, spans)
 
+    def _slot(self, name: str) -> str:
+        if name.lower() == "word":
+            word = self.random.choice(self.mentions["word"])
+            return word.title() if name.istitle() else word
+        return self._mention(name) if name in CONCEPTS else str(getattr(self.invent, name)())
+
     def _mention(self, label: str) -> str:
         if label == "treatment" and self.random.random() < 0.15:
             return self.invent.brand()
-        if self.random.random() < 0.55:
+        roll = self.random.random()
+        if roll < 0.4:
             return self.random.choice(lists("harmless")[label])
-        return self.random.choice(self.mentions[label])
+        return self.random.choice(self.mentions[label if roll < 0.8 else f"listed {label}"])
 
     def swapped(self, document: Document) -> Document:
         """The same text about other people and places, and with a few other medical mentions."""
@@ -136,10 +150,12 @@ class Augmenter:
                 return self.random.choice(self.mentions[label])
             case "place":
                 institution = groups & {"facility", "institutional", "home"}
-                makers = (invent.hospital,) * 4 + (invent.organisation,)
+                makers = (invent.hospital,) * 4 + (invent.organisation,) * 2
                 return self.random.choice(makers)() if institution else invent.town()
             case "date" if numbered and len(words) > 2:
                 return invent.date()
+            case "date" if not numbered and "holiday" in groups:
+                return invent.holiday()
             case "date" if groups == {"month"}:
                 return invent.lone()
             case "date" if re.fullmatch(r"\d\d?/\d\d?", phrase):
@@ -164,20 +180,55 @@ class Augmenter:
         return re.sub(r"[^\W\d_]+", swap, name)
 
     def retyped(self, document: Document) -> Document:
-        """Now and then in capitals, without them, hard-wrapped, on one line or tokenised."""
+        """As people and record systems change a text: its capitals, its lines and its spaces."""
         roll = self.random.random()
-        if roll < 0.2:
-            case = str.upper if roll < 0.1 else str.lower
-            return rewritten(document, lambda _, phrase: case(phrase), case)
-        if roll < 0.24:
-            return spaced(document)
-        if roll < 0.28:
-            return rewritten(document, lambda span, x: x.upper() if span.label == "name" else x)
-        if roll < 0.36:
-            return Document(document.id, document.text.replace("\n", " "), document.spans)
-        if roll < 0.44:
-            return Document(document.id, _wrapped(document.text), document.spans)
+        if roll < 0.08:
+            document = spaced(document) if roll < 0.03 else self._starred(document)
+        elif roll < 0.16:
+            flat = document.text.replace("\n", " ")
+            document = Document(document.id, flat, document.spans)
+        elif roll < 0.24:
+            document = Document(document.id, _wrapped(document.text), document.spans)
+        roll = self.random.random()
+        if roll < 0.38:
+            return in_case(document, str.upper if roll < 0.13 else str.lower)
+        if roll < 0.46:
+            case = str.upper if roll < 0.42 else str.lower
+            return rewritten(document, lambda s, x: x if s.label in CONCEPTS else case(x))
+        if roll < 0.54:
+            return rewritten(
+                document, lambda s, x: self._titled(x) if s.label in CONCEPTS else x, self._titled
+            )
         return document
+
+    def _titled(self, text: str) -> str:
+        """With capitals where templates and hasty typists put them."""
+        share = self.random.choice((0.0, 0.1, 0.1, 0.9))
+
+        def titled(found: re.Match[str]) -> str:
+            word = found[0]
+            chosen = len(word) > 3 and word.islower() and self.random.random() < share
+            return word.title() if chosen else word
+
+        return _WORD.sub(titled, text)
+
+    def _starred(self, document: Document) -> Document:
+        """As another de-identifier leaves it: most identifiers masked, and some harmless words."""
+
+        def star(found: re.Match[str]) -> str:
+            return mask(found[0]) if self.random.random() < 0.04 else found[0]
+
+        made = rewritten(
+            document,
+            lambda s, x: x if s.label in CONCEPTS or self.random.random() < 0.2 else mask(x),
+            lambda text: _WORD.sub(star, text),
+        )
+        made.spans = [x for x in made.spans if "*" not in made.text[x.start : x.end]]
+        return made
+
+
+def in_case(document: Document, case: Callable[[str], str]) -> Document:
+    return rewritten(document, lambda _, phrase: case(phrase), case)
 
 
 def _wrapped(text: str) -> str:

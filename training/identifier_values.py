@@ -14,7 +14,7 @@ from random import Random
 import faker.providers.person
 import wordfreq
 
-from clinterm.privacy.words import cues
+from clinterm.privacy.words import POSTAL_AREAS, cues
 from clinterm.text.phrases import grouped
 
 LISTS = Path(__file__).parent / "identifier_lists"
@@ -97,6 +97,8 @@ class Inventor:
         locales, roll = faker_names(part), self.random.random()
         if roll < 0.3:
             return self.pick(lists("names")[own])
+        if roll < 0.36 and part == "first":  # nicknames, and names that no list has
+            return self._coined()
         if roll < 0.33 and part == "last":  # any word can be a surname
             return self.pick(_plain_words()).title()
         if roll > 0.99:
@@ -104,6 +106,11 @@ class Inventor:
         familiar = self._among("en_US|en_US|en_GB|en_GB|en_IE|en_NZ|en_IN")
         name = self.pick(locales[familiar if roll < 0.65 else self.pick(list(locales))])
         return unaccented(name) if self.random.random() < 0.7 else name
+
+    def _coined(self) -> str:
+        names = faker_names("first")
+        one, other = (self.pick(names[self.pick(list(names))]).split()[0] for _ in range(2))
+        return unaccented(one[:3] + other[-self.pick((2, 3, 4)) :].lower())
 
     def _place(self, group: str) -> str:
         return self.pick(lists("places")[group])
@@ -118,7 +125,14 @@ class Inventor:
 
     def homonym(self) -> str:
         return self._among(
-            "Will|Will|May|May|Mark|Hope|Bill|Pat|Sue|Art|Rob|Joy|Max|June|April|Guy"
+            "Will|Will|May|May|Mark|Hope|Bill|Pat|Sue|Art|Rob|Joy|Max|June|April|Guy|An|John|Frank"
+            "|Grace|Rose|Ray|Dawn|Faith|Jack|Drew|Chase|Grant|Don|Al|Ed|Jo|Di|Long"
+        )
+
+    def little(self) -> str:
+        """A name that is also one of the commonest words."""
+        return self._among(
+            "An|An|He|He|Do|Do|Will|So|To|No|Oh|Or|On|In|My|Can|Man|Long|Day|You|Her"
         )
 
     def letter(self) -> str:
@@ -180,6 +194,11 @@ class Inventor:
             (f"The {word}s", f"{self.locality()} {ending}", f"{self._place('quality')} {word}")
         )
 
+    def landmark(self) -> str:
+        word = self.pick((self.locality(), self.pick(_plain_words()).title()))
+        kinds = "River|Lake|Creek|Reservoir|Trail|Pass|Canyon|Beach|Forest|Park|Dam|Falls|Station"
+        return f"{word} {self._among(kinds)}"
+
     def state(self) -> str:
         return self._place("state")
 
@@ -207,6 +226,9 @@ class Inventor:
             (self._place("word"), self.locality(), self._place("quality"), self.surname())
         )
         ending = self._place("trade")
+        if self.random.random() < 0.15:  # any word can be in a firm's name
+            word = self.pick(_plain_words()).title()
+            return self.pick((f"{word} {ending}", f"{opening} {word} {ending}", self._coined()))
         return self.pick(
             [f"{opening} {ending}"] * 5
             + [f"{self._place('quality')} {opening} {ending}", f"{self.surname()} & {opening}"]
@@ -228,13 +250,25 @@ class Inventor:
         return self.pick((name, name, self.brand(), f"{name}-{self.brand()}"))
 
     def postcode(self) -> str:
-        return self._shaped(self.pick(_POSTCODE_SHAPES))
+        british = f"{self.district()} {self._shaped('#??')}"
+        return self.pick(
+            (british, self.eircode(), *[self._shaped(self.pick(_POSTCODE_SHAPES))] * 3)
+        )
+
+    def district(self) -> str:
+        area = self.pick([*sorted(POSTAL_AREAS), *"BEGLMNSW" * 2]).upper()
+        return f"{area}{self.random.randint(1, 22)}"
+
+    def eircode(self) -> str:
+        return self._among("A|D|D|D|E|F|H|K|N|P|R|T|V|W|X|Y") + self._shaped(
+            self._among("## ?#?#|## ??##|## ?###|##?#?#|## ??#?")
+        )
 
     def address(self) -> str:
         number = self._shaped(
             self._among(
                 "#|##|##|###|####|##?|#/##|Flat #, ##|Level #, ##|Suite #, ###"
-                "|Unit #/##|#### N.|### West"
+                "|Unit #/##|#### N.|### West|### E ###|House No. ##,|Lot ##"
             )
         )
         street = f"{number.lstrip('0') or 1} {self.street()}"
@@ -256,6 +290,8 @@ class Inventor:
                 f"{part}{town}{self.pick((part, ' '))}"
                 + self._shaped(self.pick(_POSTCODE_SHAPES[:3])),
                 f"{part}{self.town()}{part}{town}{part}{self.postcode()}",
+                f"{part}{town}{self.pick((part, ' '))}{self.district()}",
+                f"{part}{town}{part}Co. {self.town()}{part}{self.eircode()}",
                 f"{part}{town} {region} {self._shaped('####')}",
             )
         )
@@ -364,12 +400,55 @@ class Inventor:
             "5/5|4/5|3/5|2/6|3/6|2/4|7/10|8/10|3/10|10/10|24/30|15/15|8/9|2/12|1/2|3/4"
         )
 
+    def vision(self) -> str:
+        feet = self._among("15|20|20|25|30|40|50|60|70|80|100|200|400")
+        letters = self._among("||||-1|-2|+1|+2|+3| -1| +2|-2+1")
+        return self.pick(
+            [f"20/{feet}{letters}"] * 4 + [self.acuity() + letters, self._among("CF|HM|LP|NLP|NI")]
+        )
+
+    def reading(self) -> str:
+        return str(self.pick((self.random.randint(5, 45), self.random.randint(40, 700))))
+
+    def pair(self) -> str:
+        first = self.random.randint(8, 45)
+        return f"{first}{self._among('/|/|/|-|,| / ')}{first + self.random.randint(-3, 8)}"
+
+    def refraction(self) -> str:
+        sphere, cylinder = (f"{self.random.randint(-24, 16) / 4:+.2f}" for _ in range(2))
+        join, axis = self._among(" |/| / "), self.random.randint(1, 180)
+        return f"{sphere}{join}{cylinder}{self._among(' x |x| ')}{axis:03}"
+
+    def diagnosis(self) -> str:
+        return self._shaped(self._among("?##.#|?##.##|?##.###|?##.####|?##|?##.###A|?##.#X#"))
+
+    def procedure(self) -> str:
+        return self._shaped(self._among("9####|9####|6####|7####|2####|4####|J####|G####|0###T"))
+
+    def variant(self) -> str:
+        shapes = (
+            "c.####delT|c.###G>A|c.##_##delAG|c.####dupC|c.###+1G>T|p.Arg###His|p.?###?|NM_00####.#"
+        )
+        return self._shaped(self._among(shapes))
+
+    def clock(self) -> str:
+        hour, minute = self.random.randint(1, 12), self.random.randrange(0, 60, 5)
+        return f"{hour}{self._among(':|:|.')}{minute:02}{self._among('AM|PM|am|pm| AM| PM| pm|')}"
+
+    def letters(self) -> str:
+        """An abbreviation that no list has."""
+        return self._shaped(self._among("??|???|???|????"))
+
     def registry(self) -> str:
         return self._shaped(self._among("rs#######|rs######|rs####|NCT0#######|ISRCTN########"))
 
     def heading(self) -> str:
         heading = self.pick(lists("harmless")["heading"])
         return self.pick((heading, heading.upper()))
+
+    def shorthand(self) -> str:
+        word = self.pick(self.pick(lists("harmless")["vocabulary"]).split())
+        return self.pick((word, word.upper())) if len(word) < 6 else word
 
     def finding(self) -> str:
         return self.pick(lists("harmless")["finding"])

@@ -13,6 +13,7 @@ import numpy as np
 
 from clinterm.base.files import DATA
 from clinterm.base.kernels import Array
+from clinterm.cleaning.steps import clean_documents
 from clinterm.formats.inputs import Reading, read
 from clinterm.privacy import words as word
 from clinterm.privacy.evidence import GAZETTEER, excerpt_of, identifier_features
@@ -27,16 +28,18 @@ from clinterm.tagging.classes import WordClasses
 from clinterm.tagging.model import Model
 from clinterm.tagging.spelling import spelling
 from clinterm.tagging.training import compact
+from clinterm.terminology.core import core as core_terminology
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import CONCEPTS, UNKNOWN, Document, Span
+from clinterm.text.english import dictionary_form
 from clinterm.text.phrases import grouped
 from training.augmentation import core
 from training.corpus.check import letters
-from training.identifier_frames import Augmenter
+from training.identifier_frames import Augmenter, in_case
 from training.identifier_values import faker_names, lists, unaccented
 from training.recipe import data_folder
 
-COPIES, FRAMED = 14, 28_000  # swapped copies of each letter and query; documents made of frames
+COPIES, FRAMED = 12, 36_000  # swapped copies of each letter and query; documents made of frames
 # The invented names come from the gazetteer. Real ones often will not, so training hides some.
 UNLISTED = 0.4
 MEDICAL = {
@@ -130,6 +133,14 @@ def listed_names() -> dict[str, int]:
     return flags
 
 
+def terminology_names() -> dict[str, list[str]]:
+    """Each label's names in the core terminology. The model keeps their words, so that may grow."""
+    names = defaultdict(list)
+    for each in core_terminology():
+        names[each.label] += [each.name, *each.synonyms, *each.brands]
+    return names
+
+
 def harmless_words(data: Path, documents: list[Document]) -> tuple[dict[str, int], set[str]]:
     """The commonest case of each word outside identifiers, and the words of medical mentions.
 
@@ -154,7 +165,7 @@ def harmless_words(data: Path, documents: list[Document]) -> tuple[dict[str, int
     for group in (*CONCEPTS, "heading", "finding", "instrument", "vocabulary"):
         names += lists("harmless")[group]
     names += [entry for entry, _ in grouped("abbreviations.txt")]
-    medical = _words_of(names)
+    medical = _words_of(names + [x for each in terminology_names().values() for x in each])
     medical.update(cases_among(corpus.covered(spans[~doubtful])))
     return cases_among(~corpus.covered(spans[doubtful])), medical
 
@@ -194,8 +205,8 @@ class _IdentifierExamples(Examples, _Excerpted):
 def train(data: Path) -> Model:
     # A few queries mark "last week" as a date, which the letters do not.
     queries = [x for x in queries_of(data, "training") if not _RELATIVE_DATE.search(x.text)]
-    written, names = letters_of("training") + queries, listed_names()
-    medical = [each for each in medical_text(data) if not each.error]
+    written, names = clean_documents(letters_of("training")) + queries, listed_names()
+    medical = clean_documents(each for each in medical_text(data) if not each.error)
     negatives = as_negatives(medical, gazetteer_of(names, {}, set()))
     usage, known = harmless_words(data, written + negatives)
 
@@ -205,11 +216,17 @@ def train(data: Path) -> Model:
     for label, flag in (("name", word.SURNAME), ("place", word.PLACE)):
         for each in _words_of(phrases[label]) - usage.keys() - known - word.cues().keys():
             names.setdefault(each, flag)
-    augmenter = Augmenter(phrases)
+    phrases |= {f"listed {label}": listed for label, listed in terminology_names().items()}
+    phrases["word"] = sorted(
+        x
+        for x in _words_of(each.text for each in written) & usage.keys()
+        if len(x) > 2 and x not in names and x not in word.cues() and dictionary_form(x)
+    )
+    augmenter, random = Augmenter(phrases), Random(0)
     documents = written + [augmenter.swapped(each) for each in written * COPIES]
     documents += [*augmenter.frames(FRAMED), *negatives * 2]  # twice, or genes read as names
+    documents += [in_case(each, str.lower) for each in negatives if random.random() < 0.25]
 
-    random = Random(0)
     listed = (x for x in sorted(names) if random.random() > UNLISTED or x in usage)
     thinned = {name: names[name] for name in listed}
     examples = _IdentifierExamples(documents, gazetteer_of(thinned, usage, known))

@@ -120,6 +120,8 @@ def test_wrong_usage_writes_nothing(tmp_path):
         ("February 2021", "December 2020"),
         ("Jan '21", "Nov '20"),
         ("june", "april"),
+        ("2021-03-14 09:30:00", "2021-01-03 09:30:00"),
+        ("04/05/2021", None),
         ("Christmas 2020", None),
         ("3-5 May 2020", None),
         ("31/02/2021", None),
@@ -127,21 +129,101 @@ def test_wrong_usage_writes_nothing(tmp_path):
     ],
 )
 def test_a_date_keeps_its_form(written, shifted):
-    assert Calendar("", [written, "2021"], timedelta(-70)).shifted(written) == shifted
+    assert Calendar([written, "2021"], timedelta(-70), None).shifted(written) == shifted
 
 
-def test_an_ambiguous_date_is_read_as_the_others_are():
-    def shifted(other):
-        return Calendar("", ["04/05/2021", other], timedelta(-70)).shifted("04/05/2021")
+def shifted_dates(tmp_path, notes, *options):
+    """Each note is a patient and a date. Gives how the date was rewritten, and the shift."""
+    source, out, key = (tmp_path / name for name in ("notes.csv", "out.csv", "key.csv"))
+    lines = [f"n{at},{who},Reviewed on {day} for gout." for at, (who, day) in enumerate(notes)]
+    source.write_text("\n".join(["id,who,text", *lines]))
+    style = "--style=surrogate", "--patient-column=who"
+    assert not deid(source, "-o", out, *style, "--key", key, *options)
+    written = [x["text"][12:-10] for x in rows(out)]
+    return written, [timedelta(int(x["days_shifted"])) for x in rows(key)]
 
-    assert shifted("25/05/2021") == shifted("7 June 2021") == "23/02/2021"
-    assert shifted("05/25/2021") == shifted("June 7, 2021") == "01/25/2021"
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y"])
+def test_the_last_note_of_a_long_input_settles_the_order_of_the_first(tmp_path, form):
+    days = [date(2023, 7, 2), date(2023, 7, 9), *[date(2023, 1, 1)] * 3000, date(2023, 8, 25)]
+    notes = [(f"p{at // 2}", f"{day:{form}}") for at, day in enumerate(days)]
+    written, shifts = shifted_dates(tmp_path, notes)
+    assert written == [f"{day + shift:{form}}" for day, shift in zip(days, shifts, strict=True)]
+
+
+def test_a_date_whose_order_nothing_shows_is_not_guessed(tmp_path):
+    assert shifted_dates(tmp_path, [("a", "02/07/2023")])[0] == ["[DATE]"]
+
+
+def test_the_order_can_be_given(tmp_path):
+    [written], [shift] = shifted_dates(tmp_path, [("a", "02/07/2023")], "--date-order=mdy")
+    assert written == f"{date(2023, 2, 7) + shift:%m/%d/%Y}"
+
+
+def test_where_the_input_mixes_orders_each_patient_s_own_dates_decide(tmp_path):
+    notes = [(who, "02/07/2023") for who in "abc"] + [("a", "25/08/2023"), ("b", "08/25/2023")]
+    written, shifts = shifted_dates(tmp_path, notes)
+    assert written[0] == f"{date(2023, 7, 2) + shifts[0]:%d/%m/%Y}"
+    assert written[1:3] == [f"{date(2023, 2, 7) + shifts[1]:%m/%d/%Y}", "[DATE]"]
+
+
+def test_the_date_column_is_hidden_or_shifted_with_the_text(tmp_path):
+    source = tmp_path / "notes.csv"
+    source.write_text("id,seen,text\na,2021-03-14,She came on 2021-03-14 with gout.\n")
+    assert clinterm.deidentify(source, date_column="seen")["seen"] == ["[DATE]"]
+    table = clinterm.deidentify(source, date_column="seen", style="surrogate")
+    assert table["seen"] != ["2021-03-14"] and table["seen"][0] in table["text"][0]
+
+
+@pytest.mark.parametrize("name", ["key.csv", "key.jsonl", "key.parquet", "key.xlsx"])
+def test_no_command_overwrites_a_key(tmp_path, name):
+    source, key = tmp_path / "a.txt", tmp_path / name
+    source.write_text(LETTER)
+    assert not deid(source, "-o", tmp_path / "first", "--key", key)
+    before = key.read_bytes()
+    assert deid(source, "-o", tmp_path / "second", "--key", key) == 2
+    assert deid(source, "-o", key) == main(["convert", str(source), "-o", str(key)]) == 2
+    assert key.read_bytes() == before and not (tmp_path / "second").exists()
+
+
+def test_ids_that_hold_an_identifier_give_way_and_others_stay():
+    telling = ["in/a.txt", "Varga_1", "varga-2", "JaneSmith", "jones3", "Tregowan O", "2021-03-14"]
+    telling += ["K4471902", "letter 4471902"]
+    harmless = ["17", "n12", "note-4", "eye_clinic_2", "45aa086cde", "90013377", "mtsamples-3"]
+    text = f"{LETTER} MRN K4471902, formerly 4471902."
+    ids = clinterm.deidentify([clinterm.Document(x, text) for x in telling + harmless])["id"]
+    assert ids == [f"document-{at + 1:06}" for at in range(len(telling))] + harmless
+
+
+@pytest.mark.parametrize("style", ["label", "mask", "surrogate"])
+def test_a_span_s_other_fields_hold_no_identifier_and_no_stale_offset(tmp_path, style):
+    text = "Mrs Ottoline Varga takes digoxin 14 mg until 14 March 2021. Her pulse is 62."
+
+    def span(phrase, **fields):
+        start = text.index(phrase)
+        return {"start": start, "end": start + len(phrase), "label": "x", **fields}
+
+    value = span("62", text="62", value=62.0, unit=None, laterality=None, measurements=[])
+    spans = [
+        span("Varga", concept="vargas", name="Varga syndrome", code="X:1"),
+        span("digoxin", cue="Varga takes", dose="14 mg", duration="until 14 March", who="Ottoline"),
+        span("pulse", concept="heart rate", values=[value]),
+    ]
+    source, out = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    source.write_text(json.dumps({"text": text, "spans": spans}))
+    assert not deid(source, "-o", out, "--style", style)
+    assert not re.search("(?i)varga|ottoline|march", out.read_text())
+    written = json.loads(out.read_text())
+    _, drug, test = written["spans"]
+    [moved] = test["values"]
+    assert (drug["dose"], test["concept"]) == ("14 mg", "heart rate")
+    assert written["text"][moved["start"] : moved["end"]] == "62"
 
 
 def test_no_word_of_an_identifier_survives_in_its_surrogate():
     found = [("name", "J. McAllister-Wu"), ("name", "MrVarga"), ("place", "4 Quarry Road, Ely")]
     found += [("web", "varga@clinic.test"), ("id", "AB-123456"), ("id", "ab 123456")]
-    made = Surrogates(b"secret", "patient").replace("", found)
+    made = Surrogates(b"secret", "patient").replace(found, None)
     assert not re.search("(?i)allister|wu|varga|quarry|ely|123456|clinic", " ".join(made))
     assert made[1].startswith("Mr") and " Road, " in made[2]
     assert made[4] == made[5].upper().replace(" ", "-")

@@ -29,6 +29,7 @@ from clinterm.formats.exports.settings import ExportSettings
 from clinterm.formats.files import suffix_of
 from clinterm.formats.folders import write_folder
 from clinterm.formats.inputs import Inputs, paths_among
+from clinterm.formats.keys import is_key
 from clinterm.formats.results import Results, holds_results
 from clinterm.formats.tagged import Tagged
 
@@ -152,10 +153,12 @@ def write_workbook(sheets: Mapping[str, Iterable[Table]], path: Pathlike) -> Non
 
 
 def refuse_overwriting(output: Pathlike | None, inputs: Inputs) -> None:
-    """Stop if the output is an input, is held by an input folder, or is an edited result."""
+    """Stop if the output is an input, a key or an edited result, or is in an input folder."""
     if output is None or _is_stream(Path(output)) or not Path(output).exists():
         return
     target = Path(output).resolve()
+    if is_key(target):
+        raise UsageError(f"{output} is a key, which is never overwritten. Write to another place.")
     for path in filter(Path.exists, paths_among(inputs)):
         parts = named_file(path).companions.values() if path.is_file() else ()
         named_by_user = [path, *(Path(part.path) for part in parts)]

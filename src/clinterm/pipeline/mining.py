@@ -25,7 +25,8 @@ from clinterm.mining.weights import read_weights
 from clinterm.mining.words import phrase_keys
 from clinterm.pipeline.options import MineOptions, several
 from clinterm.pipeline.process import Prepared, policy_of
-from clinterm.privacy.guard import Guard, WordCounts
+from clinterm.privacy.guard import Guard
+from clinterm.privacy.word_counts import WordCounts
 from clinterm.tagging.attributes import BUILTIN
 from clinterm.text.corpus import Corpus
 

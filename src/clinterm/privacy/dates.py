@@ -1,7 +1,8 @@
 """Shifting a date, and writing it as it was written."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from clinterm.privacy.words import cues
@@ -11,25 +12,28 @@ OLDEST = 89  # years; an earlier date of birth gives away a greater age
 _MONTHS = (
     "January February March April May June July August September October November December"
 ).split()
-_FIELD = re.compile(r"(?i)(?<=\d)T\d\d:[\d:]+Z?|(\d+)(st|nd|rd|th)?|([^\W\d_]+)")
+_FIELD = re.compile(r"(?i)(?<=\d)[T ]\d\d?:[\d:.]+(?:Z| ?[ap]m)?|(\d+)(st|nd|rd|th)?|([^\W\d_]+)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_NUMERIC = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)(?!\d\d)")
-_BRITISH = re.compile(r"\b(?:NHS|GP|Mr |Mrs |Dr |Yours sincerely)")
+_NUMERIC = re.compile(r"(?<![\d/.:–-])(\d\d?)( ?[/.–-] ?| )(\d\d?)(?!\d)(\2\d\d)?")
+_MONTH = "|".join(month[:3] for month in _MONTHS)
+_DAY_THEN_WORD = re.compile(rf"(?i)(?<!\d)\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})")
+_WORD_THEN_DAY = re.compile(rf"(?i)(?:{_MONTH})[a-z]*\.? \d\d?(?!\d)")
+_AGREED = 0.9  # the share of documents whose order is the whole input's
 _PLAIN_WORDS = frozenset("of the last this next mid early late".split())
 
 
 class Calendar:
-    """Shifts the dates of one document, whose `dates` show how it writes them."""
+    """Shifts the `dates` of one document. `order` is "dmy", "mdy", or None if it is not known."""
 
-    def __init__(self, text: str, dates: Sequence[str], shift: timedelta) -> None:
-        self._shift, self._day_first = shift, _is_day_first(text, dates)
+    def __init__(self, dates: Sequence[str], shift: timedelta, order: str | None) -> None:
+        self._shift, self._order = shift, order
         years = [int(year) for each in dates for year in _YEAR.findall(each)]
         recent = [year for year in years if year >= 1990]  # an earlier one is a birth
         self._year = max(recent, default=date.today().year)
 
     def shifted(self, written: str) -> str | None:
-        """None if it is no single day or month, as a holiday or a range is not."""
+        """None if it is no single day or month, as a holiday, a range or a doubtful date is not."""
         if compact := _COMPACT.fullmatch(written):
             dashed = self.shifted("-".join(compact.groups()))
             return dashed and dashed.replace("-", "")
@@ -61,22 +65,59 @@ class Calendar:
             shape = shape.removesuffix("n") + "Y" * shape.endswith("n")
         if shape in ("nn", "nnn", "nnY"):
             first, second = (int(field[1]) for field in fields[:2])
-            day_first = first > 12 or (self._day_first and second <= 12)
+            if not self._order and max(first, second) <= 12:
+                return ""
+            day_first = first > 12 or (self._order == "dmy" and second <= 12)
             return ("dm" if day_first else "md") + "y" * (len(shape) > 2)
         orders = {"M": "m", "nM": "dm", "Mn": "md", "MY": "my", "nY": "my", "Ynn": "ymd"}
         orders |= {"nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "YMn": "ymd", "Mnn": "mdy"}
         return "" if shape == "Mnn" and "-" in written else orders.get(shape, "")
 
 
-def _is_day_first(text: str, dates: Sequence[str]) -> bool:
-    """By the dates that read only one way, then those in words, then the letter's habits."""
-    pairs = [(int(x[1]), int(x[3])) for each in dates if (x := _NUMERIC.match(each))]
-    pattern_matches = sum((day > 12 >= month) - (day <= 12 < month <= 31) for day, month in pairs)
-    worded = sum(
-        bool(re.match(r"\d\d?\w*\W+\w*\W?[A-Za-z]{3}", x)) - bool(re.match(r"\D+\d\d?(?!\d)", x))
-        for x in dates
-    )
-    return (pattern_matches or worded or bool(_BRITISH.search(text))) > 0
+def is_ambiguous(written: str) -> bool:
+    """Whether the day or the month could be first. That matters even for 01/01, once shifted."""
+    found = _NUMERIC.search(written)
+    return found is not None and max(int(found[1]), int(found[3])) <= 12
+
+
+def orders_shown(dates: Iterable[str]) -> frozenset[str]:
+    """What dates show of their order: "dmy" or "mdy", or "d M" or "M d" if the month is a word."""
+    shown = set()
+    for written in dates:
+        if (found := _NUMERIC.search(written)) and found[4]:
+            first, second = int(found[1]), int(found[3])
+            if 0 < min(first, second) <= 12 < max(first, second) <= 31:
+                shown.add("dmy" if first > 12 else "mdy")
+        elif _DAY_THEN_WORD.search(written):
+            shown.add("d M")
+        elif _WORD_THEN_DAY.search(written):
+            shown.add("M d")
+    return frozenset(shown)
+
+
+class DateOrder:
+    """Settles the order of day and month, once it has been shown every document of the input."""
+
+    def __init__(self) -> None:
+        self._documents = Counter[str]()
+        self._patients: dict[str, frozenset[str]] = {}
+
+    def add(self, patient: str, shown: frozenset[str]) -> None:
+        self._documents.update(shown)
+        if patient and shown:
+            self._patients[patient] = self._patients.get(patient, shown) | shown
+
+    def of(self, patient: str, shown: frozenset[str]) -> str | None:
+        """The input's order, unless a patient's or a document's own dates prove another."""
+        own = self._patients.get(patient, shown) & {"dmy", "mdy"}
+        if len(own) == 1:
+            return next(iter(own))
+        counts = self._documents
+        for day_first, month_first in (("dmy", "mdy"), ("d M", "M d")):
+            if total := counts[day_first] + counts[month_first]:
+                share = counts[day_first] / total
+                return "dmy" if share >= _AGREED else "mdy" if share <= 1 - _AGREED else None
+        return None
 
 
 def _is_plain(word: str) -> bool:

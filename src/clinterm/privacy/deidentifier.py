@@ -4,21 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
-from clinterm.base.arrays import first_true
 from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array
-from clinterm.privacy.evidence import are_papers
 from clinterm.privacy.extents import spans_from, widen
 from clinterm.privacy.false_positives import clear_false_positives
 from clinterm.privacy.marginals import ID, LABELS, NONE, PHONE, WEB, Marginals, identifier_model
 from clinterm.privacy.patterns import pattern_matches
 from clinterm.privacy.propagation import propagate
-from clinterm.privacy.words import CAPITALISED, CAPITALS, NUMERIC, WordTraits
+from clinterm.privacy.thresholds import likely_tokens
+from clinterm.privacy.values import clear_values
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
-
-_LEAST, _WARY = 0.15, 0.25
-_LEAST_IN_PAPERS = 0.7  # there, a name is far more often a gene's or an author's
 
 
 class Deidentifier:
@@ -33,33 +29,17 @@ class Deidentifier:
             return Spans.of([], [], [], LABELS)
         model = identifier_model()
         words, marginals = model.words(corpus), model.marginals(corpus)
-        likely = marginals.chances >= _thresholds(corpus, words)
-        labels = np.where(likely, marginals.labels, np.int8(NONE))
+        labels, likely = (
+            np.full(len(corpus), NONE, np.int8),
+            likely_tokens(corpus, words, marginals),
+        )
+        labels[likely] = marginals.labels[likely]
         _impose(corpus, pattern_matches(corpus, words).without_overlaps(), marginals, labels)
         clear_false_positives(corpus, words, marginals.chances, labels)
+        clear_values(corpus, words, marginals.chances, labels)
         propagate(corpus, words, marginals.chances, labels, self.known)
         widen(corpus, words, marginals, labels)
         return spans_from(corpus, words, labels, marginals.opens)
-
-
-def _thresholds(corpus: Corpus, words: WordTraits) -> Array:
-    """For each token, the probability of being an identifier from which it is hidden.
-
-    In letters these thresholds are well below a half, since a missed name costs far more than a
-    hidden word. They are lowest for the kinds of word that medical mentions seldom hold.
-    """
-    proper, listed = (words.case == CAPITALISED) & ~words.grammatical, words.listed > 0
-    kinds = {
-        0.02: (proper & ~words.medical & (listed | ~words.strange)) | words.serial,
-        0.08: words.case == NUMERIC,
-        0.1: proper & words.strange,
-        _WARY: proper | (words.case == CAPITALS),
-    }
-    least = first_true(list(kinds.values()), list(kinds), _LEAST).astype(np.float32)[corpus.types]
-    openings = corpus.sentences[:-1]  # there, an ordinary word's capital says nothing
-    least[openings[(words.in_dictionary & ~listed)[corpus.types[openings]]]] = _WARY
-    least[are_papers(corpus, words)[corpus.document_of]] = _LEAST_IN_PAPERS
-    return least
 
 
 def _impose(corpus: Corpus, patterns: Spans, marginals: Marginals, labels: Array) -> None:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinterm.base.arrays import first_true, padded_with, steps
+from clinterm.base.arrays import first_true, padded_with
 from clinterm.base.kernels import Array, kernel, mix
 from clinterm.privacy.excerpt import Excerpt
+from clinterm.privacy.passages import passages
 from clinterm.privacy.words import (
     CAPITALISED,
     CAPITALS,
@@ -27,17 +28,15 @@ from clinterm.sequence.features import Features
 from clinterm.tagging.classes import WordClasses, builtin_classes
 from clinterm.tagging.spelling import spelling
 from clinterm.text.corpus import Corpus, per_corpus
-from clinterm.text.tokens import NEWLINE, SPACE, TOUCHING
+from clinterm.text.tokens import PARAGRAPH, SPACE, TOUCHING
 
 GAZETTEER = "gazetteer"
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_SPELLINGS = ("cased", "outline", "prefix3", "suffix2", "suffix3", "suffix4", "letters")
 
 # Attributes named `layout:...` have a value for each token, and the others for each word type.
 _TEMPLATES = (
-    *(
-        f"{name}@0"
-        for name in "cased outline prefix3 suffix2 suffix3 suffix4 letters class1".split()
-    ),
+    *(f"{name}@0" for name in (*_SPELLINGS, "class1")),
     *(f"{name}@{at}" for name in ("profile", "form", "class0") for at in (-1, 0, 1)),
     *(f"{name}@{at}" for name in ("word", "kind") for at in range(-2, 3)),
     "kind@-3",
@@ -46,7 +45,7 @@ _TEMPLATES = (
     "form@-1 form@0 form@1",
     "layout:fraction@0",
     "layout:setting@0 kind@0",
-    "layout:genre@0 kind@0",
+    "layout:lead@0 kind@0",
     "layout:gaps@0 form@0",
     "layout:outline@0 form@0",
     "layout:before@0 kind@0",
@@ -56,7 +55,16 @@ _TEMPLATES = (
     "layout:word_after@0 layout:figures@0",
     "layout:before@0 layout:outline@0",
     "layout:earlier@0 layout:before@0 layout:figures@0",
+    # Where there are no capitals, words and the grammar around them must do their work.
+    *(f"{name}@{at}" for name in ("caseless_word", "caseless_class") for at in (-1, 0, 1)),
+    "caseless_word@0 word@-1",
+    "layout:opener@0 kind@0",
+    "layout:verb@0",
+    "layout:run@0",
+    "layout:head@0",
 )
+_PLACE_ENDINGS = "facility|institutional|street|home|locality"
+_CASELESS = 7  # a case of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,49 +98,76 @@ def _joined(*columns: Array) -> Array:
 @per_corpus
 def _attributes(excerpt: Corpus, gazetteer: WordClasses) -> dict[str, Array]:
     assert isinstance(excerpt, Excerpt)
-    words, spelt = describe_words(excerpt.whole, gazetteer), spelling(excerpt.whole)
+    whole, types, caseless = excerpt.whole, excerpt.spellings, excerpt.caseless
+    words = describe_words(whole, gazetteer).take(types)
+    spelt = {name: spelling(whole)[name][:, types] for name in ("word", *_SPELLINGS)}
+    spelt |= {name: spelt[name] * ~caseless for name in ("cased", "outline")}
+    unmarked = caseless & words.lettered
+    case = np.where(unmarked, _CASELESS, words.case)
+    form = _joined(np.where(unmarked, np.minimum(words.sizes, 5), words.form))
     listed = first_true([words.listed & flag > 0 for flag in (GIVEN, SURNAME, PLACE)], [1, 2, 3], 0)
     medical = words.medical | (words.usage > 0)
-    uncued = _joined(words.form, listed, words.in_dictionary, medical)
-    kind = np.where(words.cue > 0, _joined(words.cue, words.case), uncued)
-    form = _joined(words.form)
+    uncued = _joined(form, listed, words.in_dictionary, medical)
+    kind = np.where(words.cue > 0, _joined(words.cue, case), uncued)
+    classes = [builtin_classes().of(whole, grain)[types] for grain in (0, 1)]
     by_type = {
         "kind": kind,
         "form": form,
         "profile": np.array(
             [
-                _joined(words.case, words.standing, words.listed, words.usage, words.medical),
-                _joined(words.case, words.standing, words.listed & FAMILIAR, listed > 0),
+                _joined(case, words.standing, words.listed, words.usage, words.medical),
+                _joined(case, words.standing, words.listed & FAMILIAR, listed > 0),
                 _joined(words.standing, medical, listed),
-                _joined(words.case, words.usage, words.medical),
+                _joined(case, words.usage, words.medical),
             ]
         ),
-        **{f"class{grain}": builtin_classes().of(excerpt.whole, grain) for grain in (0, 1)},
+        "class0": classes[0],
+        "class1": classes[1],
+        "caseless_word": spelt["word"] * unmarked,
+        "caseless_class": classes[1] * unmarked,
     }
-    return spelt | by_type | _by_token(excerpt, words, kind, spelt["word"][0])
+    by_token = _settings(excerpt, describe_words(whole, gazetteer))
+    by_token |= _phrases(excerpt, words, kind, spelt["word"][0])
+    by_token |= _runs(excerpt, words, spelt["word"][0])
+    return spelt | by_type | {f"layout:{name}": values for name, values in by_token.items()}
 
 
-def _by_token(excerpt: Excerpt, words: WordTraits, kind: Array, spelt: Array) -> dict[str, Array]:
-    types, gaps = excerpt.types, excerpt.gaps
-    case = words.case[types]
+def _settings(excerpt: Excerpt, words: WordTraits) -> dict[str, Array]:
+    """What each token's sentence is like, and the token's place in it."""
+    whole, tokens = excerpt.whole, excerpt.tokens
+    layout, sentence = passages(whole, words), whole.sentence_of[tokens]
+    length = np.digitize(np.diff(whole.sentences), (2, 3, 5, 9))
+    opening = whole.sentences[sentence] == tokens
+    # The space around a passage depends on its neighbours, so the model is not shown it.
+    gaps = np.where(layout.opens, PARAGRAPH, padded_with(whole.gaps, PARAGRAPH))
+    return {
+        "setting": (layout.styles * 8 + length)[sentence] * 2 + opening,
+        "lead": layout.leads[sentence],
+        "gaps": gaps[tokens] * 8 + gaps[tokens + 1] + 1,
+    }
+
+
+def _phrases(excerpt: Excerpt, words: WordTraits, kind: Array, spelt: Array) -> dict[str, Array]:
+    """The words around each token's phrase, as `_read_phrases` finds them."""
+    types = excerpt.types
+    cases = np.where(excerpt.caseless & words.lettered, LOWER, words.case).astype(np.uint8)
+    case = cases[types]
     binds = np.array([word in ("-", "/", "'", "’", "_") for word in excerpt.words], bool)
-    coarse = np.where(words.cue > 0, words.cue, words.case + words.medical * 8 + 1)
+    coarse = np.where(words.cue > 0, words.cue, cases + words.medical * 8 + 1)
     links = np.empty((4, len(types)), np.int32)
     outlines = np.empty(len(types), np.uint64)
-    shapes = np.where(words.case == CAPITALS, CAPITALISED, words.case).astype(np.uint32)
-    shapes = np.where((words.case == SYMBOL) | (words.case > CAPITALS), words.form, shapes)
-    _read_phrases(case, binds[types], shapes[types], gaps, excerpt.sentences, links, outlines)
+    shapes = np.where(cases == CAPITALS, CAPITALISED, cases).astype(np.uint32)
+    shapes = np.where(words.lettered, shapes, words.form)
+    _read_phrases(
+        case, binds[types], shapes[types], excerpt.gaps, excerpt.sentences, links, outlines
+    )
     earlier, before, last, after = padded_with(types, -1)[links]  # -1 is no word
 
     def of(values: Array, chosen: Array) -> Array:
         return padded_with(values, 1)[chosen]
 
-    following = padded_with(excerpt.whole.gaps, NEWLINE + 1)[excerpt.tokens + 1]
     numeric = case > CAPITALS
-    found = {
-        "setting": _settings(excerpt, words),
-        "genre": are_papers(excerpt.whole, words)[excerpt.document_of] + 1,
-        "gaps": gaps * 8 + following + 1,
+    return {
         "outline": outlines,
         "fraction": np.where(numeric, _joined(spelt[types], of(spelt, last), outlines), 0),
         "figures": np.where(numeric, outlines, case),
@@ -143,48 +178,44 @@ def _by_token(excerpt: Excerpt, words: WordTraits, kind: Array, spelt: Array) ->
         "word_before": of(spelt, before),
         "word_after": of(spelt, after),
     }
-    return {f"layout:{name}": values for name, values in found.items()}
 
 
-def _settings(excerpt: Excerpt, words: WordTraits) -> Array:
-    """For each token, how its document and sentence use capitals, and if it opens the sentence."""
-    whole, tokens = excerpt.whole, excerpt.tokens
-    case = words.case[whole.types]
-    sentence = whole.sentence_of[tokens]
-    lower, capitalised, capitals = (
-        np.add.reduceat(case == each, whole.sentences[:-1], dtype=np.int32)
-        for each in (LOWER, CAPITALISED, CAPITALS)
-    )
-    owners = whole.document_of[whole.sentences[:-1]]
-    small, titled, shouted = (
-        np.bincount(owners, x)[owners] for x in (lower, capitalised, capitals)
-    )
-    style = first_true(
-        [shouted > small + titled, titled * 40 < small, lower + capitalised == 0, lower == 0],
-        [1, 2, 3, 4],
-        5,
-    )
-    return style[sentence] * 2 + (whole.sentences[sentence] == tokens)
+def _runs(excerpt: Excerpt, words: WordTraits, spelt: Array) -> dict[str, Array]:
+    """The grammar around a run of capitalised words or, in caseless text, of content words.
 
-
-@per_corpus
-def are_papers(corpus: Corpus, words: WordTraits) -> Array:
-    """For each document, whether it reads as a research paper.
-
-    A paper has no titles or personal pronouns, and has long sentences or a laboratory's words.
+    In "works at maple court dental", the opener is "at", the verb "works" and the head "dental".
     """
+    found = {name: np.zeros(len(excerpt), np.uint64) for name in ("opener", "verb", "run", "head")}
+    marked = words.lettered & (excerpt.caseless | (words.case != LOWER))
+    tokens = np.flatnonzero((marked & ~words.joining)[excerpt.types])
+    if not len(tokens):
+        return found
+    types, floor = excerpt.types[tokens], excerpt.sentences[excerpt.sentence_of[tokens]]
+    fresh = (tokens - np.roll(tokens, 1) != 1) | (excerpt.gaps[tokens] > SPACE) | (tokens == floor)
+    starts, run = np.flatnonzero(fresh), np.cumsum(fresh) - 1
+    lasts = padded_with(starts[1:], len(tokens)) - 1
+    opener = tokens[starts][run] - 1
+    opener -= words.are("word the")[excerpt.types[opener]] & (opener > floor)
 
-    def counted(tokens: Array) -> Array:
-        return steps(tokens.searchsorted(corpus.document_tokens), 0)[1:]
+    def word_at(places: Array) -> Array:
+        return np.where(places >= floor, spelt[excerpt.types[np.maximum(places, 0)]], np.uint64(1))
 
-    pronouns = "word he|word she|word her|word his|word you|word your|word my"
-    personal, patient, laboratory = (
-        counted(np.flatnonzero((words.are(groups) & (words.case != CAPITALS))[corpus.types]))
-        for groups in (f"title|{pronouns}", "patient|person|relative|dating", "laboratory")
+    at = np.arange(len(tokens))
+    depth, left = np.minimum(at - starts[run], 3), np.minimum(lasts[run] - at, 3)
+    case = np.where(excerpt.caseless, _CASELESS, words.case)[types]
+    # How far ahead in the run a word such as "road" or "clinic" stands, if one does.
+    endings = np.where(words.are(_PLACE_ENDINGS)[types] & ~fresh, at, len(at) + 3)
+    ending = np.minimum.accumulate(endings[::-1])[::-1]
+    reach = np.where(ending <= lasts[run], np.minimum(ending - at, 4), 5)
+    unusual = words.strange | ((words.listed > 0) & (words.usage != LOWER))
+    named, medical = (
+        np.maximum.reduceat(each[types], starts)[run] for each in (unusual, words.medical)
     )
-    sentences, size = counted(corpus.sentences[:-1]), steps(corpus.document_tokens, 0)[1:]
-    wordy = (sentences >= 4) & (size >= np.maximum(18 * sentences, 120))
-    return (personal == 0) & (wordy | ((patient == 0) & (laboratory * 80 > size)))
+    found["opener"][tokens] = _joined(word_at(opener), depth)
+    found["verb"][tokens] = _joined(word_at(opener - 1), word_at(opener), depth > 1)
+    found["run"][tokens] = _joined(word_at(opener), reach, named, medical, case)
+    found["head"][tokens] = _joined(spelt[types[lasts]][run], left, case == _CASELESS)
+    return found
 
 
 @kernel

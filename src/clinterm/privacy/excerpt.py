@@ -3,13 +3,16 @@
 import numpy as np
 
 from clinterm.base.arrays import padded_with, steps
+from clinterm.base.index import distinct
 from clinterm.base.kernels import Array
-from clinterm.privacy.words import CAPITALISED, GIVEN, NUMERIC, WordTraits
+from clinterm.privacy.passages import passages
+from clinterm.privacy.words import CAPITALISED, GIVEN, LOWER, NUMERIC, WordTraits
 from clinterm.text.corpus import Corpus
 from clinterm.text.sentences import LONGEST
 from clinterm.text.tokens import TOUCHING
 
 _BEFORE, _AFTER = 3, 2  # tokens kept on each side of a suspect one
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # makes a hash of a small number
 _LEADING_CUES = "title|relative|month|holiday|ninety|facility|name label|phone label|dwelling"
 
 
@@ -24,7 +27,18 @@ def _suspects(corpus: Corpus, words: WordTraits) -> Array:
     inside = np.ones(len(corpus), bool)
     inside[corpus.sentences[:-1]] = False
     proper = ((words.case == CAPITALISED) & ~words.grammatical)[corpus.types] & inside
-    return suspect[corpus.types] | proper | joined_numbers(corpus, words)
+    unmarked = (words.lettered & ~words.grammatical)[corpus.types] & passages(
+        corpus, words
+    ).caseless
+    short = np.flatnonzero((words.lettered & (words.sizes < 3))[corpus.types])  # initials
+    dotted = (words.sizes[corpus.types[short]] == 1) & (
+        corpus.chars[corpus.ends[short]] == ord(".")
+    )
+    dotted &= words.case[corpus.types[short]] != LOWER
+    typist = (corpus.chars[corpus.starts[short - 1]] == ord("/")) & (short > 0)
+    typist &= corpus.sentences[corpus.sentence_of[short] + 1] == short + 1
+    unmarked[short[dotted | typist]] = True
+    return suspect[corpus.types] | proper | unmarked | joined_numbers(corpus, words)
 
 
 def joined_numbers(corpus: Corpus, words: WordTraits) -> Array:
@@ -36,29 +50,34 @@ def joined_numbers(corpus: Corpus, words: WordTraits) -> Array:
 
 
 class Excerpt(Corpus):
-    """The `tokens` of `whole` that stand near a suspect word, with the same word types.
+    """The `tokens` of `whole` that stand near a suspect word.
 
-    Its sentences are the unbroken stretches, so the model sees from "Yours sincerely" to the name
-    two lines below, and past a full stop that only ends an initial.
+    Its sentences are the unbroken stretches of a passage. A word in caseless text is a type of its
+    own: `spellings` has each type's position in `whole.words`, and `caseless` says which it is.
     """
 
     def __init__(self, whole: Corpus, words: WordTraits) -> None:
-        marked, owners = _suspects(whole, words), whole.document_of
-        near = marked.copy()
-        for step in range(1, _BEFORE + 1):
-            together = owners[step:] == owners[:-step]
-            near[:-step] |= marked[step:] & together
-            if step <= _AFTER:
-                near[step:] |= marked[:-step] & together
+        marked, layout = _suspects(whole, words), passages(whole, words)
+        near, ahead, behind = marked.copy(), marked, marked
+        joined = ~layout.opens[1:-1]
+        for step in range(_BEFORE):
+            ahead = padded_with(ahead[1:] & joined, False)
+            near |= ahead
+            if step < _AFTER:
+                behind = np.append(False, behind[:-1] & joined)
+                near |= behind
         self.whole, self.tokens = whole, np.flatnonzero(near)
         self.documents, self.text, self.offsets = whole.documents, whole.text, whole.offsets
-        self.words, self.analyses = whole.words, {}
-        self.starts, self.ends, self.gaps, self.types = (
-            column[self.tokens] for column in (whole.starts, whole.ends, whole.gaps, whole.types)
+        self.starts, self.ends, self.gaps, types, caseless = (
+            column[self.tokens]
+            for column in (whole.starts, whole.ends, whole.gaps, whole.types, layout.caseless)
         )
+        self.types, examples = distinct((2 * types + caseless + 1).astype(np.uint64) * _SPREAD)
+        self.spellings, self.caseless = types[examples], caseless[examples]
+        self.words = list(map(whole.words.__getitem__, self.spellings.tolist()))
+        self.analyses = {}
         self.document_tokens = self.tokens.searchsorted(whole.document_tokens).astype(np.int32)
-        opens = padded_with(steps(self.tokens, -2) > 1, True)
-        opens[self.document_tokens] = True
+        opens = padded_with((steps(self.tokens, -2) > 1) | layout.opens[self.tokens], True)
         places = np.arange(len(opens))
         into_stretch = places - np.maximum.accumulate(places * opens)
         self.sentences = np.flatnonzero(into_stretch % LONGEST == 0).astype(np.int32)

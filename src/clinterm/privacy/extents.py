@@ -6,19 +6,37 @@ import numpy as np
 
 from clinterm.base.arrays import padded_with, steps
 from clinterm.base.kernels import Array, inline, kernel
-from clinterm.privacy.marginals import AGE, DATE, ID, LABELS, NAME, NONE, PHONE, PLACE, Marginals
+from clinterm.privacy.marginals import (
+    AGE,
+    DATE,
+    ID,
+    LABELS,
+    NAME,
+    NONE,
+    PHONE,
+    PLACE,
+    WEB,
+    Marginals,
+)
+from clinterm.privacy.passages import passages
 from clinterm.privacy.words import CAPITALISED, CAPITALS, LOWER, NUMERIC, SYMBOL, WordTraits
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 from clinterm.text.tokens import NEWLINE, PARAGRAPH, SPACE, TOUCHING
 
 _BESIDE = 0.02  # a token next to an identifier joins it if its probability is at least this
-_BARELY = 0.001  # the same, for a word of a kind that often belongs there
+_BARELY = 0.0005  # the same, for a word of a kind that often belongs there
 _GROWTH = 4  # steps that an identifier may grow by, on each side
 _BINDERS = tuple(map(ord, "-‐‑'’_&"))
-_FULL_STOP, _COMMA, _SLASH = map(ord, ".,/")
-_CLITICS = frozenset(("'s", "’s"))
+_FULL_STOP, _COMMA, _SLASH, _HASH = map(ord, ".,/#")
 _RUN_ON_AGE = re.compile(r"(\d+)(?!st|nd|rd|th)[A-Za-z]+")  # 92yo
+
+_BRIDGES = {
+    NAME: re.compile(
+        r"(?i)(?: (?:an|de[lnr]?|d[aiou]|l[ae]|v[ao]n|bin|binti|ibn|[ae]l|ap|mac|ni))+ "
+    ),
+    PLACE: re.compile(r"(?i)(?:,? (?:o[fn]|upon|the|[nsew]\.?|\d{1,5}|(?-i:[A-Z][a-z]+)))+,? "),
+}
 
 _Tokens = tuple[Array, Array, Array, Array, Array]  # chars, starts, ends, gaps, types
 
@@ -31,11 +49,29 @@ def widen(corpus: Corpus, words: WordTraits, marginals: Marginals, labels: Array
     signs = hidden[words.case[corpus.types[hidden]] == SYMBOL]
     labels[signs[labels[signs - 1] == NONE]] = NONE  # no identifier opens with a sign
     gaps = padded_with(corpus.gaps, PARAGRAPH)
-    tokens = corpus.chars, corpus.starts, corpus.ends, gaps, corpus.types
-    traits = words.case, words.are("weekday"), _beside(words)
+    # Each type has a second row of traits, for caseless text, where any word may be a proper noun.
+    types = corpus.types + np.int32(len(words.case)) * passages(corpus, words).caseless
+    proper = np.where(words.sizes == 1, CAPITALS, CAPITALISED).astype(np.uint8)
+    cases = np.append(words.case, np.where(words.lettered & ~words.joining, proper, words.case))
+    needed = np.concatenate([_beside(words), _beside_in_caseless_text(words)], axis=2)
+    needed[0, PHONE:, np.tile(words.are("phone label|id label|web label"), 2)] = 0.9
+    tokens = corpus.chars, corpus.starts, corpus.ends, gaps, types
+    traits = cases, np.tile(words.are("weekday"), 2), needed
     for step in (1, -1):
-        edges = (labels >= 0).nonzero()[0]
+        edges = ((labels >= 0) & (labels != WEB)).nonzero()[0]  # a pattern found all of it
         _grow(edges, step, tokens, *traits, marginals.chances, marginals.opens, labels)
+    _bridge(corpus, marginals.opens, labels)
+
+
+def _bridge(corpus: Corpus, opens: Array, labels: Array) -> None:
+    """Label the small words between two parts of a name or a place: Ali bin Omar, 40 W 5 Street."""
+    hidden = np.flatnonzero((labels >= 0) & (labels <= PLACE))
+    lefts, rights = hidden[:-1], hidden[1:]
+    near = (rights - lefts > 1) & (rights - lefts < 6) & (labels[lefts] == labels[rights])
+    for left, right in zip(lefts[near].tolist(), rights[near].tolist(), strict=True):
+        between = corpus.text[corpus.ends[left] : corpus.starts[right]]
+        if _BRIDGES[labels[left]].fullmatch(between) and (labels[left + 1 : right] == NONE).all():
+            labels[left + 1 : right], opens[left + 1 : right + 1] = labels[left], False
 
 
 @kernel
@@ -83,7 +119,7 @@ def _binds(tokens: _Tokens, cases: Array, weekdays: Array, label: int, at: int, 
         fits = case in (CAPITALISED, CAPITALS)
     else:
         fits = (label == ID and case >= CAPITALS) or (label == PHONE and case == NUMERIC)
-    is_binder = sign in _BINDERS or (sign == _SLASH and label == ID)
+    is_binder = sign in _BINDERS or (sign in (_SLASH, _HASH) and label == ID)
     # It stands alone, unlike the apostrophe of 's, and touches the identifier as well as the word.
     return fits and is_binder and ends[at] - starts[at] == 1 and gaps[at + before] == TOUCHING
 
@@ -96,12 +132,37 @@ def _beside(words: WordTraits) -> Array:
     needed[:, NAME, titled & (words.cue == 0) & ~words.medical] = _BARELY
     needed[0, NAME, titled & words.ordinary & (words.listed == 0)] = 4 * _BESIDE
     needed[:, NAME, words.are("title|credential|relative|role") | words.grammatical] = 0.5
+    needed[:, NAME, (words.case == CAPITALISED) & words.grammatical] = 2 * _BESIDE  # Minh Do
     needed[:, PLACE, titled & ~words.are("title|role|weekday|id label|phone label")] = _BARELY
     needed[1, PLACE, titled & (words.cue == 0) & ~words.medical] = 0
     needed[1, PLACE, titled & words.are("facility|institutional|street|home|locality")] = 0
     needed[1, PLACE, words.are("street")] = _BARELY
     needed[0, PLACE, (words.case == NUMERIC) | words.are("word the")] = _BARELY
     needed[0, ID, (words.case == CAPITALS) & (words.cue == 0)] = _BARELY
+    needed[:, DATE, words.are("weekday")] = 0
+    needed[0, DATE, words.are("word the")] = _BARELY
+    needed[1, PLACE, words.district] = 0
+    needed[
+        :,
+        PLACE,
+        ((words.case == CAPITALISED) & ~words.joining & words.grammatical)
+        | ((words.case == CAPITALS) & (words.cue == 0)),
+    ] = 0.002
+    return needed
+
+
+def _beside_in_caseless_text(words: WordTraits) -> Array:
+    needed = np.full((2, len(LABELS), len(words.case)), _BESIDE, np.float32)
+    content = words.lettered & ~words.joining
+    plain = content & ((words.cue == 0) | words.grammatical)
+    needed[:, NAME, plain & ((words.listed > 0) | words.strange)] = 4 * _BARELY
+    needed[:, NAME, words.are("title|credential|relative|role|doing") | words.joining] = 0.3
+    needed[:, PLACE, plain] = 4 * _BARELY
+    needed[:, PLACE, words.strange | words.are("compass|institutional|locality")] = _BARELY
+    needed[1, PLACE, words.are("facility|institutional|street|home|locality")] = _BARELY
+    needed[1, PLACE, words.are("facility") | words.district] = 0
+    needed[0, PLACE, (words.case == NUMERIC) | words.are("word the")] = _BARELY
+    needed[0, ID, plain & (words.sizes < 4)] = _BARELY
     needed[:, DATE, words.are("weekday")] = 0
     needed[0, DATE, words.are("word the")] = _BARELY
     return needed
@@ -116,7 +177,7 @@ def spans_from(corpus: Corpus, words: WordTraits, labels: Array, opens: Array) -
     fresh = (steps(tokens, -2) > 1) | (gaps == PARAGRAPH) | (label != labels[tokens - 1])
     worded = words.case[corpus.types[tokens - 1]] != SYMBOL
     fresh |= opens[tokens] & ((label > PLACE) | (gaps == NEWLINE) | ~worded)
-    clitic = corpus.per_type(_CLITICS.__contains__, bool, lower=True)[types]
+    clitic = words.possessive[types]
     solid = (words.case[types] != SYMBOL) | (clitic & ~fresh & (label != NAME))  # St Luke's
     solid &= ~(fresh & (label == AGE) & (words.lettered & ~words.are("ninety"))[types])  # Frail 91
     runs, tokens = np.cumsum(fresh)[solid], tokens[solid]

@@ -5,12 +5,15 @@ import numpy as np
 from clinterm.base.kernels import Array
 from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.privacy.marginals import NONE, PLACE
+from clinterm.privacy.propagation import eponyms
+from clinterm.privacy.values import surroundings
 from clinterm.privacy.words import CAPITALS, LOWER, WordTraits
 from clinterm.tagging.repeats import repeats
 from clinterm.text.abbreviations import definitions
 from clinterm.text.corpus import Corpus
 
 _BEYOND_DOUBT = 0.97  # no context clears a token whose probability is this high
+_UNLIKELY = 0.2  # below this probability, a word such as "brace" after a name clears it
 _REACH = 3  # tokens on each side, in which the rest of a medical name is sought
 
 
@@ -21,20 +24,20 @@ def clear_false_positives(corpus: Corpus, words: WordTraits, chances: Array, lab
         tokens = np.flatnonzero(doubtful & (labels <= PLACE))
         uses = _abbreviations(corpus, words, labels)
         medical = _in_medical_names(corpus, tokens, labels) | _end_units(corpus, words, tokens)
+        medical |= eponyms(corpus, words, tokens) & (chances[tokens] < _UNLIKELY)
         spared = np.append(tokens[medical], uses[doubtful[uses]])
         labels[spared], chances[spared] = NONE, 0
 
 
 def _in_medical_names(corpus: Corpus, tokens: Array, labels: Array) -> Array:
     """Whether each token is in a lexicon's name that has an unlabelled word too."""
-    sentences = corpus.sentence_of[tokens]
-    firsts = np.maximum(tokens - _REACH, corpus.sentences[sentences])
-    stops = np.minimum(tokens + _REACH + 1, corpus.sentences[sentences + 1])
-    near = Corpus(corpus.slices(corpus.starts[firsts], corpus.ends[stops - 1]))
+    near, places = surroundings(corpus, tokens, _REACH)
     matches = feature_lexicon().exact.match(near)
-    which = near.document_of[matches.firsts]
-    shift = (firsts - near.document_tokens[:-1])[which]
-    first, last = matches.firsts + shift, np.minimum(matches.stops - 1 + shift, len(corpus) - 1)
+    which, first, last = (
+        near.document_of[matches.firsts],
+        places[matches.firsts],
+        places[matches.stops - 1],
+    )
     lettered = corpus.is_word[corpus.types[last]] & (corpus.ends[last] - corpus.starts[last] > 2)
     wider = (labels[first] == NONE) | ((labels[last] == NONE) & lettered)
     inside = (first <= tokens[which]) & (tokens[which] <= last)

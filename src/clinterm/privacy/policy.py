@@ -5,8 +5,9 @@ from pathlib import Path
 from clinterm.base.kernels import Array
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.privacy.deidentifier import Deidentifier
-from clinterm.privacy.guard import Guard, WordCounts, count_words
+from clinterm.privacy.guard import Guard
 from clinterm.privacy.masking import masked
+from clinterm.privacy.word_counts import WordCounts, count_words
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 

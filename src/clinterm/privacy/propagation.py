@@ -10,6 +10,7 @@ from clinterm.base.arrays import among, first_true
 from clinterm.base.index import Index
 from clinterm.base.kernels import Array
 from clinterm.privacy.marginals import ID, NAME, NONE, PLACE
+from clinterm.privacy.passages import passages
 from clinterm.privacy.words import CAPITALISED, GIVEN, NUMERIC, WordTraits
 from clinterm.tagging.spelling import spelling
 from clinterm.text.corpus import Corpus
@@ -20,13 +21,17 @@ _SHORTEST_PART, _LONGEST_PART = 4, 30  # letters of a name that is sought inside
 _TITLED = re.compile(r"(?:Mrs?|Ms|Miss|Dr|Prof)[A-Z][a-z]")
 
 
-def eponyms(corpus: Corpus, words: WordTraits, tokens: Array, heads: str) -> Array:
-    """Whether each of the tokens is a medical word before one such as "disease" or "'s sign"."""
+def eponyms(corpus: Corpus, words: WordTraits, tokens: Array) -> Array:
+    """Whether each of the tokens stands before a word such as "disease" or "'s sign".
+
+    Some words make an eponym only of a surname: "Hartmann's operation", not "Grace's operation".
+    """
     possessive = among(corpus.chars[corpus.ends[tokens]], (ord("'"), ord("’")))
     head = np.minimum(tokens + 1 + possessive, len(corpus) - 1)
     together = (corpus.sentence_of[head] == corpus.sentence_of[tokens]) & (head > tokens)
-    known = (words.medical | (words.usage > 0))[corpus.types[tokens]]
-    return known & together & words.are(heads)[corpus.types[head]]
+    owner = possessive & (words.listed & GIVEN > 0)[corpus.types[tokens]]
+    heads = corpus.types[head]
+    return together & (words.are("eponym head")[heads] | (words.are("weak head")[heads] & ~owner))
 
 
 def propagate(
@@ -38,7 +43,9 @@ def propagate(
     def in_document(tokens: Array) -> Array:
         return spelt[types[tokens]] + corpus.document_of[tokens].astype(np.uint64)
 
-    sources = _telling(corpus, words, labels, np.flatnonzero((labels >= 0) & (chances >= _SURE)))
+    hidden = np.flatnonzero(labels >= 0)
+    sure = (chances[hidden] >= _SURE) | words.strange[types[hidden]]
+    sources = _telling(corpus, words, labels, hidden[sure])
     listed = np.zeros(len(spelt), bool)
     if known:
         listed = corpus.per_type(known.__contains__, bool, lower=True) & ~words.are("name label")
@@ -79,11 +86,9 @@ def _read_as_names(corpus: Corpus, words: WordTraits, chances: Array, uses: Arra
     capitalised = words.case[types] == CAPITALISED
     opening = corpus.sentences[corpus.sentence_of[uses]] == uses
     marked = capitalised & ~opening & (~words.medical & (words.cue == 0))[types]
-    conceivable = chances[uses] >= np.where(capitalised, _CONCEIVABLE, 25 * _CONCEIVABLE)
-    # Only a surname makes an eponym: "Hartmann's operation" is one, "Grace's operation" is not.
-    surname = words.listed[types] & GIVEN == 0
-    eponym = surname & eponyms(corpus, words, uses, "weak head")
-    eponym |= eponyms(corpus, words, uses, "eponym head")
+    unmarked = np.where(passages(corpus, words).caseless[uses], 5 * _CONCEIVABLE, 0.15)
+    conceivable = chances[uses] >= np.where(capitalised, _CONCEIVABLE, unmarked)
+    eponym = eponyms(corpus, words, uses) & (words.medical | (words.usage > 0))[types]
     return (~ambiguous | marked | conceivable) & ~eponym
 
 

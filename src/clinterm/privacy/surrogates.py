@@ -58,13 +58,16 @@ class Surrogates:
         self._key = hashlib.blake2b(_encoded(owner), key=secret).digest()
         self.shift = -timedelta(weeks=self._pick("shift", _WEEKS))
 
-    def replace(self, text: str, identifiers: list[tuple[str, str]]) -> list[str | None]:
-        """For each label and identifier of a text, its surrogate, or None if it can have none."""
+    def replace(self, identifiers: list[tuple[str, str]], order: str | None) -> list[str | None]:
+        """For each label and identifier of a text, its surrogate, or None if it can have none.
+
+        `order` is that of the day and the month.
+        """
         dates = [written for label, written in identifiers if label == "date"]
         makers = {
             "name": lambda written: _PIECE.sub(self._name, written),
             "place": self._place,
-            "date": Calendar(text, dates, self.shift).shifted,
+            "date": Calendar(dates, self.shift, order).shifted,
             "age": lambda _: "90+",
             "phone": self._scrambled,
             "web": self._address,

@@ -5,7 +5,7 @@ import re
 import struct
 import zlib
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -25,13 +25,27 @@ _NUMBER_BANDS = (1, 13, 32, 90, 120, 1000, 1900, 2040)  # months, days, great ag
 _NUMBER_IN_LETTERS = re.compile(r"([a-z]*)([\d.]+)([a-zµ]*)")
 _ENDINGS = {"s": "decade", "f": "sex", "m": "sex", "c": "degrees"}
 _ENDINGS |= dict.fromkeys(("st", "nd", "rd", "th"), "ordinal")
-_ENDINGS |= dict.fromkeys(("y", "yo", "yr", "yrs", "yof", "yom"), "years")
+_ENDINGS |= dict.fromkeys(("y", "yo", "yr", "yrs", "yof", "yom", "ym", "yf"), "years")
+_ENDINGS |= dict.fromkeys(("am", "pm"), "clock")
+_DIAGNOSIS_CODE = re.compile(r"[a-z]\d[\da]\.\d[\da-z]{0,3}")
+_POSTAL_DISTRICT = re.compile(r"([a-z]{2})\d[\da-z]?")
+POSTAL_AREAS = frozenset(
+    """ab al ba bb bd bh bl bn br bs bt ca cb cf ch cm co cr ct cv cw da dd de dg dh dl dn dt dy ec
+    eh en ex fk fy gl gu ha hd hg hp hr hs hu hx ig ip iv ka kt kw ky la ld le ll ln ls lu me mk ml
+    ne ng nn np nr nw ol ox pa pe ph pl po pr rg rh rm sa se sg sk sl sm sn so sp sr ss st sw sy ta
+    td tf tn tq tr ts tw ub wa wc wd wf wn wr ws wv yo ze""".split()
+)
 _OPERATIONS = ("ectomy", "otomy", "ostomy", "plasty", "pexy", "desis")  # Austin bunionectomy
 _GRAMMATICAL = 5.7  # the Zipf frequency from which words are such as "she", "no" and "after"
+_NAMING = "|".join(
+    f"word {word}"
+    for word in "new good great little long best old high big state life world day one two".split()
+)
 _LAST_LATIN = "\u036f"
-_PACKED = struct.Struct("<BB?II")
-_FIELDS = np.dtype("u1,u1,?,<u4,<u4")  # the same layout
+_PACKED = struct.Struct("<BB?IIB")
+_FIELDS = np.dtype("u1,u1,?,<u4,<u4,u1")  # the same layout
 _PLAIN_NUMBERS = "number 0|number 1|number 2|number 3|dotted 1 False|quantity"
+_SHORT_NUMBERS = "|".join(f"number {band}" for band in range(len(_NUMBER_BANDS) + 1))
 _SERIALS = "|".join(f"code {first} False {digits}" for first in (True, False) for digits in (5, 6))
 
 
@@ -58,6 +72,8 @@ def _numeric_form(word: str) -> str:
         return f"number {bisect_right(_NUMBER_BANDS, int(word))}"
     if word.replace(".", "").isdecimal():
         return f"dotted {min(word.count('.'), 3)} {len(word) > 7}"
+    if _DIAGNOSIS_CODE.fullmatch(word.lower()):
+        return "diagnosis code"
     if found := _NUMBER_IN_LETTERS.fullmatch(word.lower()):
         opening, number, ending = found.groups()
         if opening in ("rs", "nct", "isrctn") or cues().get(opening) == "measure":
@@ -66,7 +82,10 @@ def _numeric_form(word: str) -> str:
             return f"{_numeric_form(number)} {_ENDINGS[ending]}"
         if not opening and cues().get(ending) in ("unit", "period"):
             return "quantity"
-    return f"code {word[0].isdigit()} {word.islower()} {min(sum(map(str.isdigit, word)), 6)}"
+    if (found := _POSTAL_DISTRICT.fullmatch(word.lower())) and found[1] in POSTAL_AREAS:
+        return "postal district"
+    mixed = not (word.islower() or word.isupper())  # as in HbA1c, and in no record number
+    return f"code {word[0].isdigit()} {mixed} {min(sum(map(str.isdigit, word)), 6)}"
 
 
 @functools.lru_cache(1 << 16)
@@ -82,7 +101,7 @@ def _standing(lower: str) -> tuple[int, bool]:
 
 @functools.lru_cache(1 << 16)
 def _describe(word: str) -> bytes:
-    """The first five fields of `WordTraits`, packed so that a batch's words join into one array."""
+    """The first six fields of `WordTraits`, packed so that a batch's words join into one array."""
     lower = word.lower()
     cue = cues().get(lower, "weak head" if lower.endswith(_OPERATIONS) else "")
     standing, grammatical = _UNKNOWN, False
@@ -99,7 +118,7 @@ def _describe(word: str) -> bytes:
         standing, grammatical = _standing(lower)
         grammatical &= not cue
     cue = f"word {lower}" if grammatical else cue
-    return _PACKED.pack(case, standing, grammatical, _code(form), _code(cue))
+    return _PACKED.pack(case, standing, grammatical, _code(form), _code(cue), min(len(word), 255))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +130,7 @@ class WordTraits:
     grammatical: Array
     form: Array  # a hash of its case and length, or of what sort of number it is
     cue: Array  # a hash of its group of cues, or of itself if it is grammatical; else 0
+    sizes: Array  # in characters
     listed: Array  # the gazetteer's flags
     usage: Array  # the case in which medical text writes it outside identifiers, or 0
     medical: Array  # whether it is a word of medical mentions or of the lexicon
@@ -119,9 +139,26 @@ class WordTraits:
         """Whether each word is a cue of one of these groups, which are parted by `|`."""
         return among(self.cue, _codes(groups))
 
+    def take(self, types: Array) -> "WordTraits":
+        return WordTraits(*(getattr(self, field.name)[types] for field in fields(self)))
+
     @functools.cached_property
     def lettered(self) -> Array:
         return (self.case != SYMBOL) & (self.case != NUMERIC)
+
+    @property
+    def possessive(self) -> Array:
+        return among(self.form, _codes("'s"))
+
+    @property
+    def district(self) -> Array:
+        """The first half of a British postcode."""
+        return among(self.form, _codes("postal district"))
+
+    @property
+    def joining(self) -> Array:
+        """Grammatical, and not one of the commonest adjectives and nouns, which names hold too."""
+        return self.grammatical & ~self.are(_NAMING)
 
     @functools.cached_property
     def in_dictionary(self) -> Array:
@@ -139,8 +176,12 @@ class WordTraits:
 
     @property
     def serial(self) -> Array:
-        """Capitals with five digits or more."""
+        """Letters with five digits or more."""
         return among(self.form, _codes(_SERIALS))
+
+    @property
+    def under_ten_thousand(self) -> Array:
+        return among(self.form, _codes(_SHORT_NUMBERS))
 
     @functools.cached_property
     def plain_number(self) -> Array:
@@ -152,8 +193,8 @@ class WordTraits:
 def describe_words(corpus: Corpus, gazetteer: WordClasses) -> WordTraits:
     found = np.frombuffer(b"".join(map(_describe, corpus.words)), _FIELDS)
     listed, usage, medical = (gazetteer.of(corpus, row) for row in range(3))
-    case, standing, grammatical, form, cue = (found[f"f{at}"].copy() for at in range(5))
-    words = WordTraits(case, standing, grammatical, form, cue, listed, usage, medical > 0)
+    case, standing, grammatical, form, cue, sizes = (found[f"f{at}"].copy() for at in range(6))
+    words = WordTraits(case, standing, grammatical, form, cue, sizes, listed, usage, medical > 0)
     # The lexicon is slow to meet a new word, so it is asked only where its answer matters.
     asked = np.flatnonzero(words.lettered & ~words.medical & (~words.in_dictionary | (listed > 0)))
     if len(asked):

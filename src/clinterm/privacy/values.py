@@ -1,0 +1,83 @@
+"""Numbers that only look like identifiers: quantities, clinical codes and series of readings."""
+
+import re
+
+import numpy as np
+
+from clinterm.base.kernels import Array
+from clinterm.privacy.marginals import DATE, NONE, PLACE
+from clinterm.privacy.words import NUMERIC, WordTraits, cues
+from clinterm.text.corpus import Corpus
+from clinterm.text.quantities import measured
+
+_BEYOND_DOUBT = 0.9  # no unit clears a token whose probability is this high
+_REACH = 6  # tokens on each side, in which the rest of a quantity is sought
+_CODE_LABELS = "|".join(word for word, group in cues().items() if group == "code label")
+_CODE = r"[A-Z]{0,2}\d[\d.-]*[A-Z]?"
+
+# What each of these matches is a value, however sure the model is.
+_SHAPES = re.compile(
+    r"""(?ix)
+      [A-TV-Z]\d[\dA-Z]\.\d[\dA-Z]{0,3}\b(?![-/.]\w)  # ICD-10
+    | (?<=\b[cgmp]\.)\w*\d[\w+*>-]* | (?<=\b[NX][CGMPR]_)\d+(?:\.\d+)?  # genetic
+    | (?<![/\d])[1-9]\d?(?:/[1-9]\d?){2,3}  # doses through the day
+        (?=\ (?:(?:with|before|pre|at)[-\ ]meal|t\.?[di]\.?[sd]|q\.?[di]\.?[sd]|i?u\b|s/?c\b))
+    | (?:[01]?\d|2[0-3]):[0-5]\d(?:\ ?[ap]m)?\b(?!:\w{3})
+    | [-+]?\d\d?\.(?:00|25|50|75)\ ?/\ ?[-+]\d\d?\.(?:00|25|50|75)(?:\ ?x\ ?\d{1,3})?
+    """
+)
+_AFTER_LABEL = re.compile(
+    rf"""(?ix)
+      (?:{_CODE_LABELS})(?:[-\ ](?:9|10|11|4|cm|pcs|ct|id|codes?))*[\ :\#(]{{1,4}}
+        (?P<codes>{_CODE}(?:(?:[,;/+]\ ?|\ and\ |\ ){_CODE})*)\b
+    | (?:apgars?|iops?|pressures|tmax|readings|pulses|ratio|sugars|bms|b[sg]ls)(?:\ scores?)?
+        (?::|\ (?:of|were|was|are))?\ {{1,3}}
+        (?P<readings>[1-9]\d?(?:[-/][1-9]\d?){{1,4}})
+        (?![-/.]?\d|\ ?[:(]|,?\ (?:was\ |[a-z]{{2}}\ )?\d)  # or it is their date
+    """
+)
+
+
+def clear_values(corpus: Corpus, words: WordTraits, chances: Array, labels: Array) -> None:
+    """Take the label off 33.2cm, H40.11, CPT 66984 and Apgars 7/9/10."""
+    types = corpus.types
+    tokens = np.flatnonzero((labels >= 0) & (words.case == NUMERIC)[types])
+    if not len(tokens):
+        return
+    stretches = [
+        found.span()
+        for at in tokens[~words.are("id label")[types[np.maximum(tokens - 2, 0)]]].tolist()
+        if (found := _SHAPES.match(corpus.text, corpus.starts[at]))
+    ]
+    labelling = np.flatnonzero(words.are("code label|measure")[types])
+    labelling = labelling[tokens.searchsorted(labelling + 30) > tokens.searchsorted(labelling)]
+    for start in corpus.starts[labelling].tolist():
+        if found := _AFTER_LABEL.match(corpus.text, start):
+            stretches.append(found.span(str(found.lastgroup)))
+    for start, end in stretches:
+        first, stop = corpus.starts.searchsorted((start, end))
+        labels[first:stop], chances[first:stop] = NONE, 0
+    # 6/18 is an acuity or a date, and 14 St a weight or an address.
+    doubtful = tokens[chances[tokens] < np.where(labels[tokens] == DATE, 0.6, _BEYOND_DOUBT)]
+    doubtful = doubtful[labels[np.minimum(doubtful + 2, len(corpus) - 1)] != PLACE]
+    if len(doubtful):
+        cleared = _in_quantities(corpus, doubtful)
+        cleared = cleared[chances[cleared] < _BEYOND_DOUBT]
+        labels[cleared], chances[cleared] = NONE, 0
+
+
+def _in_quantities(corpus: Corpus, tokens: Array) -> Array:
+    """The tokens of quantities near these. Parsing every number of the corpus would be slow."""
+    near, places = surroundings(corpus, tokens, _REACH)
+    found: Array = places[measured(near)]
+    return found
+
+
+def surroundings(corpus: Corpus, tokens: Array, reach: int) -> tuple[Corpus, Array]:
+    """A document for each token, of its neighbours in the sentence; and their places."""
+    sentences = corpus.sentence_of[tokens]
+    firsts = np.maximum(tokens - reach, corpus.sentences[sentences])
+    stops = np.minimum(tokens + reach + 1, corpus.sentences[sentences + 1])
+    near = Corpus(corpus.slices(corpus.starts[firsts], corpus.ends[stops - 1]))
+    shifts = (corpus.starts[firsts] - near.offsets[:-1])[near.document_of]
+    return near, corpus.ends.searchsorted(near.starts + shifts, "right")
