@@ -16,8 +16,13 @@ from clinterm.text.document import ASSERTIONS, STATUSES, Document, Span
 
 
 def _span(start, sentence):
-    """`timolol, absent past left`, or `weight, done = >90`. The default is present and current."""
+    """`timolol, absent past left`, or `weight, done = >90`. The default is present and current.
+
+    Among other words, the concept is in brackets.
+    """
     name, _, said = sentence.partition(",")
+    before, _, name = name.partition("]")[0].rpartition("[")
+    start += len(before)
     said, _, value = said.partition("=")
     words, known = said.split(), core().get(name)
     span = Span(start, start + len(name), known.label if known else "problem", concept=name)
@@ -25,7 +30,6 @@ def _span(start, sentence):
     usual = "current" if span.assertion == "present" else None
     span.status = next((x for x in words if x in STATUSES), usual)
     span.laterality = next((x for x in words if x in ("left", "right", "bilateral")), None)
-    span.historical = "historical" in words
     if value := value.strip():
         number = value.lstrip("<>=")
         measured = {"concept": name, "value": float(number), "unit": known.unit}
@@ -42,7 +46,7 @@ def _document(name, description):
     document = Document(name, "", columns=dict(each.split("=", 1) for each in kept.split()))
     for sentence in filter(None, map(str.strip, mentions.split(";"))):
         document.spans.append(_span(len(document.text), sentence))
-        document.text += f"{sentence}\n\n"
+        document.text += sentence.replace("[", "").replace("]", "") + "\n\n"
     return document
 
 

@@ -84,27 +84,44 @@ def test_what_is_implied(folder_of):
     check(folder_of(said), expected)
 
 
-def test_the_later_of_two_statements_stands(folder_of):
+@pytest.mark.parametrize(
+    ("said", "has", "had"),
+    [
+        ("Sent up by her optician with [glaucoma]; No sign of [glaucoma], absent", 0, 0),
+        ("Referred with [open-angle glaucoma]; No [glaucoma], absent", 0, 0),
+        ("glaucoma; I don't think that he has [glaucoma], absent", 0, 0),
+        ("glaucoma; Happily [glaucoma] has been ruled out, absent", 0, 0),
+        ("glaucoma; He does not have [glaucoma] any more, absent", 0, 1),
+        ("glaucoma; glaucoma, absent past", 0, 1),
+        ("She does not have [glaucoma], absent; glaucoma", 1, 1),
+        ("glaucoma; The scan shows no [glaucoma], absent", 1, 1),
+        ("Referred with [glaucoma]; glaucoma, absent left", 1, 1),
+        ("Referred with [glaucoma]; No other [glaucoma], absent", 1, 1),
+        ("Referred with [glaucoma]; angle-closure glaucoma, absent", 1, 1),
+    ],
+)
+def test_a_diagnosis_is_overruled_only_on_clear_wording(folder_of, said, has, had):
+    answer = find(folder_of({"a": said}), {"has": "current: glaucoma", "had": "glaucoma"})
+    assert (answer["has"], answer["had"]) == ([has], [had])
+
+
+def test_what_is_stopped_or_has_gone_is_past(folder_of):
     said = {
-        "cleared": "glaucoma; glaucoma, absent",
-        "found": "glaucoma, absent; glaucoma",
-        "one_eye": "glaucoma; glaucoma, absent left",
-        "one_kind": "glaucoma; angle-closure glaucoma, absent",
-        "history": "glaucoma, historical; glaucoma, absent",
         "symptom": "chest pain; chest pain, absent",
         "stopped": "timolol; timolol, absent past",
+        "class": "timolol; beta blocker, absent past",
+        "lapsed": "timolol; She is not using [timolol], absent",
+        "vague": "timolol; medication, absent past",
         "resumed": "timolol, absent past; timolol",
         "switched": "timolol; timolol, absent past; betaxolol",
     }
     expected = {
-        "glaucoma": "found one_eye one_kind history",
-        "absent: glaucoma": "cleared history",
         "chest pain": "symptom",
         "current: chest pain": "",
-        "timolol": "stopped resumed switched",
-        "current: timolol": "resumed",
-        "current: beta blocker": "resumed switched",
-        "past: timolol": "stopped switched",
+        "timolol": "stopped class lapsed vague resumed switched",
+        "current: timolol": "vague resumed",
+        "current: beta blocker": "vague resumed switched",
+        "past: timolol": "stopped class lapsed switched",
     }
     check(folder_of(said), expected)
 

@@ -63,8 +63,9 @@ def rows_of(cleaned: Tagged, given: Tagged, corpus: Corpus, terminology: Termino
     starts, ends = (offsets + np.asarray(column(name), np.int64) for name in ("start", "end"))
     written = _slices(text, starts, ends)
     concepts = [name or own.lower() for name, own in zip(column("concept"), written, strict=True)]
-    said = (column(name) for name in ("assertion", "status", "laterality", "historical"))
-    statements = list(map(Statement, positions, concepts, *said))
+    quoted = _sentences(text, corpus, starts, ends, starts)
+    said = (column(name) for name in ("label", "assertion", "status", "laterality"))
+    statements = list(map(Statement, positions, concepts, *said, written, *quoted.values()))
     ids = [document.id for document in cleaned.documents]
     columns = {
         "position": positions,
@@ -74,9 +75,9 @@ def rows_of(cleaned: Tagged, given: Tagged, corpus: Corpus, terminology: Termino
         "text": written,
         "label": column("label"),
         "concept": concepts,
-        "verdict": verdicts(statements, lambda name: _is_diagnosis(name, terminology)),
+        "verdict": verdicts(statements, terminology),
         **{name: column(name) for name in _COPIED},
-        **_sentences(text, corpus, starts, ends, starts),
+        **quoted,
     }
 
     measured = [
@@ -137,9 +138,3 @@ def _sentences(
         lefts = np.minimum(np.maximum(lefts, corpus.starts[earliest]), starts)
         rights = np.maximum(np.minimum(rights, corpus.ends[latest]), ends)
     return {"sentence": _slices(text, lefts, rights), "offset": mentions - lefts}
-
-
-def _is_diagnosis(name: str, terminology: Terminology) -> bool:
-    """A symptom or an infection can be there one day and gone the next, with no contradiction."""
-    above = {name, *terminology.ancestors(name)}
-    return "disease" in above and not above & {"symptom or sign", "infection"}
