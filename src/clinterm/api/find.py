@@ -15,17 +15,19 @@ class Answer(Table):
     """The rows that a query picks: a `Table` that also says how they were counted.
 
     Attributes:
-        count: How many documents or patients are picked.
+        count: How many documents or patients are picked. Named queries give a row to each.
         total: How many were asked about.
         unit: "document" or "patient".
         reading: A sentence for each term, which says how it was read.
         counts: With `by=`, the count in each group. For named queries, the count of each.
     """
 
-    def __init__(self, rows: Table, searches: list[Search], counts: Table | None) -> None:
+    def __init__(
+        self, rows: Table, count: int, searches: list[Search], counts: Table | None
+    ) -> None:
         super().__init__(rows.columns, rows.types)
         self.total, self.unit, self.counts = searches[0].total, searches[0].unit, counts
-        self.count = searches[0].count if len(searches) == 1 else self.total
+        self.count = count
         self.reading = list(dict.fromkeys(str(x) for each in searches for x in each.meanings))
 
 
@@ -65,11 +67,13 @@ def find(
         # A patient may be in several groups, and still has one row.
         whole = _searches(opened, named, patients, None) if by and patients else searches
         if isinstance(named, str):
-            rows, counts = whole[""].rows(limit), searches[""].counts() if by else None
+            rows, count = whole[""].rows(limit), whole[""].count
+            counts = searches[""].counts() if by else None
         else:
-            rows, counts = sheet(whole, limit), sheet_counts(searches)
+            rows, count = sheet(whole, limit), next(iter(whole.values())).total
+            counts = sheet_counts(searches)
         _warn(whole, opened, patients)
-        answer = Answer(rows, list(whole.values()), counts)
+        answer = Answer(rows, count, list(whole.values()), counts)
     if output is not None:
         from clinterm.formats.outputs import write_table
 

@@ -1,9 +1,13 @@
+import logging
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from clinterm.base.messages import log
 from clinterm.cli import options
 
 if TYPE_CHECKING:
@@ -11,7 +15,7 @@ if TYPE_CHECKING:
     from clinterm.base.table import Table
 
 _SHOWN = 10  # rows
-_EXAMPLES = """queries: diabetes | ICD10CM:E11 | current: statin | HbA1c > 8 %% | cancer except skin \
+_EXAMPLES = """queries: diabetes | ICD10CM:E11 | current: statin | HbA1c > 8 % | cancer except skin \
 cancer | glaucoma and not (current: timolol or allergy: timolol). The qualifiers are current: \
 past: planned: allergy: family: possible: absent: left: and right:"""
 
@@ -19,7 +23,7 @@ past: planned: allergy: family: possible: absent: left: and right:"""
 def declare(commands: options.Commands) -> None:
     summary = "the documents or patients that a question picks, with evidence"
     parser = options.command(commands, "find", summary, _find)
-    parser.epilog = _EXAMPLES.replace("%%", "%")
+    parser.epilog = _EXAMPLES
     parser.add_argument("folder", type=Path, metavar="DIR", help="a folder that `run` wrote")
     parser.add_argument(
         "query", nargs="?", default=None, metavar="QUERY", help="a question, in quotes"
@@ -39,17 +43,12 @@ def declare(commands: options.Commands) -> None:
 
 
 def _find(**given: Any) -> None:
-    import logging
-
     from clinterm.api.find import find
-    from clinterm.base.messages import log
 
     if "output" in given:
         answer = find(**given)
         if log.isEnabledFor(logging.INFO):
-            print(
-                *_summary(answer, given), f"Written to {given['output']}", sep="\n", file=sys.stderr
-            )
+            print(*_summary(answer, given), sep="\n", file=sys.stderr)
         return
     answer = find(**{"limit": _SHOWN} | given)
     print(*_summary(answer, given), sep="\n")
@@ -69,13 +68,14 @@ def _summary(answer: "Answer", given: dict[str, Any]) -> list[str]:
     ]
 
 
-def _rows(answer: "Answer") -> list[str]:
-    lines = []
+def _rows(answer: "Answer") -> Iterator[str]:
     for row in answer:
-        about = (f"{row[name]}" for name in ("concept", "status", "value") if row[name])
-        lines.append(_wrapped(f"{row[answer.unit]}  {' / '.join(about)}", ""))
-        lines += [_wrapped(row["evidence"], "    ")] if row["evidence"] else []
-    return lines
+        yield _plain(row[answer.unit])
+        sources = row["document"] if answer.unit == "patient" else None
+        cells = (sources, row["concept"], row["status"], row["value"], row["evidence"])
+        parts = zip_longest(*(cell.split("|") if cell else () for cell in cells))
+        for *about, sentence in parts:
+            yield _wrapped(f"{', '.join(filter(None, about))}: {sentence}", "  ")
 
 
 def _aligned(table: "Table") -> list[str]:

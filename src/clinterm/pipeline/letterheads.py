@@ -13,17 +13,17 @@ PATIENT, DATE = "patient", "date"  # the kept columns that are filled
 _HEAD = 2000  # characters
 
 _NUMBER = r"(?:number|num|no|id|identifier|\#)"
+_NUMBERED = rf"(?:hosp|hospital|record|unit|patient|pt|chart|case\ ?note|file)(?=[\s.]*{_NUMBER})"
 _AFTER_LABEL = rf"(?![a-z])(?:[\s.]*{_NUMBER})?[\s.:\#|-]{{0,12}}"
 _RECORD = r"""(
     \d{3}\ \d{3}\ \d{4}(?![\d/.-]\d)                 # as an NHS number is written
-  | (?:[a-z]{1,5}|(?-i:[A-Z]{1,3})[ -])?\d[a-z\d]*(?:-[a-z\d]+)*(?![a-z\d]|[/.]\d)
+  | (?:[a-z]{1,5}-?|(?-i:[A-Z]{1,3})\ )?\d[a-z\d]*(?:-[a-z\d]+)*(?![a-z\d]|[/.]\d)
 )"""
 # The hospital's own number comes first, as a letter that has a national one mostly has that too.
 _RECORD_NUMBERS = [
     re.compile(rf"\b(?:{label}){_AFTER_LABEL}{_RECORD}", re.IGNORECASE | re.VERBOSE)
     for label in (
-        rf"""mrn | u\.?r\.?n? | crn | pas | medical\ record | mr(?=\ ?\#)
-           | (?:hosp|hospital|record|unit|patient|pt|chart|case(?:\ ?note)?|file)(?=[\s.]*{_NUMBER})""",
+        rf"mrn | u\.?r\.?n? | crn | pas | medical\ record | mr(?=\ ?\#) | {_NUMBERED}",
         r"nhs | chi | nhi | ihi | h&c",
     )
 ]

@@ -1,12 +1,14 @@
 """A folder that `run` wrote, opened for questions."""
 
 import functools
+import glob
 import itertools
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import duckdb
 import orjson
 
 from clinterm.base.database import connect, literal
@@ -30,13 +32,13 @@ class Folder:
         self.settings = self._settings()
         self.db = connect()
         self.db.execute("SET parquet_metadata_cache = true")
-        for name in NAMES:
-            # A bracket or an asterisk in a path would be read as a pattern.
-            file = "".join(
-                f"[{x}]" if x in "*?[" else x for x in str(self._file(f"{name}.parquet"))
-            )
-            source = f"read_parquet({literal(file)}, hive_partitioning = false)"
-            self.db.execute(f"CREATE VIEW {name} AS FROM {source}")
+        try:
+            for name in NAMES:
+                file = literal(glob.escape(str(self._file(f"{name}.parquet"))))
+                source = f"read_parquet({file}, hive_partitioning = false)"
+                self.db.execute(f"CREATE VIEW {name} AS FROM {source}")
+        except duckdb.Error:
+            raise self._damaged() from None
 
     def __enter__(self) -> Self:
         return self
@@ -85,16 +87,16 @@ class Folder:
                     f"letters again, which keeps all votes and corrections: {again}"
                 )
             raise UsageError(f"{self.path} is not a folder of results. Make one with: {again}")
-        try:
+        with suppress(ValueError, KeyError, TypeError):
             settings = orjson.loads(self._file(SETTINGS).read_bytes())
-            whole = all(self._file(f"{name}.parquet").is_file() for name in NAMES)
-            if whole and settings["format"] == FORMAT:
+            if settings["format"] == FORMAT:
                 return settings
-        except (ValueError, KeyError, TypeError):
-            pass
-        raise ClintermError(
+        raise self._damaged()
+
+    def _damaged(self) -> ClintermError:
+        return ClintermError(
             f"The tables in {self.path} are damaged, or of another version of clinterm. Delete "
-            f"{self.path / TABLES} and run the letters again: {again}"
+            f"{self.path / TABLES} and run the letters again."
         )
 
 

@@ -145,7 +145,9 @@ def _among(concepts: Concepts) -> str:
 
 
 def _joined(name: str, terms: int) -> str:
-    """Each term's part of a cell, parted by bars. Terms that did not hold have none."""
-    parts = [f"if(e{at} IS NULL, NULL, coalesce(e{at}.{name}, ''))" for at in range(terms)]
-    joined = f"concat_ws('|', {', '.join(parts) or 'NULL'})"
-    return f"if(trim({joined}, '|') = '', NULL, {joined})"
+    """A cell on one line, with a part for each term that held. Only bars part them."""
+    part = "if(e{0} IS NULL, NULL, replace(coalesce(e{0}.{1}, ''), '|', '/'))"
+    joined = f"concat_ws('|', {', '.join(part.format(at, name) for at in range(terms)) or 'NULL'})"
+    return (
+        f"if(trim({joined}, '|') = '', NULL, replace(replace({joined}, chr(10), ' '), chr(13), ''))"
+    )
