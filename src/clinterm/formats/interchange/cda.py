@@ -13,6 +13,7 @@ from clinterm.formats.interchange.notes import Note, attachment_text, documents,
 from clinterm.formats.letters.html import page_text
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
+from clinterm.formats.recognition import is_cda
 from clinterm.text.document import Document
 
 _AS_HTML = {"paragraph": "p", "list": "ul", "item": "li", "content": "span", "footnote": "p"}
@@ -22,6 +23,11 @@ _AS_HTML |= {"text": "div", "title": "p"}
 def read(file: File, reading: Reading) -> Iterator[Document]:
     note = note_of(file.read(), file.path)
     return documents([note._replace(id=note.id or file.name)], Counter(), file, reading)
+
+
+def enclosed_text(data: bytes, media_type: str, path: str) -> str:
+    """What an HL7 message or a FHIR resource encloses: a CDA document, or any letter."""
+    return note_of(data, path).text if is_cda(data) else attachment_text(data, media_type, path)
 
 
 def note_of(data: bytes, path: str) -> Note:

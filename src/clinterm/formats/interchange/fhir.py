@@ -6,7 +6,8 @@ from typing import Any
 
 from clinterm.formats import limits
 from clinterm.formats.files import File
-from clinterm.formats.interchange.notes import Note, attachment_text, documents, from_base64
+from clinterm.formats.interchange.cda import enclosed_text
+from clinterm.formats.interchange.notes import Note, documents, from_base64
 from clinterm.formats.letters.html import page_text
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
@@ -143,7 +144,7 @@ def _attachment(attachment: Record, kind: str, linked: Mapping[str, Record], pat
     url = _first(attachment, "url")
     binary = linked.get(url) or linked.get(f"Binary/{_last_part(url)}")
     if data := _first(attachment, "data") or _first(binary, "data", "content"):
-        return attachment_text(from_base64(data), kind or _first(binary, "contentType"), path)
+        return enclosed_text(from_base64(data), kind or _first(binary, "contentType"), path)
     if url:
         raise Unreadable(
             "its attachment is a link, which is never followed; export it with its data"

@@ -11,7 +11,8 @@ import hl7
 from clinterm.base.messages import name_unreadable
 from clinterm.formats.decoding import decode
 from clinterm.formats.files import File
-from clinterm.formats.interchange.notes import Note, attachment_text, documents, from_base64
+from clinterm.formats.interchange.cda import enclosed_text
+from clinterm.formats.interchange.notes import Note, documents, from_base64
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
 from clinterm.text.document import Document
@@ -171,7 +172,7 @@ def _label(coded: list[str]) -> str:
 def _prose(run: list[_Segment], path: str) -> str:
     lines = [each.text(5 if each.name == "OBX" else 3) for each in run]
     if lines[0].lstrip().startswith("{\\rtf"):
-        return attachment_text("".join(lines).encode("cp1252", "replace"), "rtf", path)
+        return enclosed_text("".join(lines).encode("cp1252", "replace"), "rtf", path)
     text = re.sub("\r\n?", "\n", "\n".join(lines))
     return text if text.strip() else ""
 
@@ -201,4 +202,4 @@ def _attachments(run: list[_Segment], path: str) -> Iterator[str]:
             data = bytes.fromhex(sent)
         else:
             data = from_base64(sent)
-        yield attachment_text(data, f"{kind}/{subtype}"[:80], path)
+        yield enclosed_text(data, f"{kind}/{subtype}"[:80], path)

@@ -13,7 +13,6 @@ from clinterm.formats.files import File
 from clinterm.formats.letters.reader import letter_text
 from clinterm.formats.limits import Unreadable
 from clinterm.formats.reading import Reading
-from clinterm.formats.recognition import is_cda
 from clinterm.formats.rows import column_key
 from clinterm.text.document import Document
 
@@ -76,10 +75,6 @@ def attachment_text(data: bytes, media_type: str, path: str) -> str:
     """Its bytes tell its format, as a file's do. Only a scrap of HTML needs its type."""
     kind = media_type.lower()
     try:
-        if is_cda(data):
-            from clinterm.formats.interchange.cda import note_of
-
-            return note_of(data, path).text
         if re.match(r"audio|video|application/(dicom|(fhir\+)?(json|xml))", kind):
             raise Unreadable("it is not a letter")
         claimed = "html" if "htm" in kind else "pdf" if "pdf" in kind else "text"
