@@ -130,4 +130,6 @@ def _saved(lexicon: Lexicon, output: Pathlike | None) -> Lexicon:
         return lexicon
     lexicon.save(Path(output))
     log.info("Wrote %s names and %s codes.", f"{len(lexicon):,}", f"{lexicon.code_count:,}")
+    if lexicon.private:
+        log.warning("It holds words from patients' documents, so only its owner can read it.")
     return Lexicon.load(Path(output))

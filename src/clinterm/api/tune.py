@@ -60,8 +60,9 @@ def tune(
             other = fit(not unigrams)
         except ClintermError as error:
             other = str(error)
-        page = tuning_report(ranking, learnt, {unigrams: learnt, not unigrams: other})
-        write_page(report, page, private=options.get("keep_identifiers", False))
+        unguarded = bool(options.get("keep_identifiers") or options.get("all"))
+        page = tuning_report(ranking, learnt, {unigrams: learnt, not unigrams: other}, unguarded)
+        write_page(report, page, private=unguarded)
     if output is not None:
         learnt.save(output)
     log.info(

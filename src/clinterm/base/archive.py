@@ -63,6 +63,7 @@ def save(
     arrays: Arrays,
     *,
     compress: bool = False,
+    private: bool = False,
 ) -> None:
     blocks, entries, offset = [], {}, 0
     for name, array in arrays.items():
@@ -72,7 +73,7 @@ def save(
         offset += len(blocks[-1])
     fields = {"kind": kind, "version": version, "compressed": compress}
     header = json.dumps({**fields, "meta": meta, "arrays": entries}).encode()
-    with atomic(path) as partial, partial.open("wb") as file:
+    with atomic(path, private=private) as partial, partial.open("wb") as file:
         file.write(_padded(_PREFIX.pack(MAGIC, len(header), zlib.crc32(header)) + header))
         file.writelines(blocks)
 

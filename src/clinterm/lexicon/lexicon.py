@@ -78,7 +78,15 @@ class Lexicon(Vocabulary):
             raise archive.damaged(path, KIND) from error
 
     def save(self, path: Path) -> None:
-        archive.save(Path(path), KIND, FORMAT, self._meta, self._arrays)
+        archive.save(Path(path), KIND, FORMAT, self._meta, self._arrays, private=self.private)
+
+    @property
+    def private(self) -> bool:
+        """Whether it holds words from annotated documents, so that only its owner may read it."""
+        return bool(self._meta.get("private"))
+
+    def as_private(self) -> "Lexicon":
+        return Lexicon(self._meta | {"private": True}, self._arrays)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return (Lexicon.load, (self.path,)) if self.path else (Lexicon, (self._meta, self._arrays))

@@ -86,4 +86,4 @@ def _merge(parts: "list[Lexicon | Source]", choice: Choice) -> Lexicon:
     lexicon = build([with_forms(each, forms) for each in streams] if forms else streams)
     if not len(lexicon):
         raise ClintermError("These sources hold no terms. LRAGR only adds forms to another source.")
-    return lexicon
+    return lexicon.as_private() if any(part.private for part in parts) else lexicon

@@ -15,7 +15,9 @@ from clinterm.report.page import render
 _RANKER_TERMS, _ENSEMBLE_TERMS = 10, 20
 
 
-def tuning_report(ranking: Ranking, saved: Tuning, fits: Mapping[bool, Tuning | str]) -> str:
+def tuning_report(
+    ranking: Ranking, saved: Tuning, fits: Mapping[bool, Tuning | str], unguarded: bool = False
+) -> str:
     """`ranking` holds every candidate. `fits` are with and without unigrams, or why one failed."""
     after = {
         name: np.where(ranking.passed, scores, np.nan)
@@ -28,6 +30,7 @@ def tuning_report(ranking: Ranking, saved: Tuning, fits: Mapping[bool, Tuning | 
     return render(
         "tuning.html",
         saved=saved,
+        unguarded=unguarded,
         counts=Table.from_rows(
             ("Ranker", "Before", "After", "Kept, %"),
             ((*row, 100 * row[2] / max(row[1], 1)) for row in counts),

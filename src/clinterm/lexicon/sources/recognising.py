@@ -41,6 +41,7 @@ class Source(NamedTuple):
     files: list[Path]  # all that its entries depend on
     entries: Callable[[], Iterable[Entry]] = tuple
     inflections: Callable[[], Iterable[tuple[str, str]]] = tuple
+    private: bool = False  # its entries are words of patients' documents
 
 
 def sources_at(path: Path, choice: Choice) -> list[Source]:
@@ -51,7 +52,9 @@ def sources_at(path: Path, choice: Choice) -> list[Source]:
                 if pattern.startswith("SCT2"):
                     return [_snomed(path, found, choice)]
                 return [_source(each, choice) for each in found]
-        return [Source(files, _naming(path, choice, lambda: tables.read_annotated(path)))]
+        return [
+            Source(files, _naming(path, choice, lambda: tables.read_annotated(path)), private=True)
+        ]
     if not path.is_file():
         raise ClintermError(f"{path}: there is no such lexicon, file or folder.")
     try:
@@ -89,6 +92,8 @@ def _source(path: Path, choice: Choice) -> Source:
         case "page":
             raise ClintermError(f"{path} is a web page, not a lexicon. See `lexicon crawl`.")
     parts = (Path(part.path) for part in file.companions.values())
+    if _is_annotated(file, head):
+        return source(lambda: tables.read_annotated(path), parts)._replace(private=True)
     return source(lambda: _read_own(path, file, head), parts)
 
 
@@ -97,11 +102,14 @@ def _snomed(path: Path, descriptions: list[Path], choice: Choice) -> Source:
     return Source(files, _naming(path, choice, lambda: snomed.read_rf2(descriptions, choice)))
 
 
-def _read_own(path: Path, file: File, head: str) -> Iterable[Entry]:
+def _is_annotated(file: File, head: str) -> bool:
     form = recognise(file, Reading())
     annotated = '"term"' not in head if form.name in ("jsonl", "json") else form.kind == ANNOTATED
-    if annotated or file.companions or is_zip(file):
-        return tables.read_annotated(path)
+    return bool(annotated or file.companions or is_zip(file))
+
+
+def _read_own(path: Path, file: File, head: str) -> Iterable[Entry]:
+    form = recognise(file, Reading())
     if form.name == "text" and not _HEADER.search(head):
         return tables.read_word_list(path)
     if form.kind == LETTER and form.name != "text":
