@@ -73,7 +73,7 @@ def _with_alias(span: Span, text: str) -> tuple[int, int]:
 
 
 def value_outcomes(wanted: list[tuple], tagged: Document) -> Iterator[Outcome]:
-    """`wanted` are the offsets of each numeric value, and those of its tests. Habits are left out."""
+    """`wanted` are the offsets of each numeric value and of its tests. Habits are left out."""
     given = [
         (_edges(value), _with_alias(span, tagged.text))
         for span in tagged.spans
@@ -209,7 +209,7 @@ def measure_labelled(bench: Bench) -> None:
 
 
 def measure_cost(bench: Bench) -> None:
-    """CPU seconds of `tag` on MTSamples, in one process, and the share of each of the two stages."""
+    """CPU seconds of `tag` on MTSamples, in one process, and the two stages' shares."""
     import clinterm
     from clinterm.facts.stage import FactsStage
     from clinterm.status.stage import StatusStage
@@ -230,7 +230,7 @@ def measure_cost(bench: Bench) -> None:
     seconds.clear()
     start = time.process_time()
     notes = bench.data / "notes" / "mtsamples.jsonl.gz"
-    clinterm.tag(notes, output=bench.scratch / "mentions.jsonl", workers=1, quiet=True)
+    clinterm.tag(notes, workers=1, quiet=True).write(bench.scratch / "mentions.csv")
     total = time.process_time() - start
     show("", "seconds", "share")
     for name, each in (("tag", total), *seconds.items(), ("both", seconds.total())):

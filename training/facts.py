@@ -19,9 +19,9 @@ from clinterm.base import archive
 from clinterm.cleaning.steps import clean
 from clinterm.facts.attachment import BITS, MODEL, Candidates
 from clinterm.facts.bars import barred
-from clinterm.facts.details import Kind
 from clinterm.facts.mentions import Role
 from clinterm.facts.stage import candidates_of
+from clinterm.facts.values import JUDGEMENT
 from clinterm.text.stage import Batch
 from training.assertion import fit, is_held_out
 from training.corpus.check import Letter, letters, parse
@@ -190,32 +190,13 @@ def _answers(batch: Batch, candidates: Candidates, documents: list[Labelled]) ->
             # "Tonometry" and "Pressure" above one number name one test.
             same = np.isin(mentions.concepts[found], mentions.concepts[found[right[rows]]])
             right[rows] |= same & (pairs.rivals[rows] == 0) & (pairs.ahead[rows] == 0)
-    # The labels leave out most uses of "normal", and the values of problems.
-    words = [
-        at
-        for at, each in enumerate(details.distinct)
-        if re.search("normal|wnl|unrem|elevated|raised|^high$|^low$", each)
-    ]
-    unknown |= (
-        ~linked
-        & (details.kinds == Kind.RESULT)
-        & np.isin(details.wordings, words)
-        & _in_letters(batch, documents, details)
-    )
-    nearest = (
-        (pairs.rivals == 0) & (mentions.roles[pairs.mentions] == Role.FINDING) & ~barred(candidates)
-    )
-    nearest &= (
-        ~np.isin(pairs.details, pairs.details[right]) & (pairs.distances < 4) & (pairs.ahead == 0)
-    )
-    unknown[pairs.details[nearest]] = True
+    nearest = (pairs.rivals == 0) & (pairs.ahead == 0) & (pairs.distances < 4) & ~barred(candidates)
+    of_findings = pairs.details[nearest & (mentions.roles[pairs.mentions] == Role.FINDING)]
+    unknown[of_findings[~linked[of_findings]]] = True  # the labels give problems no values
+    if documents[0].id[0].isalpha():  # and the letters' leave out most uses of "normal"
+        judgements = np.array([bool(JUDGEMENT.match(each)) for each in details.distinct])
+        unknown |= judgements[details.wordings] & ~linked
     return right, linked, unknown
-
-
-def _in_letters(batch: Batch, documents: list[Labelled], details) -> np.ndarray:
-    return np.array(["-" in each.id for each in documents])[
-        batch.corpus.document_at(details.starts)
-    ]
 
 
 def main(data: Path) -> None:

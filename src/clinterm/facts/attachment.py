@@ -33,10 +33,12 @@ BITS = 18  # features are hashed to this many
 _TEMPLATES = """
     role+ahead+kind role+shape role+ahead+fit fit+shape role+wording role+unit
     family+ahead+kind+distance ahead+family+words good+words+breaks good+distance
-    family+ahead+rivals good+rivals+breaks good+better+ahead family+kind+siblings good+siblings+rivals
+    family+ahead+rivals good+rivals+breaks good+better+ahead family+kind+siblings
+    good+siblings+rivals
     family+kind+breaks family+lines fit+breaks fit+lines
     family+ahead+path family+ahead+kind+path good+ahead+path
-    family+ahead+before family+ahead+after family+kind+before family+kind+after good+before good+after
+    family+ahead+before family+ahead+after family+kind+before family+kind+after
+    good+before good+after
     family+before+before2 family+after+after2 family+shape+before family+shape+after
     family+word_before family+word_after family+touching
     family+ahead+opener family+ahead+closer family+ahead+kind+opener family+ahead+next_break
@@ -77,8 +79,8 @@ class Candidates:
 
         # How many nearer mentions on the same side fit the value too.
         groups = np.flatnonzero(steps(rows * 2 + pairs.ahead, -1))
-        counted = np.cumsum(good) - good
-        better = counted - np.repeat(counted[groups], np.diff(groups, append=len(rows)))
+        counted: Array = np.cumsum(good) - good
+        better: Array = counted - np.repeat(counted[groups], np.diff(groups, append=len(rows)))
         # How near the nearest mention on the other side is, and whether it fits.
         nearest = np.full((len(details.kinds), 2), 9)
         closeness = pairs.distances[groups].clip(max=3) * 2 + good[groups]
@@ -197,7 +199,7 @@ def _weights() -> Array:
 
 
 def attach(candidates: Candidates, barred: Array) -> tuple[Array, Array]:
-    """Each detail's mention, or -1, and the odds that it has one. `barred` pairs cannot be chosen."""
+    """Each detail's mention, or -1, and the odds that it has one. No barred pair is chosen."""
     pairs, size = candidates.pairs, len(candidates.details.kinds)
     owners = np.full(size, -1)
     if not len(pairs.details):

@@ -12,7 +12,7 @@ from clinterm.facts.details import WORD, Kind
 from clinterm.facts.mentions import Role
 from clinterm.facts.pairs import DETAIL, WRAP, Items
 from clinterm.facts.readings import Fit
-from clinterm.facts.units import SCORE
+from clinterm.facts.units import LOGMAR, SCORE
 
 _MARKS = re.compile(
     r"(?P<year>(?:19[5-9]|20[0-4])\d$)|(?P<decade>\d+0'?s$)"
@@ -20,8 +20,9 @@ _MARKS = re.compile(
     r"|(?P<compared>[<>≤≥]|(?:less|lower|more|greater|higher|above|below|over|under) )"
     r"|(?P<small>(?:1[0-4]|\d|one|two|three)$)|(?P<dose>[\d.,]+ ?(?:mc?g|meq|iu|units?)$)"
     r"|(?P<tenth>[\d.-]+(?:/| out of )10$)|(?P<date>[0-3]?\d/[0-3]?\d/\d\d$)"
+    r"|(?P<lens>[-+]\d+\.(?:00|25|50|75)$)|(?P<supply>(?:1[3-9]|[2-9]\d|\d{3}) ?(?:tab|pill|cap))"
 )
-_YEAR, _DECADE, _GRADE, _COMPARED, _SMALL, _DOSE, _TENTH, _DATE = range(1, 9)
+_YEAR, _DECADE, _GRADE, _COMPARED, _SMALL, _DOSE, _TENTH, _DATE, _LENS, _SUPPLY = range(1, 11)
 _FAR = 1000
 _LINKS = sum(1 << WORD[name] for name in ("of", "to", "at", "opening"))
 
@@ -68,8 +69,11 @@ def barred(candidates: Candidates) -> Array:
     no_value = _is_no_result(candidates, marks) | _makes_no_sense(candidates, marks)
     no_value |= (marks == _DOSE) & (is_rate | (following == Kind.ROUTE))
     no_amount = (kinds == Kind.NUMBER) & ~is_rate
-    release = (kinds == Kind.TIME) & (following + DETAIL == WORD["form"])  # "24 hr tablet"
-    return ((roles <= Role.FINDING) & no_value) | ((roles == Role.HABIT) & no_amount) | release
+    # The time of a "24 hr tablet" is no duration, and "60 tablets" are a supply.
+    no_direction = ((kinds == Kind.TIME) & (following + DETAIL == WORD["form"])) | (
+        marks == _SUPPLY
+    )
+    return ((roles <= Role.FINDING) & no_value) | ((roles == Role.HABIT) & no_amount) | no_direction
 
 
 def _is_no_result(candidates: Candidates, marks: Array) -> Array:
@@ -83,13 +87,14 @@ def _is_no_result(candidates: Candidates, marks: Array) -> Array:
         | (since("target", first) <= np.minimum(4, to_comma))
         | ((since("reference", at) <= 2) & (pairs.classes >> DETAIL > 0))
         | (to_if <= np.minimum(8, to_comma))
+        | (since("if", at) == 1)
         | ((to_if <= 12) & (marks == _COMPARED))
         | ((since("delta", at) == 1) & (candidates.fits != Fit.OWN_FORM))
     )
 
 
 def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
-    """Numbers that the test cannot give. The less that is known of a test, the closer they must be."""
+    """Numbers that the test cannot give. A test with no known unit takes only those beside it."""
     pairs, mentions, fits = candidates.pairs, candidates.mentions, candidates.fits
     kinds = candidates.details.kinds[pairs.details]
     traits = [
@@ -98,13 +103,14 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
             x.in_laboratory,
             x.is_reported,
             x.test.unit == SCORE,
+            x.test.unit == LOGMAR,
             "strength" in x.test.name,
         )
         if x
-        else (False,) * 5
+        else (False,) * 6
         for x in mentions.measures
     ]
-    eye, laboratory, reported, score, strength = np.array(traits)[
+    eye, laboratory, reported, score, chart, strength = np.array(traits)[
         mentions.concepts[pairs.mentions]
     ].T
     unfit, unknown, is_number = fits < Fit.DOUBTFUL, fits == Fit.UNKNOWN, kinds != Kind.RESULT
@@ -123,6 +129,7 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
         | ((marks == _GRADE) & (unfit | strength) & ~laboratory)  # "reflexes 2+" is a finding
         | ((marks == _DECADE) & eye)
         | ((marks == _DATE) & ~score)
+        | (among(marks, (_LENS, _SMALL)) & chart)
     )
     unlinked = (pairs.classes & _LINKS == 0) & among(marks, (_SMALL, _DECADE))
     of_a_finding = (

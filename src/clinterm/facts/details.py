@@ -42,17 +42,19 @@ WORDS = (
 )
 WORD = {name: at for at, name in enumerate(WORDS)}
 _DOSE_UNIT = re.compile(
-    r"(?:[mun]?g|m?L|U|\[IU\]|10\*6\.U|meq|mmol|%|c?Gy)(?:/(?:kg|m2|h|d|wk|min|mL|\{dose\}|\(24\.h\)))*"
+    r"(?:[mun]?g|m?L|U|\[IU\]|10\*6\.U|meq|mmol|%|c?Gy)"
+    r"(?:/(?:kg|m2|h|d|wk|min|mL|\{dose\}|\(24\.h\)))*"
 )
 _OPENS_FREQUENCY = re.compile(r"(?:every|each|q|once|twice|thrice|x|up|on)$|[qx]\d|\d")
 _DISTANCE = re.compile(
     r"(?: ?@| at)? ?(?:[\d./]+|one|two|three) ?(?:'|(?:ft|feet|foot|c?m|met(?:er|re)s?)\b)"
 )
+_LONGEST = 100  # characters in a frequency
 _REACH = 30  # tokens after a drug or a habit, within which a frequency is looked for
 
 
 class Details(NamedTuple):
-    """In order, none overlapping. `wordings` are positions in `distinct`, which is `folded` text."""
+    """In order, none overlapping. `wordings` are positions in `distinct`, as `folded` text."""
 
     starts: Array
     ends: Array
@@ -99,7 +101,7 @@ def _kind_of_quantity(wording: str) -> Kind:
     quantity = parse(wording)
     if quantity is None or FORMS.index(quantity.form) < FORMS.index("acuity"):
         return Kind.OTHER
-    form, numbers, unit, _ = quantity
+    form, unit = quantity.form, quantity.unit
     if form in ("refraction", "mixed", "size", "grade", "sum"):
         return Kind.MEASURE
     if unit is None:
@@ -143,7 +145,7 @@ def _counted_frequencies(corpus: Corpus, dosed: Array) -> Found:
 
 
 def _joined(corpus: Corpus, details: Details) -> Details:
-    """Details that are one. Frequencies that follow each other are: "twice a day with meals, as needed"."""
+    """Join the details that are one, such as "twice a day with meals, as needed"."""
     starts, ends, firsts, stops, kinds, wordings, distinct = details
     text, kept = folded(corpus), np.ones(len(starts), bool)
     pairs = (kinds[1:] == Kind.FREQUENCY) & (kinds[:-1] == Kind.FREQUENCY)
@@ -154,7 +156,8 @@ def _joined(corpus: Corpus, details: Details) -> Details:
             text[ends[at] : starts[at + 1]],
             (distinct[wordings[x]] for x in (at, at + 1)),
         )
-        if between.strip() in ("", ",", "and") and not {"od", "once"} & {*pair}:
+        is_short = ends[at + 1] - starts[at] < _LONGEST
+        if is_short and between.strip() in ("", ",", "and") and not {"od", "once"} & {*pair}:
             ends[at], stops[at], kept[at + 1] = ends[at + 1], stops[at + 1], False
             wordings[at] = len(distinct)
             distinct.append(text[starts[at] : ends[at]])
@@ -166,6 +169,5 @@ def _joined(corpus: Corpus, details: Details) -> Details:
         if distance := _DISTANCE.match(text, ends[at]):
             ends[at], kept[at + 1] = distance.end(), False
             stops[at] = corpus.starts.searchsorted(distance.end())
-    return Details(
-        *(each[kept] for each in (starts, ends, firsts, stops, kinds, wordings)), distinct
-    )
+    edges = starts[kept], ends[kept], firsts[kept], stops[kept]
+    return Details(*edges, kinds[kept], wordings[kept], distinct)

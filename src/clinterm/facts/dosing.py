@@ -19,19 +19,27 @@ _ONE = rf"(?:\d{{1,3}}(?: \([a-z-]+\))?|{SPELT}(?: \(\d+\))?)"  # record systems
 _COUNT = rf"{_ONE}(?:(?: ?[-/] ?| to | or ){_ONE})?"
 _PERIOD = rf"{any_of(_PERIODS)}(?![a-z\d])"
 _ADVERB = rf"{any_of(_ADVERBS)}\b"
-_EVERY = rf"(?:every|each|q\.?) ?(?P<count>{_COUNT})[- ]?(?P<period>{_PERIOD}|{_ADVERB})(?:(?<=[.\d]h)\.)?"
-FREQUENCY = (
-    rf"(?:up to )?(?:(?:(?P<times>{_COUNT})[- ]?(?:times?\b|x)|x ?(?P<after_x>\d)"
+_FREQUENCIES = (
+    # 3 times a day, x2/week, twice daily
+    rf"(?:(?P<times>{_COUNT})[- ]?(?:times?\b|x)|x ?(?P<after_x>\d)"
     r"|(?P<word>(?:once or )?(?:once|twice|thrice)))"
-    rf"(?:(?: ?/ ?|(?<=x) |[- ](?:a|an|per|each|every|in a)[- ])(?P<per>{_PERIOD})|[- ]?(?P<adverb>{_ADVERB}))"
-    rf"|(?:once )?{_EVERY}"
-    rf"|(?!one )(?P<spacing>{_COUNT})[- ]?(?P<spaced>(?!daily|nightly){_ADVERB})"
-    rf"|in {_COUNT} (?:divided )?doses|{_COUNT} (?:days|nights)(?: a | per | ?/ ?)(?:week|wk)\b"
-    rf"|{_COUNT} ?h(?:ou)?rs(?: a | per |/)day\b|(?:4|6|8|12)(?:-\d)?°(?! ?[cf]\b)"
-    r"|q\.? ?\d\d?(?:-\d\d?)?\b"
-    rf"|{_COUNT} hours(?= p\.?r\.?n| as needed)|every (?:third|fourth) (?:day|night|week)"
-    r"|(?:(?<=[\dg%] )|(?<=ml |po |ts |ms |ab |et |ii |op )|(?<=\| ))on(?= ?(?:[,.;|()\n-]|prn\b|[brl]e\b)| {2}| for \d| x ?\d))"
+    rf"(?:(?: ?/ ?|(?<=x) |[- ](?:a|an|per|each|every|in a)[- ])(?P<per>{_PERIOD})"
+    rf"|[- ]?(?P<adverb>{_ADVERB}))",
+    # every 6 hours, q.4-6h.
+    rf"(?:once )?(?:every|each|q\.?) ?(?P<count>{_COUNT})[- ]?(?P<period>{_PERIOD}|{_ADVERB})"
+    r"(?:(?<=[.\d]h)\.)?",
+    # 8-hourly, 3 monthly; but "take one weekly" has a count
+    rf"(?!one )(?P<spacing>{_COUNT})[- ]?(?P<spaced>(?!daily|nightly){_ADVERB})",
+    rf"in {_COUNT} (?:divided )?doses",
+    rf"{_COUNT} (?:days|nights)(?: a | per | ?/ ?)(?:week|wk)\b",
+    rf"{_COUNT} h(?:ou)?rs(?:(?: a | per |/)day\b|(?= p\.?r\.?n| as needed))",
+    r"(?:4|6|8|12)(?:-\d)?°(?! ?[cf]\b)|q\.? ?\d\d?(?:-\d\d?)?\b",
+    r"every (?:third|fourth) (?:day|night|week)",
+    # The British ON, every night, where it follows a dose and cannot be the word "on".
+    r"(?:(?<=[\dg%|] )|(?<=ml |po |ts |ms |ab |et |ii |op ))"
+    r"on(?= ?(?:[,.;|()\n-]|prn\b|[brl]e\b)| {2}| for \d| x ?\d)",
 )
+FREQUENCY = f"(?:up to )?(?:{'|'.join(_FREQUENCIES)})"
 
 
 @functools.cache

@@ -58,7 +58,7 @@ def column_of(
 
 
 def in_columns(candidates: Candidates) -> Iterator[tuple[int, int]]:
-    """Each detail below a row of tests, with the test above it; -1 if it is under something else."""
+    """Each detail below a row of tests, with the test above it, or -1 if there is none."""
     corpus, mentions, details = candidates.corpus, candidates.mentions, candidates.details
     text, items = folded(corpus), candidates.items
     lines = np.cumsum(items.breaks >= LINE, dtype=np.int32)

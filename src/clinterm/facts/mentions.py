@@ -45,12 +45,14 @@ _PARTS = {
     "blood pressure": ("systolic blood pressure", "diastolic blood pressure"),
     "hemoglobin and hematocrit": ("hemoglobin", "hematocrit"),
 }
+# A test's name, perhaps with a judgement before it and a number after.
 _RESULT = re.compile(
-    r"(?i)(?:(?:an?|the|her|his|\w+ly) )*(?P<judged>(?:elevated|raised|increased|high|rising|low|reduced"
-    r"|decreased|depressed|suppressed|falling|prolonged|irregular|abnormal|change in|drop in|rise in)"
-    r" (?:(?:the|her|his|patient's|levels? of) )*)?(?P<test>.{1,60}?)(?: levels?)?(?: (?:of|at|to) \d.*)?"
+    r"(?i)(?:(?:an?|the|her|his|\w+ly) ){0,3}"
+    r"(?P<judged>(?:elevated|raised|increased|high|rising|low|reduced|decreased|depressed"
+    r"|suppressed|falling|prolonged|irregular|abnormal|change in|drop in|rise in)"
+    r" (?:(?:the|her|his|patient's|levels? of) ){0,3})?"
+    r"(?P<test>.{1,60}?)(?: levels?)?(?: (?:of|at|to) \d.*)?"
 )
-_WHOLE_BODY = {"temperature", "heart rate", "respiratory rate", "oxygen saturation", "weight"}
 _REPORTED = {"imaging", "endoscopy", "biopsy", "electrocardiogram", "electroencephalogram"}
 _NO_RESULT = re.compile("target |gravidity$|parity$")  # their numbers are no test's results
 _CLOSE = 16  # characters after a mention, within which a number makes its words worth reading
@@ -100,7 +102,7 @@ def mentions_of(batch: Batch) -> Mentions:
 
 
 def _forms(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:
-    """The mentions that only give the form of the drug before them: "salbutamol 100 mcg inhaler"."""
+    """Mentions that only give the form of the drug before them: "salbutamol 100 mcg inhaler"."""
     is_form = (word_kinds(corpus).take(firsts, mode="clip") == WORD["form"]) & (stops - firsts == 1)
     sentences = corpus.sentence_of.take(firsts, mode="clip")
     follows = (roles[:-1] == Role.DRUG) & (sentences[1:] == sentences[:-1])

@@ -130,6 +130,8 @@ def _of_numbers(quantity: Quantity, test: Concept) -> Reading:
     if quantity.unit in ("10*3", "10*6"):  # "platelets 235 thousand"
         scaled = tuple(x * 10 ** int(quantity.unit[-1]) for x in quantity.numbers)
         quantity = quantity._replace(numbers=scaled, unit=None)
+    if quantity.numbers[0] < 0 and test.range and test.range[0] >= 0:  # "Weight -72 kg" has a dash
+        quantity = quantity._replace(numbers=tuple(map(abs, quantity.numbers)))
     numbers, unit, fit = quantity.numbers, quantity.unit, Fit.WITH_UNIT
     if unit is None or (unit, test.unit) == ("deg", "Cel"):
         units = {inferred_unit(number, test) for number in numbers}

@@ -66,7 +66,7 @@ def sides_of(
         return [_SIDES[named.lastgroup or ""]] * len(values)  # a column headed "R VA"
     # Elsewhere than in the eye, "left" after a value more often begins the next finding.
     told = paired or re.search("R.*L|L.*R|vi+[RL]|vi*B", symbols)
-    sides = _by_words(symbols) if told else [None] * len(values)
+    sides: list[str | None] = _by_words(symbols) if told else [None] * len(values)
     if None in sides:
         header = _header_above(place, first)
         if header or paired:
@@ -198,17 +198,22 @@ def _lone_cell(
 
 
 def _of_block(place: Place, value: int, paired: bool) -> str | None:
-    """The side that opens the value's row or heads its paragraph; for an eye, any in its clause."""
+    """The side that opens the value's clause or row; for an eye, also one that heads its lines."""
     text, row = place.text, Line.at(place.text, value)
     if paired:
-        clause = re.split(r";|\. |  ", text[max(row.start, place.start - 60) : place.start])[-1]
-        if (found := [*_SIDE_WORD.finditer(clause)]) and not re.search(r"\d", clause):
-            return found[-1].lastgroup if found[-1].lastgroup != "B" else None
+        clause = re.split(r";|\. |  ", text[row.start : place.start])[-1].lstrip()
+        found = [x for x in _SIDE_WORD.finditer(clause) if x.lastgroup != "B"]
+        if found and (
+            not found[-1].start()
+            or not re.search(r"\d", clause)
+            or clause.startswith(":", found[-1].end())
+        ):
+            return found[-1].lastgroup
     start = max(place.floor, value - _BEHIND)
     start = max(start, text.rfind("\n\n", start, value))
     for opening in [*_OPENS_LINE.finditer(text, max(start - 1, 0), value + 1)][-1:]:
-        if opening.end() > row.start:
-            return opening.lastgroup
-        if paired and text.startswith(("\n", ":\n"), opening.end()):
+        others = {x.lastgroup for x in _SIDE_WORD.finditer(text, opening.end(), value)}
+        heads = paired and text.startswith(("\n", ":\n"), opening.end())
+        if (heads or opening.end() > row.start) and others <= {opening.lastgroup}:
             return opening.lastgroup
     return None

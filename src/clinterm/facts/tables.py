@@ -14,8 +14,10 @@ VALUE_COLUMNS: dict[str, Any] = {
     **{"mention": str, "mention_start": int, "mention_end": int},
     **dict.fromkeys(_ABOUT, str),
 }
-_DRUG = ("concept", "ingredients", "dose", "route", "frequency", "duration")
-_DRUG += ("dose_value", "dose_unit", "per_day", "laterality", *_ABOUT, "codes")
+_DRUG = (
+    *("concept", "ingredients", "dose", "route", "frequency", "duration"),
+    *("dose_value", "dose_unit", "per_day", "laterality", *_ABOUT, "codes"),
+)
 MEDICATION_COLUMNS: dict[str, Any] = {"document": str, "start": int, "end": int, "text": str}
 MEDICATION_COLUMNS |= {x: float if BUILT_IN[x] is float else str for x in _DRUG}
 

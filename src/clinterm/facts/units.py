@@ -92,7 +92,7 @@ def is_possible(number: float | None, concept: Concept) -> bool:
 
 @functools.cache
 def _bands() -> dict[str, list[tuple[str, float, float]]]:
-    bands = {}
+    bands: dict[str, list[tuple[str, float, float]]] = {}
     for line in listed("bare_numbers.txt"):
         names, units = (part.split("; ") for part in line.split(" | "))
         parsed = [(unit, float(low), float(high)) for unit, low, high in map(str.split, units)]
@@ -139,4 +139,4 @@ def in_usual_unit(number: float, unit_text: str | None, concept: Concept | str) 
     unit = ucum(re.sub(r" (?:a|per) (?=day|week)", "/", written)) or unit_text.strip()
     if found and unit == "deg" and found.unit == "Cel":
         unit = inferred_unit(number, found) or unit
-    return found and converted(number, unit, found)
+    return converted(number, unit, found) if found else None

@@ -23,7 +23,7 @@ from clinterm.text.quantities import DIGITS, folded, parse
 from clinterm.text.stage import Batch
 from clinterm.text.unit_names import UNIT, ucum
 
-_JUDGEMENT = re.compile(r".*normal|wnl|elevated|raised|high|low|unremarkable")
+JUDGEMENT = re.compile(r".*normal|wnl|elevated|raised|high|low|unremarkable")
 _HEADING = 200  # characters before a value, in which its unit may be named
 _CHART = 50  # characters after an acuity, in which its chart may be named
 _LIMITS = re.compile(r"[<>≤≥]|[\d.,]+ ?(?:-|to) ?\.?\d")
@@ -167,7 +167,7 @@ def _tidied(text: str, listed: list[_Found], paired: bool) -> list[_Found]:
     """In order, less a reference range beside a result, and less "normal" beside a number."""
     listed = sorted(listed, key=lambda each: each.start)
     listed = [listed[0], *(other for one, other in pairwise(listed) if other.start >= one.end)]
-    numbers = [x for x in listed if not _JUDGEMENT.match(text, x.start, x.end)] or listed
+    numbers = [x for x in listed if not JUDGEMENT.match(text, x.start, x.end)] or listed
     limits = [not paired and bool(_LIMITS.match(text, x.start, x.end)) for x in numbers]
     gaps = [_cell_gap().fullmatch(text, one.end, other.start) for one, other in pairwise(numbers)]
     return [

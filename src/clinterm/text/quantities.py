@@ -35,7 +35,8 @@ _COMPARATORS = {
 }
 
 DIGITS = (
-    r"(?:\d{1,3}(?:,\d{3})+(?![\d,]\d)(?:\.\d+)?|\d{1,3} 000\b|\d{1,9}(?:[.·]\d{1,6})?|\.\d{1,6})"
+    r"(?:\d{1,3}(?:,\d{3}){1,3}(?![\d,]\d)(?:\.\d+)?|\d{1,3} 000\b"
+    r"|\d{1,9}(?:[.·]\d{1,6})?|\.\d{1,6})"
 )
 SPELT = rf"(?:{any_of(_TENS)}[- ]{any_of(_SMALL.split()[1:10])}|{any_of(NUMBER_WORDS)})\b"
 _HALF = r"(?:[- ][13]/[24]\b(?!/)| ?[½¼¾]|[- ]and[- ](?:a|one)[- ]half\b)"
@@ -45,38 +46,52 @@ _NUMBER = (
 )
 _SIGN = r"(?:(?<![\w)%/+-])[-+])"
 _LENS = r"[-+]? ?\d{1,2}\.(?:00|25|50|75)"
-_FEET = r"(?:60|40|30|25|20|16|15|13|12\.5|10|32|50|63|70|80|100|125|150|160|200|250|300|320|400|500|600|800)"
+_FEET = any_of(
+    "10 12.5 13 15 16 20 25 30 32 40 50 60 63 70 80 100 125 150 160 200 250 300 320 400 800".split()
+)
 _METRES = r"(?:4\.8|7\.5|9\.5|120|12|15|18|19|24|30|36|38|48|60|75|76|95|96|[34569])"
 _MASS = r"(?:mg|mcg|µg|(?:micro)?grams?|g|units?|meq|%)"
 _NOT_FROM = "".join(f"(?<!from .{{{size}}})" for size in range(1, 8))  # from 19 to 13 is a change
 _NO_ARROW = r"(?!(?<=[\d=-])>|(?<=\d )> )"  # 128 > 131 and 128->131 are changes
-_MORE = r"(?![\d.]?\d)"
+_TIMES_A_POWER = r"10 ?[\^*e]?(?:12|[369³⁶⁹])"
 
 # The forms, in the order in which they are tried. Those before `acuity` are no measurements.
 _FORMS = {
+    # 3.4.21, 2021-04-03, 4/2021. With slashes and a short year, a date is a ratio or a series.
     "date": r"\d{1,2}(?P<mark>[-.])\d{1,2}(?P=mark)(?:19|20)?\d\d\b|\d{4}-\d\d-\d\d"
     r"|(?:\d{1,2}/)?(?:1[0-2]|0?[1-9]|\d\d(?<=/\d\d))/(?:19|20)\d\d\b(?! ?[mui])",
-    "time": r"(?:[01]?\d|2[0-3]):[0-5]\d(?<!1:[1-46]\d)(?::\d\d)?(?![\d,]\d|\d)(?: ?[ap]\.?m\b)?"
-    r"|\d{1,2}(?:[:.]\d\d)? ?(?:[ap]\.?m\b|o'clock)|0\d{3}\b|1[01]:\d\d\b",
+    # 14:30, 2 pm, 0830; but 1:40 is a titre.
+    "time": r"(?:[01]?\d|2[0-3]):[0-5]\d(?<!1:[1-46]\d)(?::\d\d)?(?!,?\d)(?: ?[ap]\.?m\b)?"
+    r"|\d{1,2}(?:[:.]\d\d)? ?(?:[ap]\.?m\b|o'clock)|0\d{3}\b|[12][01]:\d\d\b",
     "age": rf"{_NUMBER}[- ]?(?:{any_of(TIMES)}[- ](?:old|of age|ago)|y/?o|y\.o)\b",
-    "ordinal": r"\d*(?:1st|2nd|3rd|\dth)\b(?! \d+ ?lb)",
-    "acuity": rf"(?:20/{_FEET}|6/{_METRES}|[1-5]/(?:60|200)){_MORE}(?!/\d| ?(?:mc?g|mm|ml|unit))"
-    r"(?:(?: ?[-+] ?[1-4](?![\d/]|\.\d))+|[-+]{1,2}(?!\w))?",
-    "refraction": rf"(?:{_LENS}|plano|pl)(?: ?ds)? ?/? ?{_LENS}(?: ?dc)? ?(?:[x×@]|axis) ?\d{{1,3}}",
+    "ordinal": r"\d{0,3}(?:1st|2nd|3rd|\dth)\b(?! \d+ ?lb)",
+    # 20/40, 6/9-2, 20/30-1 +1
+    "acuity": rf"(?:20/{_FEET}|6/{_METRES}|[1-5]/(?:60|200))(?![./]?\d| ?(?:mc?g|mm|ml|unit))"
+    r"(?:(?: ?[-+] ?[1-4](?![\d/]|\.\d)){1,3}|[-+]{1,2}(?!\w))?",
+    # -2.25/-0.75 x 180
+    "refraction": rf"(?:{_LENS}|plano|pl)(?: ?ds)? ?/? ?{_LENS}(?: ?dc)?"
+    r" ?(?:[x×@]|axis) ?\d{1,3}",
+    # 5'10", 11 st 4 lb, 7 lb 4 oz
     "mixed": r"\d ?(?:'|’|′|ft\.?|feet|foot),? {0,2}(?:and )?(?:1[01]|\d|\d\d(?= in))(?!\d)"
     rf"(?:\.\d+|{_HALF})?(?: ?(?:\"|”|″|''|inch(?:es)?\b|in\b(?! (?:the|a|an|her|his|height)\b)))?"
     r"|\d\d? ?st(?:one)? ?(?:1[0-3]|\d)(?![\d/]|\.\d)(?: ?(?:lbs?|pounds?)\b)?"
     r"|\d{1,3} ?(?:lbs?\.?|pounds?|#),? ?(?:and )?\d\d?(?:\.\d+)? ?(?:ozs?|ounces?)\b",
-    "strength": rf"(?!{DIGITS}%-){DIGITS} ?{_MASS}(?: ?[-/] ?{DIGITS} ?{_MASS})*"
-    rf"(?:(?: ?/ ?| per ){DIGITS} ?(?:mls?|h|hrs?|hours)|[-/]{DIGITS} ?{_MASS}| / {DIGITS} ?{_MASS})(?<!/24h)",
-    "size": rf"{DIGITS}(?: ?[cm]m)?(?: ?(?:[x×]|by) ?(?!10 ?[\^*e]?(?:12|[369³⁶⁹])){DIGITS}(?: ?[cm]m(?= ?[x×]))?)+"
+    # 250 mg/5 mL, 5 mg/325 mg
+    "strength": rf"(?!{DIGITS}%-){DIGITS} ?{_MASS}(?: ?[-/] ?{DIGITS} ?{_MASS}){{0,3}}"
+    rf"(?:(?: ?/ ?| per ){DIGITS} ?(?:mls?|h|hrs?|hours)|(?:[-/]| / ){DIGITS} ?{_MASS})(?<!/24h)",
+    # 2 x 3 cm
+    "size": rf"{DIGITS}(?: ?[cm]m)?"
+    rf"(?: ?(?:[x×]|by) ?(?!{_TIMES_A_POWER}){DIGITS}(?: ?[cm]m(?= ?[x×]))?){{1,3}}"
     r"(?:(?= ?[cm]m\b)|(?<=\.\d)(?! ?[a-z]))",
+    # 3+4=7
     "sum": r"\d\d? ?\+ ?\d(?: ?= ?\d\d?)?(?![\d+/])",
-    "titre": r"1 ?: ?\d+(?:,\d{3})*",
+    "titre": rf"1 ?: ?{DIGITS}",
     "series": rf"{DIGITS}(?:/{DIGITS}){{2,9}}",
-    "ratio": rf"(?!\d+-[13]/[24]\b){DIGITS}(?:-{DIGITS}|[-+](?=/))?(?: ?/ ?| over | out of )(?!24 ?h){DIGITS}(?:-{DIGITS}(?!/))?",
+    # 120/80, 120-130/70-80, 7 out of 10; but 1-1/2 is a number.
+    "ratio": rf"(?!\d+-[13]/[24]\b){DIGITS}(?:-{DIGITS}|[-+](?=/))?"
+    rf"(?: ?/ ?| over | out of )(?!24 ?h){DIGITS}(?:-{DIGITS}(?!/))?",
     "range": rf"{_NUMBER}(?:%? ?[-~] ?|{_NOT_FROM}%? to | or ){_NUMBER}(?!/\d)",
-    "grade": r"[1-4]\+(?![\d.]\d| ?(?:pack|year))",
+    "grade": r"[1-4]\+(?!\.?\d| ?(?:pack|year))",
     "number": rf"{_SIGN}?{_NUMBER}",
 }
 FORMS = tuple(_FORMS)
@@ -106,7 +121,8 @@ def _grammar() -> re.Pattern[str]:
 
     return re.compile(
         rf"(?:{_NO_ARROW}(?P<comparator>{any_of(_COMPARATORS)}) ?)?(?:{either(_BARE)}"
-        rf"|(?:{either(FORMS[len(_BARE) :])})(?:(?<=0)'?s\b|(?:\+? ?|-| more | further )(?P<unit>{UNIT}))?)"
+        rf"|(?:{either(FORMS[len(_BARE) :])})"
+        rf"(?:(?<=0)'?s\b|(?:\+? ?|-| more | further )(?P<unit>{UNIT}))?)"
         r"(?:(?<=\W)|(?![^\W_]|\.\d))"
     )
 
@@ -114,7 +130,7 @@ def _grammar() -> re.Pattern[str]:
 @per_corpus
 def folded(corpus: Corpus) -> str:
     """The text as the grammars read it: lower case, and one kind of space, dash, degree and µ."""
-    table = np.arange(max(int(corpus.chars.max(initial=0)) + 1, 0x2300), dtype=np.uint32)
+    table = np.arange(max(int(corpus.chars.max(initial=0)), ord("∼")) + 1, dtype=np.uint32)
     table[ord("A") : ord("Z") + 1] += 32
     for plain, *others in (" \xa0\u2009\u202f\u2002\u2005\u200a", "-‐‑‒–−", "°º˚", "µμ", "~∼"):
         table[[*map(ord, others)]] = ord(plain)
@@ -141,7 +157,9 @@ _OPENS |= dict.fromkeys([*"<>≤≥⩽⩾=+-−–.", "under", "below", "over", 
 _OPENS |= dict.fromkeys(["less", "lower", "more", "greater", "higher"], 3)
 
 
-_RUN_ON = re.compile(r"(?:[dn]?[sc]c|ph|x|bp|hr|rr|temp|wt|od|os)(?=\d)|[rl]e?(?=\d\d$)|[rl]e?(?=6$)|[tp](?=\d\d\.\d)")
+_RUN_ON = re.compile(
+    r"(?:[dn]?[sc]c|ph|x|bp|hr|rr|temp|wt|od|os)(?=\d)|[rl]e?(?=\d\d$)|[rl]e?(?=6$)|[tp](?=\d\d\.\d)"
+)
 
 
 def _opening(word: str) -> int:

@@ -160,10 +160,13 @@ _DENOMINATOR = rf"{_PER}{any_of(_BELOW)}{_ENDS}"
 # Spellings that are something else where they stand.
 _NOT_UNITS = (
     # the next test, as in "BP 120/80 HR 72" and "K 4.1 Mg 2.0"
-    r"(?<= )(?:[cdfhklmsuwy]|hr|min|ms|fl|st|ppd|cap|dl)(?: ?[:=+]| -?\d|-[a-z]|/[dfo]\b|[.&][a-z])",
+    r"(?<= )(?:[cdfhklmsuwy]|hr|min|ms|fl|st|ppd|cap|dl)"
+    r"(?: ?[:=+]| -?\d|-[a-z]|/[dfo]\b|[.&][a-z])",
     r"(?<= )mg:? [0-3]\.\d\b(?! ?(?:ml|tab|mg))",
     # a laboratory's flag for high
-    r"(?:(?<=[\d.]\d )(?<!12 |24 |36 |48 |72 )|(?<=\.\d)|(?<=\d{3}))h\b|(?<= )h(?:\t|  | ?[|(])",
+    r"(?:(?<=[\d.]\d )(?<!12 |24 |36 |48 |72 )|(?<=\.\d)|(?<=\d{3}))h\b",
+    r"(?<= )h(?:\t|  | ?[|(])",
+    # ordinary words, and "L arm"
     r"in[ -][^\W_]|can [a-z]|cap ref|l (?:arm|leg|eye|ear)|(?<= )#|#\w",
 )
 _NO_UNIT = f"(?!{'|'.join(_NOT_UNITS)})"
@@ -171,7 +174,8 @@ UNIT = (
     r"(?!(?<= )(?:[cdfhklmsuwy]|hr|min|ms|fl|st|ppd|cap|dl)(?:[ ]?[:=+]|[ ]-?\d|-[a-z]|/[dfo]\b|[.&][a-z])"
     r"|(?<= )mg:? [0-3]\.\d\b(?! ?(?:ml|tab|mg))|in(?: |-)[^\W_]|(?<= )#|#\w|can [a-z]|l (?:arm|leg|eye|ear)|cap ref)"
 )
-UNIT = rf"(?:(?:{_POWER}|{_NO_UNIT}{any_of(_ABOVE)}{_ENDS})(?:{_DENOMINATOR})*|(?:{_DENOMINATOR})+)"
+_NUMERATOR = rf"(?:{_POWER}|{_NO_UNIT}{any_of(_ABOVE)}{_ENDS})"
+UNIT = rf"(?:(?:{_NUMERATOR}|{_DENOMINATOR})(?:{_DENOMINATOR}){{0,3}})"
 
 
 @functools.lru_cache(1 << 10)
