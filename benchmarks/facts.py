@@ -230,7 +230,7 @@ def measure_cost(bench: Bench) -> None:
     seconds.clear()
     start = time.process_time()
     notes = bench.data / "notes" / "mtsamples.jsonl.gz"
-    clinterm.tag(notes, workers=1, quiet=True).write(bench.scratch / "mentions.csv")
+    clinterm.tag(notes, workers=1, quiet=True).save(bench.scratch / "mentions.csv")
     total = time.process_time() - start
     show("", "seconds", "share")
     for name, each in (("tag", total), *seconds.items(), ("both", seconds.total())):

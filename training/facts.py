@@ -15,7 +15,6 @@ import numpy as np
 from scipy import sparse
 
 from clinterm import Pipeline
-from clinterm.base import archive
 from clinterm.cleaning.steps import clean
 from clinterm.facts.attachment import BITS, MODEL, Candidates
 from clinterm.facts.bars import barred
@@ -23,11 +22,13 @@ from clinterm.facts.mentions import Role
 from clinterm.facts.stage import candidates_of
 from clinterm.facts.values import JUDGEMENT
 from clinterm.text.stage import Batch
-from training.assertion import fit, is_held_out
+from training.assertion import is_held_out
+from training.choices import fit, save
 from training.corpus.check import Letter, letters, parse
 from training.recipe import data_folder
 
 FILLINGS = 25  # sentences made from each frame
+PENALTY = 1.0
 FRAME_WEIGHT, REPORT_WEIGHT = 0.3, 0.6
 _SIDES = {"bilateral": "both"}
 _Edges = tuple[int, int]
@@ -202,15 +203,12 @@ def _answers(batch: Batch, candidates: Candidates, documents: list[Labelled]) ->
 def main(data: Path) -> None:
     sources = [x for x in letters() if x.has_facts and x.split == "training"]
     reports = [each for each in case_reports(data) if not is_held_out(each.id)]
-    weights = fit(
-        [
-            *examples([*map(from_letter, sources)], 1.0),
-            *examples([*filled_frames(sources, random.Random(0))], FRAME_WEIGHT),
-            *examples(reports, REPORT_WEIGHT),
-        ]
-    )
-    rounded = (np.round(weights * 128) / 128).astype(np.float16)  # so that the file is small
-    archive.save(*MODEL, {}, {"weights": rounded}, compress=True)
+    parts = [
+        *examples([*map(from_letter, sources)], 1.0),
+        *examples([*filled_frames(sources, random.Random(0))], FRAME_WEIGHT),
+        *examples(reports, REPORT_WEIGHT),
+    ]
+    save(MODEL, fit(parts, PENALTY))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from clinterm import Pipeline
 
 @pytest.fixture(scope="session")
 def nlp():
-    return Pipeline()
+    return Pipeline(keep_identifiers=True)
 
 
 @pytest.fixture(scope="session")

@@ -36,7 +36,7 @@ SYSTOLIC, DIASTOLIC = "systolic blood pressure", "diastolic blood pressure"
         ("Potassium 3.1 L (3.5-5.3)", [("potassium", 3.1)]),
         ("CRP\t2.4\tmg/dL\t<0.5", [("C-reactive protein", 24)]),
         (
-            "Day   Sodium   Potassium\nMon   127      4.9\nTue            4.2",
+            "Date | Sodium | Potassium\nMon | 127 | 4.9\nTue | | 4.2",
             [("sodium", 127), ("potassium", 4.9), ("potassium", 4.2)],
         ),
         ("HbA1c is 8.8%, and the goal is under 7%.", [("hemoglobin A1c", 8.8)]),
@@ -84,14 +84,14 @@ def test_nothing_passes_from_one_document_to_the_next(nlp):
     assert [span.values for span in first.spans + second.spans] == [None]
 
 
-def test_values_quote_the_masked_text_whatever_it_is(nlp):
+def test_values_quote_the_masked_text_whatever_it_is():
     rng = random.Random(0)
     pieces = "IOP|VA|BP|sodium|aspirin|smokes|OD|OS|Right Left|14|6/9|20/20|5 mg|bd|CF|(|)|/|,|**"
     pieces = [*pieces.split("|"), "\n", "\t", "  ", "Mr Okoro", "03/04/2021", "a day", "L", "and"]
     texts = [" ".join(rng.choices(pieces, k=rng.randrange(25))) for _ in range(400)]
     quoted = [
         (value["text"], document.text[value["start"] : value["end"]])
-        for document in nlp.pipe(texts)
+        for document in Pipeline().pipe(texts)
         for span in document.spans
         for value in span.values or ()
     ]

@@ -49,6 +49,7 @@ _OPENS_FREQUENCY = re.compile(r"(?:every|each|q|once|twice|thrice|x|up|on)$|[qx]
 _DISTANCE = re.compile(
     r"(?: ?@| at)? ?(?:[\d./]+|one|two|three) ?(?:'|(?:ft|feet|foot|c?m|met(?:er|re)s?)\b)"
 )
+_AFTER_A_DOSE = ("g ", "po ", "units ", "tablet ", "ml ")
 _LONGEST = 100  # characters in a frequency
 _REACH = 30  # tokens after a drug or a habit, within which a frequency is looked for
 
@@ -67,12 +68,12 @@ class Details(NamedTuple):
 
 @functools.cache
 def _phrases() -> tuple[Phrases, Array, Array, list[str]]:
-    """The phrases and, by their numbers, their kind of detail (or -1), kind of word, and wording."""
+    """The phrases and, by number, their kind of detail (or -1), kind of word, and wording."""
     pairs = grouped("details.txt")
     pairs += [(phrase[:-1], group) for phrase, group in pairs if re.search(r"\.\w+\.$", phrase)]
     phrases, groups = zip(*pairs, strict=True)
     kinds = [_KINDS.get(group.rstrip("0123456789/ "), -1) for group in groups]
-    words = [WORD.get(group, 0) for group in groups]
+    words = [WORD.get("right" if phrase == "od" else group, 0) for phrase, group in pairs]
     return Phrases(phrases), np.array([-1, *kinds]), np.array([0, *words], np.int8), ["", *phrases]
 
 
@@ -152,12 +153,14 @@ def _joined(corpus: Corpus, details: Details) -> Details:
     pairs &= (firsts[1:] - stops[:-1] < 2) & (corpus.gaps[firsts[1:]] <= NEWLINE)
     pairs &= (corpus.gaps[firsts[1:]] < NEWLINE) | (corpus.chars[starts[1:]] > ord("Z"))
     for at in np.flatnonzero(pairs)[::-1].tolist():
-        between, pair = (
-            text[ends[at] : starts[at + 1]],
-            (distinct[wordings[x]] for x in (at, at + 1)),
-        )
-        is_short = ends[at + 1] - starts[at] < _LONGEST
-        if is_short and between.strip() in ("", ",", "and") and not {"od", "once"} & {*pair}:
+        one, other = distinct[wordings[at]], distinct[wordings[at + 1]]
+        if other == "od" or (one == "od" and not text.endswith(_AFTER_A_DOSE, 0, starts[at])):
+            kept[at + (other == "od")] = False  # beside a frequency, OD is the right eye
+        elif (
+            text[ends[at] : starts[at + 1]].strip() in ("", ",", "and")
+            and "once" not in (one, other)
+            and ends[at + 1] - starts[at] < _LONGEST
+        ):
             ends[at], stops[at], kept[at + 1] = ends[at + 1], stops[at + 1], False
             wordings[at] = len(distinct)
             distinct.append(text[starts[at] : ends[at]])

@@ -121,17 +121,21 @@ def _row(
 
 
 def stray_acuities(candidates: Candidates, owners: Array) -> tuple[Array, Array]:
-    """Acuities that are too far down a table for the model, and the last test of acuity above."""
+    """Acuities that the model did not reach, far down a table, and the last test of acuity above."""
     corpus, mentions, details = candidates.corpus, candidates.mentions, candidates.details
     charted = np.array([bool(x and x.test.unit == LOGMAR) for x in mentions.measures])
     tests = np.flatnonzero(charted[mentions.concepts] & (mentions.roles == Role.TEST))
-    rows = np.flatnonzero((owners < 0) & (details.kinds == Kind.NUMBER) & (len(tests) > 0))
+    rows = np.flatnonzero(
+        (owners < 0) & among(details.kinds, (Kind.NUMBER, Kind.ACUITY)) & (len(tests) > 0)
+    )
     tests = tests[np.argsort(mentions.firsts[tests])]
     above = tests[mentions.firsts[tests].searchsorted(details.firsts[rows]) - 1]
     distances = details.firsts[rows] - mentions.firsts[above]
     near = (distances > 0) & (distances < _STRAY) & ~is_target(candidates, rows)
     near &= corpus.document_of[details.firsts[rows]] == corpus.document_of[mentions.firsts[above]]
-    for at in np.flatnonzero(near).tolist():
+    is_word = details.kinds[rows] == Kind.ACUITY  # the tagger may take LP or CF for a mention
+    near &= ~is_word | (distances < _STRAY // 6)
+    for at in np.flatnonzero(near & ~is_word).tolist():
         quantity = parse(details.distinct[details.wordings[rows[at]]])
         # 6/9 and 6/12 may be dates.
         near[at] = bool(quantity and quantity.form == "acuity" and quantity.numbers[1] > 12)

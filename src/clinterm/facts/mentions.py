@@ -32,9 +32,11 @@ class Role(IntEnum):
     OTHER = 6
 
 
+_FEVER, _PEAK_PRESSURE = "maximum temperature", "maximum intraocular pressure"  # both are Tmax
+_TWO_EYES = re.compile(r"[ :]+[1-6]\d[ /]+[1-6]\d(?![\d.]?\d)")
 # Tests that go by one name. The value shows which is meant.
 _NAMESAKES = (
-    ("maximum temperature", "maximum intraocular pressure"),
+    (_FEVER, _PEAK_PRESSURE),
     ("FEV1", "FEV1 percent predicted"),
     *(
         (f"{cell} count", f"{cell} percentage")
@@ -53,6 +55,7 @@ _RESULT = re.compile(
     r" (?:(?:the|her|his|patient's|levels? of) ){0,3})?"
     r"(?P<test>.{1,60}?)(?: levels?)?(?: (?:of|at|to) \d.*)?"
 )
+_WHOLE_BODY = {"temperature", "heart rate", "respiratory rate", "oxygen saturation", "weight"}
 _REPORTED = {"imaging", "endoscopy", "biopsy", "electrocardiogram", "electroencephalogram"}
 _NO_RESULT = re.compile("target |gravidity$|parity$")  # their numbers are no test's results
 _CLOSE = 16  # characters after a mention, within which a number makes its words worth reading
@@ -92,6 +95,11 @@ def mentions_of(batch: Batch) -> Mentions:
         names.append(test)
         measures.append(measure_of(test))
 
+    if _FEVER in names:
+        concepts[_eye_tmax(batch, concepts, names, measures)] = len(names)
+        names.append(_PEAK_PRESSURE)
+        measures.append(measure_of(_PEAK_PRESSURE))
+
     firsts, stops = batch.corpus.token_ranges(batch.spans)
     roles[_forms(batch.corpus, firsts, stops, roles)] = Role.OTHER
     aliases = _aliases(batch.corpus, firsts, stops, roles)
@@ -99,6 +107,20 @@ def mentions_of(batch: Batch) -> Mentions:
     better = aliases[numeric[aliases] & ~numeric[aliases - 1]]
     concepts[better - 1], roles[aliases] = concepts[better], Role.OTHER
     return Mentions(firsts, stops, roles, concepts, names, measures, aliases)
+
+
+def _eye_tmax(
+    batch: Batch, concepts: Array, names: list[str | None], measures: list[Measure | None]
+) -> list[int]:
+    """The mentions of Tmax that are in a note with tests of the eye, or that have two numbers."""
+    documents = batch.corpus.document_at(batch.spans.starts)
+    of_an_eye = np.array([bool(each and each.of_an_eye) for each in measures])[concepts]
+    eye_notes = set(documents[of_an_eye].tolist())
+    return [
+        row
+        for row in np.flatnonzero(np.array([each == _FEVER for each in names])[concepts]).tolist()
+        if documents[row] in eye_notes or _TWO_EYES.match(batch.masked, batch.spans.ends[row])
+    ]
 
 
 def _forms(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:

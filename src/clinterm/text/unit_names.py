@@ -170,10 +170,6 @@ _NOT_UNITS = (
     r"in[ -][^\W_]|can [a-z]|cap ref|l (?:arm|leg|eye|ear)|(?<= )#|#\w",
 )
 _NO_UNIT = f"(?!{'|'.join(_NOT_UNITS)})"
-UNIT = (
-    r"(?!(?<= )(?:[cdfhklmsuwy]|hr|min|ms|fl|st|ppd|cap|dl)(?:[ ]?[:=+]|[ ]-?\d|-[a-z]|/[dfo]\b|[.&][a-z])"
-    r"|(?<= )mg:? [0-3]\.\d\b(?! ?(?:ml|tab|mg))|in(?: |-)[^\W_]|(?<= )#|#\w|can [a-z]|l (?:arm|leg|eye|ear)|cap ref)"
-)
 _NUMERATOR = rf"(?:{_POWER}|{_NO_UNIT}{any_of(_ABOVE)}{_ENDS})"
 UNIT = rf"(?:(?:{_NUMERATOR}|{_DENOMINATOR})(?:{_DENOMINATOR}){{0,3}})"
 
