@@ -1,13 +1,16 @@
 """Fit the status model: `python -m training.status`.
 
-It learns from the training split of the letters that are labelled for facts, and from the frames in
-status_frames.txt. It reads what the stages `context` and `link` say, so fit it again after them.
+It learns from the training split of the letters that are labelled for facts, from the labels in
+status_labels.txt and from the frames in status_frames.txt. It reads what the stages `context` and
+`link` say, so fit it again after they change.
 """
 
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,8 +31,8 @@ from training.choices import feature_matrix, save
 from training.corpus import check
 
 FILLINGS = 80  # examples made from each frame
-PENALTY = 2.0
-FRAME_WEIGHT = 0.25
+PENALTY = 4.0
+FRAME_WEIGHT = 0.2
 UNLINKED = 0.2  # the share of mentions shown as they are when the stage `link` is left out
 _OF_SIDE_OR_TIME = re.compile(
     r"(?i)\b(?:left|right|bilat|both|[lr]\b|o[dsu]\b|[lr]e\b|prev|prior|old|past|next|repeat|further)"
@@ -71,6 +74,21 @@ def as_document(letter: check.Letter) -> Document:
             span.laterality = found.pop() if found in ({"left"}, {"right"}) else "both"
         spans.append(span)
     return Document(letter.id, letter.text, spans)
+
+
+def partly_labelled() -> Iterator[Document]:
+    """The letters of status_labels.txt, with only the mentions that it labels."""
+    letters = {letter.id: letter for letter in check.letters()}
+    for line in Path(__file__).with_name("status_labels.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            name, *items = line.split()
+            document = as_document(letters[name])
+            spans = {str(span.start): span for span in document.spans}
+            document.spans = [
+                replace(spans[start], status=check.STATUSES.get(code))
+                for start, code in (item.split(".") for item in items)
+            ]
+            yield document
 
 
 def described(documents: list[Document], *stages: str) -> Batch:
@@ -157,6 +175,7 @@ def main() -> None:
     weights = fit(
         [
             examples([*map(as_document, letters)], 1, rng),
+            examples([*partly_labelled()], 1, rng),
             examples([as_document(with_sequel(x, rng)) for x in framed], FRAME_WEIGHT, rng),
         ]
     )

@@ -27,7 +27,8 @@ _JOINED_WITH = {
     "cue_right_word, cue_gaps adjacent",
     "group": ", label, section, distance, adjacent label, skeleton, skeleton label, core, "
     "core label, left, right, left right, cue_left, cue_right, cue_left cue_right, cue_gaps, "
-    "cue_tail_word, cue_opener, cue_opener core, core opener label, cue_left cue_left2, cue_right cue_right2, cue_head, cue_head cue_tail, cue_head core, "
+    "cue_tail_word, cue_opener, cue_opener core, core opener label, "
+    "cue_left cue_left2, cue_right cue_right2, cue_head, cue_head cue_tail, cue_head core, "
     "cue_opens, skeleton cue_left, skeleton cue_right, last_word",
     "role": "section label, distance, skeleton, skeleton right, core, left, left opener, "
     "left left2, left ending, left opener ending, right, right right2, first_word, last_word, "

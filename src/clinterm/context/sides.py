@@ -1,4 +1,4 @@
-"""A mention's side. A side within it is its own; else a linear model chooses among those near it."""
+"""A mention's side. One within it is its own; else a linear model chooses among those near it."""
 
 import functools
 from typing import NamedTuple

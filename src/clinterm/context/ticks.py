@@ -28,7 +28,7 @@ _ANSWER = (
 )
 _OPTION = re.compile(_ANSWER)
 _PLAIN_BOX, _PLAIN_ANSWER = (re.sub(r"\?P<\w+>", "?:", x) for x in (_BOX.pattern, _ANSWER))
-# "Yes [ ] No [x]" or "[x] Yes [ ] No". A lone option is followed by no word: "[x] No fever" is none.
+# "Yes [ ] No [x]" or "[x] Yes [ ] No". A lone option ends its line, unlike "[x] No fever".
 _CHOICE = re.compile(
     rf"(?:(?:{_PLAIN_BOX}) *{_PLAIN_ANSWER}[\s,/|]*){{2,5}}"
     rf"|(?:{_PLAIN_ANSWER}:?\s*(?:{_PLAIN_BOX})[\s,/|]*){{2,5}}"
@@ -206,8 +206,9 @@ def follow_ticks(found: Assertions, corpus: Corpus, tokens: Array, labels: Array
     rows, ticks = _ticks_of(corpus, tokens, labels == TEST)
     for row, (start, end, is_yes, _, *cue) in zip(rows, ticks.T, strict=True):
         cue_start, cue_end = found.cue_starts[row], found.cue_ends[row]
+        # A tick on "No fever", or under "Allergies", leaves the mention absent.
+        stands = start <= cue_start < end or "allerg" in corpus.text[cue_start:cue_end].lower()
         if not is_yes and found.values[row] != _FAMILY:
             found.values[row], (found.cue_starts[row], found.cue_ends[row]) = _ABSENT, cue
-        elif is_yes and found.values[row] == _ABSENT and not start <= cue_start < end:
-            if "allerg" not in corpus.text[cue_start:cue_end].lower():
-                found.values[row], found.cue_starts[row], found.cue_ends[row] = _PRESENT, 0, 0
+        elif is_yes and found.values[row] == _ABSENT and not stands:
+            found.values[row], found.cue_starts[row], found.cue_ends[row] = _PRESENT, 0, 0

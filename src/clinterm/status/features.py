@@ -53,7 +53,7 @@ _CUES = (
 _TEMPLATES = templates_of(
     {
         "assertion": f", cue, cue left, heading, label_word, lead_cue, {_CUES}",
-        "case": ", cue, section, heading, label_word, label_words, lead_cue, earlier_cue, "
+        "case": ", dosed, dosed before, dosed section, cue, section, heading, label_word, label_words, lead_cue, earlier_cue, "
         "earlier_cue before after, later_cue, later_cue after, tense, tense next_tense, "
         "tense section, next_tense section, tense left, narrative, narrative section, "
         "narrative before, narrative tense, genre, genre section, genre before, left, right, "
@@ -229,6 +229,7 @@ class _Surroundings:
         return {
             "left": units.kinds[left],
             "right": units.kinds[self._layout.after[self._stop_units]],
+            "dosed": (right_word == 1) + 2 * (units.kinds[self._first_units] == KIND["possessive"]),
             "outer_word": units.hashes[left],
             "opening_word": self.words_at(self.opens) * (self.opens < firsts),
             "first_word": self.words_at(firsts),

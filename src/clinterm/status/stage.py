@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from clinterm.base.kernels import Array
 from clinterm.context.assertion import TEST
 from clinterm.context.describe import Context
 from clinterm.context.ticks import left_unticked
@@ -50,7 +51,25 @@ class StatusStage:
                 assertion = found["assertion"][rows[at]] = _ASSERTIONS[chosen[at]]
                 cue = _nearest_cue(batch, mentions.firsts[at], mentions.stops[at])
                 found["cue"][rows[at]] = None if assertion == "present" else cue
+            if "category" in given:
+                _end_stopped_drugs(batch, given, found)
         return {name: found[name].tolist() for name, _ in self.columns}
+
+
+def _end_stopped_drugs(batch: Batch, given: dict[str, Any], found: dict[str, Array]) -> None:
+    """A drug that a document lists and then stops is past in the list too."""
+    statuses, sides = found["status"], given["laterality"]
+    are_drugs = np.array(given["category"], object) == "drug"
+    are_stopped = are_drugs & (statuses == "past") & (found["assertion"] == "absent")
+    if not are_stopped.any():
+        return
+    are_taken = are_drugs & (statuses == "current") & (found["assertion"] == "present")
+    rows = np.flatnonzero(are_stopped | are_taken)
+    last: dict[tuple[int, str], int] = {}
+    for row in rows[np.argsort(-batch.spans.starts[rows])].tolist():
+        final = last.setdefault((given["document"][row], given["concept"][row]), row)
+        if are_stopped[final] and sides[final] in (None, "both", sides[row]):
+            statuses[row] = "past"
 
 
 def _nearest_cue(batch: Batch, first: int, stop: int) -> str:
