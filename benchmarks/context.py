@@ -22,10 +22,11 @@ def _gold(documents: list[Document]) -> list[str]:
 
 
 def _found(documents: list[Document]) -> list[str]:
+    from clinterm.cleaning.steps import clean_documents
     from clinterm.context.describe import Context
     from clinterm.text.corpus import Corpus
 
-    corpus = Corpus(documents)
+    corpus = Corpus(clean_documents(documents))
     return Context().describe(corpus, corpus.annotations())["assertion"]
 
 

@@ -2,12 +2,15 @@
 
 import gzip
 import json
+import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from benchmarks.harness import Bench, show
 from clinterm.text.document import Document, Span
+from clinterm.text.stage import Batch
 
 
 def is_unseen(name: str) -> bool:
@@ -71,3 +74,29 @@ def measure_letters(bench: Bench) -> None:
     written, given = (sum(map(bool, column)) for column in zip(*sides, strict=True))
     show("side", "mentions", "precision", "recall")
     show("", written, right / given, right / written)
+
+
+def measure_cost(bench: Bench) -> None:
+    """The share of the pipeline's CPU time that the stage `status` takes, on MTSamples."""
+    from clinterm import Pipeline
+
+    with gzip.open(bench.data / "notes" / "mtsamples.jsonl.gz", "rt", encoding="utf-8") as file:
+        texts = [json.loads(line)["text"] for line in file][::3]
+    nlp, spent = Pipeline(), [0.0]
+    stage = nlp.stages["status"]
+
+    class Timed:
+        name, columns = stage.name, stage.columns
+
+        def __call__(self, batch: Batch) -> Any:
+            start = time.process_time()
+            found = stage(batch)
+            spent[0] += time.process_time() - start
+            return found
+
+    list(nlp.pipe(texts[:20]))  # loads the models and kernels
+    nlp.stages["status"], start = Timed(), time.process_time()
+    list(nlp.pipe(texts))
+    whole = time.process_time() - start
+    show("", "status s", "pipeline s", "share")
+    show(f"{sum(len(x.split()) for x in texts):,} words", spent[0], whole, spent[0] / whole)

@@ -92,3 +92,52 @@ def test_other_people_and_sections(check, marked):
 )
 def test_the_cue_is_kept(check, marked):
     check(marked, "cue")
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "She denies any trouble with {palpitations=absent}.",
+        "He has had no problems with {dizziness=absent} or {falls=absent}.",
+        "Denies issues with {swallowing pain=absent}.",
+        "She has had no problems with her {asthma=present}.",
+        "I don't think that she has {appendicitis=absent}.",
+        "We do not feel this represents {a stroke=absent}.",
+        "I do not believe this is {cellulitis=absent}.",
+        "Pt deines {headache=absent}.",
+        "He dneied {nausea=absent}.",
+        "Abdomen soft, withuot {guarding=absent}.",
+        "Denise has {eczema=present}.",
+        "{Glaucoma=absent}: not asked",
+        "{Falls=absent} - not assessed",
+        "{Seizures=absent}? Unknown",
+    ],
+)
+def test_other_ways_to_deny(check, marked):
+    check(marked, "assertion")
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Ever since his wife died of {a stroke=family} he has had {panic attacks=present}.",
+        "After her son was diagnosed with {leukaemia=family}, she developed {migraine=present}.",
+        "He looks after his mother, who has {Parkinson's=family}, and has developed {back pain=present}.",
+        "Her father has {emphysema=family}, so she has had {anxiety=present}.",
+    ],
+)
+def test_whose_problem_it_is(check, marked):
+    check(marked, "assertion")
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Family history: {gout=father} (father), {asthma=sister} (sister)",
+        "FH: mother had {glaucoma=mother}, brother has {diabetes=brother}.",
+        "Family history of {stroke=aunt} in her aunt and {angina=uncle} in her uncle.",
+        "Family history of {stroke=Family_history}.",
+    ],
+)
+def test_the_cue_names_the_relative(check, marked):
+    check(marked, "cue")

@@ -20,6 +20,13 @@ import pytest
         "LE {edema=None}.",
         "RE: Ann Low, {glaucoma=None}",
         "The {rash=None} was left untreated. Give 2 L {saline@drug=None}.",
+        "{Pterygium=right}, right eye.",
+        "1. {Osteoarthritis=left}, left hip\n2. {Diabetes=None}",
+        "{Keratoconus=both}, both eyes; {chalazion=left}, left upper lid.",
+        "{Timolol@drug=both} 0.5% OU. {Amlodipine@drug=None} 5 mg od.",
+        "\tRight\tLeft\nLens\tclear\t{cataract=left}\nMacula\t{drusen=right}\tflat",
+        "RIGHT EYE\n{Corneal scar=right}\n\nLEFT EYE\n{Ptosis=left}",
+        "On 2 L {nasal oxygen@drug=None}.",
         "She has {a cough=None}. The left lung is clear.",
     ],
 )

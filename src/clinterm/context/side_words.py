@@ -20,6 +20,7 @@ _SIDES = np.array(
 _LETTERS = np.array([group.endswith("letter") for group in GROUPS])
 _EYES = np.array([group.endswith("eye") for group in GROUPS])
 _LONE_LETTER = re.compile(r"\(|(?<![\w/.-])\w(?:[\s:,>|]|\.\s(?![A-Z])|\d)")  # not "mmol/L"
+_LITRES = re.compile(r"\d ?L [a-z]")  # "2 L nasal oxygen", unlike "R 14 L 18"
 _JOINS = re.compile(r"(?i) ?(?:[>&+<]|and|(?:greater|more|worse) than) ?(?:the )?")  # "OD > OS"
 _PARTS_COLUMNS = re.compile(r"(?i)(?: (?:eye|ear|side|leg|arm|hand))?[ \t|]+")  # "Right   Left"
 
@@ -41,7 +42,9 @@ def side_words(corpus: Corpus) -> SideWords:
     kept = _SIDES[groups] > 0
     kept &= ~_EYES[groups] | topics(corpus)["eye"][documents] & ~opens_subject(corpus, firsts)
     for row in np.flatnonzero(_LETTERS[groups]).tolist():
-        kept[row] = bool(_LONE_LETTER.match(corpus.text, corpus.starts[firsts[row]]))
+        start = corpus.starts[firsts[row]]
+        is_litres = _LITRES.search(corpus.text, max(start - 2, 0), start + 3)
+        kept[row] = bool(_LONE_LETTER.match(corpus.text, start)) and not is_litres
     firsts, stops, groups, documents = (x[kept] for x in (firsts, stops, groups, documents))
     sides, ends = _SIDES[groups], corpus.ends[stops - 1]
     in_capitals = corpus.chars[ends - 1] < ord("a")

@@ -53,6 +53,8 @@ _CUES = (
 _TEMPLATES = templates_of(
     {
         "assertion": f", cue, cue left, heading, label_word, lead_cue, {_CUES}",
+        "kind": "first_word, left_word, within, has_relative, quit, quit tense, before before_path, "
+        "after after_path",
         "case": ", dosed, dosed before, dosed section, cue, section, heading, label_word, label_words, lead_cue, earlier_cue, "
         "earlier_cue before after, later_cue, later_cue after, tense, tense next_tense, "
         "tense section, next_tense section, tense left, narrative, narrative section, "
@@ -91,6 +93,7 @@ class _Layout(NamedTuple):
     tenses: Array  # of each, then 0
     past_counts: Array  # how many verbs before each are in the past
     colons: Array  # tokens
+    relatives: Array  # the tokens of words for other people
     genres: Array  # for each document, bits: it tells of an operation; of a stay in hospital
     before: Array  # for each unit, the nearest at or before it that is outside noun phrases
     after: Array
@@ -116,6 +119,7 @@ def _layout(corpus: Corpus, units: Units) -> _Layout:
         padded_with(tenses, 0),
         np.r_[0, np.cumsum((tenses == _WAS) | (tenses == _HAD))],
         units.tokens[units.kinds == KIND["colon"]],
+        units.tokens[units.kinds == KIND["family"]],
         genres,
         last_at_or_before(outside),
         first_at_or_after(outside),
@@ -222,6 +226,10 @@ class _Surroundings:
             "genre": self._layout.genres[self._documents],
         }
 
+    def _has_relative(self) -> Array:
+        places = self._layout.relatives
+        return places.searchsorted(self.closes) > places.searchsorted(self.opens)
+
     def words(self) -> dict[str, Array]:
         units, firsts, stops = self._units, self._firsts, self._stops
         left = self._layout.before[self._first_units - 1]
@@ -229,6 +237,7 @@ class _Surroundings:
         return {
             "left": units.kinds[left],
             "right": units.kinds[self._layout.after[self._stop_units]],
+            "has_relative": self._has_relative(),
             "dosed": (right_word == 1) + 2 * (units.kinds[self._first_units] == KIND["possessive"]),
             "outer_word": units.hashes[left],
             "opening_word": self.words_at(self.opens) * (self.opens < firsts),
@@ -246,6 +255,7 @@ def features(corpus: Corpus, units: Units, mentions: Mentions) -> Features:
     plain = around.cues(cues) | around.verbs() | around.headings() | around.words()
     plain |= {
         "assertion": mentions.assertions,
+        "kind": mentions.kinds,
         "case": mentions.kinds * len(KINDS) + mentions.assertions,
         "cue": mentions.cues,
         "concept": mentions.concepts,

@@ -35,7 +35,8 @@ class StatusStage:
     def __call__(self, batch: Batch) -> dict[str, Any]:
         corpus, given = batch.corpus, batch.columns
         if not self._after_context:
-            given = self._context.describe(corpus, batch.spans) | given
+            own = self._context.describe(corpus, batch.spans)
+            given = given | {name: x for name, x in own.items() if not any(given.get(name, ()))}
         found = {name: np.array(given[name], object) for name in ("assertion", "cue")}
         found["status"] = np.full(len(batch), None, object)
         mentions = mentions_of(corpus, batch.spans, given)
