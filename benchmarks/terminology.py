@@ -10,14 +10,17 @@ notes once, and link the saved mentions again after each change to its files:
 import argparse
 import gzip
 import json
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benchmarks.harness import Bench, show
 
 LABELS = ("problem", "test", "treatment")
+# HPO's branches for the head and neck, eye, ear, limbs, skin, and muscles and bones.
+EXAMINED = ("HP:0000152", "HP:0000478", "HP:0000598", "HP:0040064", "HP:0001574", "HP:0033127")
 
 
 class Linked(NamedTuple):
@@ -70,6 +73,36 @@ def measure_coverage(bench: Bench) -> None:
         bench.clinterm("tag", notes, *options, "--no-link", "-o", tagged)
         print(f"  {name}")
         show_coverage(list(linked(tagged)))
+
+
+def held_out_findings(quarter: int) -> Iterator[tuple[str, str, Any]]:
+    """A quarter of HPO's synonyms for what an examination shows, each with its term's code and the
+    concept that it gets from a terminology that was compiled without that quarter."""
+    from clinterm.linking.builtin import BuiltinLinker
+    from clinterm.terminology import long_tail
+    from clinterm.terminology.compiling import compiled
+
+    terms, held, examined = long_tail.phenotypes(), [], set(EXAMINED)
+    for term in terms:
+        if examined.intersection(term.parents):
+            examined.add(term.id)
+            own = [x for x in term.names[1:] if x.lower() != term.names[0].lower()]
+            out = [x for x in own if zlib.crc32(x.encode()) % 4 == quarter]
+            term.names = [name for name in term.names if name not in out]
+            held += [(name, term.id) for name in out]
+    linker = BuiltinLinker(compiled([*terms, *long_tail.diagnoses()]))
+    for name, code in held:
+        found = [each for each in linker.readings(name, "problem") if not each.sense.cues]
+        yield name, code, linker.terminology.get(found[0].sense.concept) if found else None
+
+
+def measure_findings(bench: Bench) -> None:
+    """HPO's synonyms, held out: how many get their own term among their codes."""
+    show("", "wordings", "with a concept", "with their term")
+    for name, quarter in (("development quarter", 0), ("test quarter", 1)):
+        rows = list(held_out_findings(quarter))
+        right = sum(bool(concept and code in concept.codes) for _, code, concept in rows)
+        show(name, len(rows), sum(bool(row[2]) for row in rows) / len(rows), right / len(rows))
 
 
 def main() -> None:

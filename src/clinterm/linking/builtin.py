@@ -3,21 +3,24 @@
 import functools
 from collections.abc import Iterator
 
-from clinterm.terminology.core import core, stored
+from clinterm.terminology.concept import Terminology
+from clinterm.terminology.core import stored
+from clinterm.terminology.paraphrases import keeps_enough, paraphrased
+from clinterm.terminology.stored import Stored
 from clinterm.terminology.heads import BROADER, EXACT, MODIFIED, REWORDED, Heads, Reading
 from clinterm.terminology.names import OBLIQUE
-from clinterm.terminology.words import LIGHT, MODIFIER, Word, word, words_of
+from clinterm.terminology.words import CONJUNCTION, LIGHT, MODIFIER, Word, word, words_of
 from clinterm.text.english import is_ordinary
 
-_RESPELT = 0.9
+_RESPELT = _PARAPHRASED = 0.9
 _SHORTEST_PART = 3  # letters, of each of two words that may be one: "gall stones"
 _SHORTEST_ANYWHERE = 4  # letters, of a name that is believed against the mention's label
 
 
 class BuiltinLinker:
-    def __init__(self) -> None:
-        self._names = stored().names
-        self._heads = Heads(self._names, core())
+    def __init__(self, source: Stored) -> None:
+        self._source, self.terminology = source, Terminology(source)
+        self._heads = Heads(source.names, self.terminology)
         self.readings = functools.lru_cache(1 << 17)(self._readings)
 
     def _readings(self, text: str, label: str) -> list[Reading]:
@@ -30,6 +33,8 @@ class BuiltinLinker:
             again = self._heads.readings(other, label)
             if again and (not found or _says_more(again[0], found[0])):
                 found, words = [Reading(min(x.score, score), x.sense) for x in again], other
+        if label not in ("test", "treatment") and not (found and found[0].score > BROADER):
+            found = self._paraphrase(words, found) or found
         # A problem's words often name its remedy too: "breast enlargement".
         if found and (found[0].score > BROADER or label == "problem"):
             return found
@@ -50,16 +55,33 @@ class BuiltinLinker:
 
     def _rewritten(self, words: list[Word]) -> Iterator[tuple[float, list[Word]]]:
         """The words with two of them run together, or with their misspellings mended."""
-        known = self._names.word_keys
+        known = self._source.names.word_keys
         for at in range(len(words) - 1):
             first, second = words[at].spelt, words[at + 1].spelt
-            if min(len(first), len(second)) >= _SHORTEST_PART and stored().speller.knows(
+            if min(len(first), len(second)) >= _SHORTEST_PART and self._source.speller.knows(
                 first + second
             ):
                 yield REWORDED, [*words[:at], word(first + second), *words[at + 2 :]]
         unknown = [x.spelt for x in words if x.key not in known and not x.roles]
-        if mended := {x: word(meant) for x in unknown if (meant := stored().speller.mended(x))}:
+        if mended := {x: word(meant) for x in unknown if (meant := self._source.speller.mended(x))}:
             yield _RESPELT, [mended.get(each.spelt, each) for each in words]
+
+    def _paraphrase(self, words: list[Word], broader: list[Reading]) -> list[Reading]:
+        """The problem that a phrase names in other words, if that is a kind of any name within it."""
+        names = self._source.names
+        if any(each.roles & CONJUNCTION for each in words):
+            return []
+        above = broader[-1].sense.concept if broader else None
+        for key in filter(names.rows.__contains__, paraphrased(words, self._source.exchanges)):
+            for sense in names.senses(key):
+                is_plain = sense.label == "problem" and not sense.cues and sense.rank != OBLIQUE
+                if (
+                    is_plain
+                    and keeps_enough(words, sense)
+                    and (not above or self.terminology.is_a(sense.concept, above))
+                ):
+                    return [Reading(_PARAPHRASED, sense)]
+        return []
 
     def _under_another_label(self, words: list[Word], label: str) -> list[Reading]:
         """A tagger may mistake the label of a name that has only one sense."""
@@ -71,7 +93,7 @@ class BuiltinLinker:
         found = [x for other in LIGHT if other != label for x in self._heads.whole(telling, other)]
         if len(found) != 1 or found[0].sense.cues or found[0].score < EXACT or label not in LIGHT:
             return []
-        if core().is_a(found[0].sense.concept, "habit or exposure"):  # cocaine, as an anaesthetic
+        if self.terminology.is_a(found[0].sense.concept, "habit or exposure"):  # cocaine, as an anaesthetic
             return []
         return [Reading(min(found[0].score, MODIFIED), found[0].sense)]
 
@@ -82,4 +104,4 @@ def _says_more(reading: Reading, other: Reading) -> bool:
 
 @functools.cache
 def builtin_linker() -> BuiltinLinker:
-    return BuiltinLinker()
+    return BuiltinLinker(stored())

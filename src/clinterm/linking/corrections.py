@@ -30,8 +30,8 @@ _INNER = re.compile(
     r"|(?:an? |his |her )?(.+) (?:allergy|allergies|intolerance)|(?P<habit>smoking|tobacco) cessation.*"
 )
 
-_Row = tuple[int, int, str, float]  # a mention's start, end, label and confidence
 _Piece = tuple[int, int, str]  # the offsets of a mention within another, and its label
+_Row = tuple[int, int, str, float]  # a mention's start, end, label and confidence
 
 
 def corrected(corpus: Corpus, spans: Spans) -> Spans:

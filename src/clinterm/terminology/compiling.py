@@ -80,10 +80,10 @@ class _Listed:
 
 
 def _with_codes_of(concept: Concept, terms: list[long_tail.Term]) -> Concept:
-    """A term of the concept's name gives its code, if the concept has none of that system."""
+    """A term of the concept's name gives its code. ICD's would contradict one that it has."""
     for term in sorted(terms, key=lambda each: each.is_broader):
-        system = term.code.partition(":")[0]
-        if not any(code.startswith(system) for code in concept.codes):
+        rival = "ICD10CM:" if term.code.startswith("ICD10CM:") else term.code
+        if not any(code.startswith(rival) for code in concept.codes):
             broader = concept.broader_codes + (term.code,) * term.is_broader
             concept = replace(concept, codes=(*concept.codes, term.code), broader_codes=broader)
     return concept

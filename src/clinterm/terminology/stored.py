@@ -13,7 +13,7 @@ import orjson
 from clinterm.base.archive import Arrays, section, under
 from clinterm.lexicon.matcher import Matcher
 from clinterm.lexicon.strings import Strings
-from clinterm.terminology import spelling
+from clinterm.terminology import paraphrases, spelling
 from clinterm.terminology.concept import Concept
 from clinterm.terminology.names import TAIL_NAME, Names
 
@@ -30,7 +30,7 @@ class Stored:
 
     @classmethod
     def of(cls, concepts: Sequence[Concept], size: int, names: Names, matcher: Matcher) -> "Stored":
-        children, coded, classified = (defaultdict(list) for _ in range(3))
+        children, coded, classified = (defaultdict[str, list[str]](list) for _ in range(3))
         for concept in concepts:
             for parent in concept.parents:
                 children[parent].append(concept.name)
@@ -47,6 +47,7 @@ class Stored:
             "children": children,
             "coded": coded,
             "classified": classified,
+            "exchanges": list(paraphrases.learnt(names).items()),
         }
         arrays = {name: _bytes(orjson.dumps(table)) for name, table in tables.items()}
         arrays |= _rows("concepts", [[getattr(x, name) for name in _FIELDS] for x in concepts])
@@ -71,6 +72,10 @@ class Stored:
         return Names(rows, lambda row: orjson.loads(senses.at(row)), word_keys)
 
     @functools.cached_property
+    def exchanges(self) -> paraphrases.Exchanges:
+        return dict(self._table("exchanges"))
+
+    @functools.cached_property
     def speller(self) -> spelling.Speller:
         return spelling.Speller(marisa_trie.Trie().frombytes(self.arrays["spellings"].tobytes()))
 
@@ -84,8 +89,9 @@ class Stored:
         return map(self.at, range(self.size))
 
     def at(self, number: int) -> Concept:
-        values = orjson.loads(self._records.at(number))
-        concept = Concept(*(tuple(x) if isinstance(x, list) else x for x in values))
+        record = orjson.loads(self._records.at(number))
+        values: list[Any] = [tuple(x) if isinstance(x, list) else x for x in record]
+        concept = Concept(*values)
         concept.conversions.update({unit: (a, b) for unit, (a, b) in concept.conversions.items()})
         return concept
 
