@@ -13,6 +13,7 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -81,6 +82,7 @@ def held_out_findings(quarter: int) -> Iterator[tuple[str, str, Any]]:
     from clinterm.linking.builtin import BuiltinLinker
     from clinterm.terminology import long_tail
     from clinterm.terminology.compiling import compiled
+    from clinterm.terminology.files import written
 
     terms, held, examined = long_tail.phenotypes(), [], set(EXAMINED)
     for term in terms:
@@ -90,7 +92,7 @@ def held_out_findings(quarter: int) -> Iterator[tuple[str, str, Any]]:
             out = [x for x in own if zlib.crc32(x.encode()) % 4 == quarter]
             term.names = [name for name in term.names if name not in out]
             held += [(name, term.id) for name in out]
-    linker = BuiltinLinker(compiled([*terms, *long_tail.diagnoses()]))
+    linker = BuiltinLinker(compiled(written(), [*terms, *long_tail.diagnoses()]))
     for name, code in held:
         found = [each for each in linker.readings(name, "problem") if not each.sense.cues]
         yield name, code, linker.terminology.get(found[0].sense.concept) if found else None
@@ -103,6 +105,40 @@ def measure_findings(bench: Bench) -> None:
         rows = list(held_out_findings(quarter))
         right = sum(bool(concept and code in concept.codes) for _, code, concept in rows)
         show(name, len(rows), sum(bool(row[2]) for row in rows) / len(rows), right / len(rows))
+
+
+def measure_parents(bench: Bench) -> None:
+    """A tenth of the core, held out: how often three suggestions hold a concept's parent."""
+    from clinterm.linking.builtin import BuiltinLinker
+    from clinterm.terminology import placing
+    from clinterm.terminology.compiling import compiled
+    from clinterm.terminology.core import core
+    from clinterm.terminology.files import written
+
+    show("", "concepts", "its parent", "or one above")
+    for name, tenth in (("development tenth", 0), ("test tenth", 1)):
+        held = {x.name for x in core() if zlib.crc32(x.name.encode()) % 10 == tenth}
+
+        def above(concept: str, held: set[str] = held) -> set[str]:
+            """Its parents, or those of a parent that is itself held out."""
+            return {
+                x
+                for each in core().parents(concept)
+                for x in (above(each) if each in held else [each])
+            }
+
+        kept = [
+            replace(x, parents=tuple(sorted(above(x.name))))
+            for x in written()
+            if x.name not in held
+        ]
+        linker, votes = BuiltinLinker(compiled(kept, [])), placing.learnt(kept)
+        suggested = {each: set(linker.parents_for(each, votes, 3)) for each in held}
+        shares = (
+            sum(bool(found & true(each)) for each, found in suggested.items()) / len(held)
+            for true in (above, core().ancestors)
+        )
+        show(name, len(held), *shares)
 
 
 def main() -> None:

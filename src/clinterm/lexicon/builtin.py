@@ -31,4 +31,4 @@ def _compile(path: Path) -> None:
     from clinterm.lexicon.frozen.names import sources
 
     log.info("Compiling the built-in lexicon; this is done once.")
-    build([x._replace(code="", name="", parents="") for x in each] for each in sources()).save(path)
+    build(sources()).save(path)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from clinterm.terminology.concept import Terminology
 from clinterm.terminology.core import stored
-from clinterm.terminology.paraphrases import keeps_enough, paraphrased
-from clinterm.terminology.stored import Stored
 from clinterm.terminology.heads import BROADER, EXACT, MODIFIED, REWORDED, Heads, Reading
 from clinterm.terminology.names import OBLIQUE
+from clinterm.terminology.paraphrases import keeps_enough, paraphrased
+from clinterm.terminology.placing import Votes, voted_for
+from clinterm.terminology.stored import Stored
 from clinterm.terminology.words import CONJUNCTION, LIGHT, MODIFIER, Word, word, words_of
 from clinterm.text.english import is_ordinary
 
@@ -42,8 +43,7 @@ class BuiltinLinker:
 
     def senses(self, text: str) -> dict[str, list[Reading]]:
         """By label, the senses of a text that is a name as it stands."""
-        words = words_of(text)
-        return {label: found for label in LIGHT if (found := self._heads.whole(words, label))}
+        return self._heads.whole_by_label(words_of(text))
 
     def named(self, text: str) -> list[Reading]:
         """Every sense of a text that is a name as a whole, under any label."""
@@ -52,6 +52,11 @@ class BuiltinLinker:
             if found := [x for label in LIGHT for x in self._heads.whole(each, label)]:
                 return [reading for reading in found if reading.sense.rank != OBLIQUE]
         return []
+
+    def parents_for(self, term: str, votes: Votes, count: int) -> list[str]:
+        """The concept that a term backs off to, and then those that its words vote for."""
+        broader = [each.sense.concept for each in self.readings(term, "") if not each.sense.cues]
+        return list(dict.fromkeys([*broader, *voted_for(term, votes)]))[:count]
 
     def _rewritten(self, words: list[Word]) -> Iterator[tuple[float, list[Word]]]:
         """The words with two of them run together, or with their misspellings mended."""
@@ -90,10 +95,13 @@ class BuiltinLinker:
             alone = telling[0].spelt
             if len(alone) < _SHORTEST_ANYWHERE or is_ordinary(alone):
                 return []
-        found = [x for other in LIGHT if other != label for x in self._heads.whole(telling, other)]
+        senses = self._heads.whole_by_label(telling)
+        found = [each for other in senses if other != label for each in senses[other]]
         if len(found) != 1 or found[0].sense.cues or found[0].score < EXACT or label not in LIGHT:
             return []
-        if self.terminology.is_a(found[0].sense.concept, "habit or exposure"):  # cocaine, as an anaesthetic
+        if self.terminology.is_a(
+            found[0].sense.concept, "habit or exposure"
+        ):  # cocaine, as an anaesthetic
             return []
         return [Reading(min(found[0].score, MODIFIED), found[0].sense)]
 

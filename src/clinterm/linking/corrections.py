@@ -10,7 +10,7 @@ import re
 import numpy as np
 
 from clinterm.linking.builtin import builtin_linker
-from clinterm.linking.known_names import VALUE, habit_at, known, longest_names, missed
+from clinterm.linking.known_names import DOSE, VALUE, habit_at, known, longest_names, missed
 from clinterm.terminology.core import core
 from clinterm.terminology.heads import BROADER, Reading
 from clinterm.terminology.words import lists
@@ -48,13 +48,16 @@ def corrected(corpus: Corpus, spans: Spans) -> Spans:
     sticks_out |= ends[touching] > spans.ends[low[touching]]
     for at in touching[sticks_out].tolist():
         _lengthen(corpus.text, rows, starts.item(at), ends.item(at), low.item(at), high.item(at))
-    # The tagger knows no habits, and takes "tobacco" for a treatment.
+    # The tagger knows no habits, and takes "tobacco" for a treatment, and "iron 65 mg" for a test.
     is_whole = (starts[touching] == spans.starts[low[touching]]) & ~sticks_out
     is_whole &= ends[touching] == spans.ends[low[touching]]
     for at in touching[is_whole & (spans.labels_among(["problem"])[low[touching]] < 0)].tolist():
-        name = known(corpus.text[starts.item(at) : ends.item(at)])
+        start, end, row = starts.item(at), ends.item(at), rows[low.item(at)]
+        name = known(corpus.text[start:end])
         if name.habits and habit_at(corpus, firsts.item(at), stops.item(at), name):
             rows[low.item(at)], free[at] = None, True
+        elif row and row[2] == "test" and name.is_drug and DOSE.match(corpus.text, end):
+            rows[low.item(at)] = start, end, "treatment", row[3]
     kept = [
         (start + offset, start + stop, label, confidence)
         for start, end, given, confidence in filter(None, rows)

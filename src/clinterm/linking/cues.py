@@ -1,11 +1,14 @@
 """Choosing between the senses of an ambiguous name, by the words around it."""
 
+import re
 from collections.abc import Sequence
 
 from clinterm.terminology.heads import Reading
 from clinterm.terminology.words import word
 from clinterm.text.corpus import Corpus
 
+_EYES = "od"  # a cue that the senses about eyes have
+_ONE_FOR_EACH_EYE = re.compile(r"[ \t:]*\d[\d.]*[ \t]+\d[\d.]*\b(?!/)")  # "Pressure 31 27"
 NEAR = 40  # tokens on either side
 
 
@@ -25,4 +28,8 @@ def chosen(
     ]
     if found:
         return cues[min(found)[1]]
+    if _EYES in cues and cues[_EYES].sense.label == "test":
+        end = corpus.ends.item(stop - 1)
+        if _ONE_FOR_EACH_EYE.match(corpus.text, end):
+            return cues[_EYES]
     return None if readings[-1].sense.cues else readings[-1]

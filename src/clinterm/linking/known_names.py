@@ -21,7 +21,7 @@ from clinterm.text.spans import Spans
 _FILLERS = "[:=]|is|was|were|are|of|at|to|now|today|back|up|down|about|around|only|O[DSU]|[RL]E"
 # A number that follows a name, and is not the number of the next item in a list.
 VALUE = re.compile(rf"(?i)[ \t]*(?:(?:{_FILLERS})[ \t]*){{0,3}}[<>-]?\d(?!\d*\.\s+\D)")
-_DOSE = re.compile(r"(?i)[ \t]*[\d.,]+ ?(?:mg|mcg|g|meq|mmol|units?|iu|ml)\b(?! ?/)")
+DOSE = re.compile(r"(?i)[ \t]*[\d.,]+ ?(?:mg|mcg|g|meq|mmol|units?|iu|ml)\b(?! ?/)")
 _BROKEN = re.compile(r"[.;:()\[\]\n\t]|,(?! ?(?:type|stage|grade)\b)| [-/] |  ", re.IGNORECASE)
 _NO_NOUNS = ("ic", "al", "ed", "ive", "ous", "ar", "ing", "ly", "ant", "ent", "logy")
 _NEAR = 8  # tokens, within which a cue must stand
@@ -36,6 +36,7 @@ class Known(NamedTuple):
     safe: list[Reading]  # those that make it a mention, if their cues are near
     habits: list[Reading]
     measured: list[Reading]  # its senses as a test that gives a number
+    is_drug: bool  # in any sense
 
 
 class Found(NamedTuple):
@@ -53,20 +54,24 @@ def known(text: str) -> Known:
     pairs = [(x, concept) for x, concept in zip(readings, concepts, strict=True) if concept]
     habits = [x for x, concept in pairs if concept.category == "habit" and _is_habit(concept.name)]
     measured = [x for x, concept in pairs if concept.unit and _may_be_test(text, x)]
+    is_drug = any(concept.kind for _, concept in pairs)
     if len(senses) != 1 or not pairs or readings[-1].sense.concept in lists().vague:
-        return Known(None, [], habits, measured)
+        return Known(None, [], habits, measured, is_drug)
     safe = [
         reading
         for reading, concept in pairs
         if _is_safe(text, reading, concept)
         and not lists().sought.isdisjoint(core().ancestors(concept.name))
     ]
-    return Known(None if readings[-1].sense.cues else pairs[0][1].label, safe, habits, measured)
+    return Known(
+        None if readings[-1].sense.cues else pairs[0][1].label, safe, habits, measured, is_drug
+    )
 
 
 def _may_be_test(text: str, reading: Reading) -> bool:
-    """Before a number, "Mg" is a test, and "mg" and "T" are not."""
-    return len(text) > 2 or (len(text) == 2 and (text == reading.sense.text or text.isupper()))
+    """Before a number, "Mg" is a test, and "mg", "MG" and "T" are not."""
+    is_short_form = text == reading.sense.text or (text.isupper() and text != "MG")
+    return len(text) > 2 or (len(text) == 2 and is_short_form)
 
 
 def _is_habit(name: str) -> bool:
@@ -114,6 +119,8 @@ def missed(corpus: Corpus, firsts: Array, stops: Array) -> list[Found]:
                 if reading.sense.rank != OBLIQUE or said not in habits:
                     found.append(Found(first, stop, "problem"))
                 habits.add(said)
+        elif name.measured and name.is_drug and DOSE.match(corpus.text, corpus.ends.item(stop - 1)):
+            found.append(Found(first, stop, "treatment"))
         elif name.measured and _has_value(corpus, first, stop, name):
             found.append(Found(first, stop, "test"))
         elif (
@@ -136,9 +143,7 @@ def habit_at(corpus: Corpus, first: int, stop: int, name: Known) -> Reading | No
 
 def _has_value(corpus: Corpus, first: int, stop: int, name: Known) -> bool:
     end = corpus.ends.item(stop - 1)
-    if not VALUE.match(corpus.text, end) or (not name.label and _DOSE.match(corpus.text, end)):
-        return False
-    return chosen(name.measured, corpus, first, stop) is not None
+    return bool(VALUE.match(corpus.text, end) and chosen(name.measured, corpus, first, stop))
 
 
 def _stands_alone(corpus: Corpus, first: int, stop: int, text: str) -> bool:

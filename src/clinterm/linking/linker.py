@@ -13,7 +13,7 @@ from clinterm.linking.cues import chosen
 from clinterm.linking.lexicons import LexiconLinker
 from clinterm.linking.long_forms import defined_long_forms, may_be_abbreviated, spelt_out
 from clinterm.terminology.concept import Concept
-from clinterm.terminology.core import as_lexicon
+from clinterm.terminology.core import as_lexicon, votes
 from clinterm.terminology.heads import BROADER, Reading
 from clinterm.terminology.lexicons import LexiconConcepts
 from clinterm.terminology.loading import terminology_for
@@ -103,6 +103,15 @@ class Linker:
         for link in sorted(links, key=lambda each: -each.score):
             best.setdefault((link.concept.name, link.concept.code), link)
         return list(best.values())[:count]
+
+    def suggested_parents(self, term: str, count: int = 3) -> list[Concept]:
+        """Concepts beneath which a new term may belong, the likeliest first. They are guesses."""
+        names = [link.concept.name for link in self.link_terms([term]) if link]
+        if self._builtin:
+            names += self._builtin.parents_for(term[:_LONGEST], votes(), count)
+        else:
+            names += [x.concept.name for x in self.nearest(term, count)]
+        return list(filter(None, map(self._concept, dict.fromkeys(names))))[:count]
 
     def _readings(self, wording: _Wording) -> list[Reading]:
         if self._builtin is None:

@@ -170,6 +170,8 @@ class Miner:
             examples=examples,
             long_forms=[each.most_common(1)[0][0] if each else None for each in meanings],
             codes=[None] * len(rows),
+            concepts=[None] * len(rows),
+            parents=[None] * len(rows),
             keys=candidates.keys[rows],
             frequency=term_counts.frequency[rows],
             documents=term_counts.documents[rows],

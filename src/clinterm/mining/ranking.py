@@ -76,6 +76,8 @@ class Ranking:
     examples: list[list[str]]
     long_forms: list[str | None]
     codes: list[str | None]
+    concepts: list[str | None]  # the concept that the term names
+    parents: list[str | None]  # or else one that it is a kind of
     keys: Array
     frequency: Array
     documents: Array
@@ -187,6 +189,8 @@ class Ranking:
                 **{name: column[rows].astype(float).round(4) for name, column in ranks.items()},
                 "long_form": [self.long_forms[row] for row in chosen],
                 "code": [self.codes[row] for row in chosen],
+                "concept": [self.concepts[row] for row in chosen],
+                "parent": [self.parents[row] for row in chosen],
             }
         )
 
@@ -200,11 +204,12 @@ class Ranking:
     def load(cls, path: str | Path) -> "Ranking":
         meta, arrays = archive.load(Path(path), KIND, VERSION)
         try:
-            held: dict[str, Any] = meta | arrays
+            none = [None] * len(meta["terms"])  # an older file has no concepts or parents
+            held: dict[str, Any] = {"concepts": none, "parents": none} | meta | arrays
             ranking = cls(**held)
             if {len(held[field.name]) for field in fields(cls)[_SETTINGS:]} != {len(ranking)}:
                 raise ValueError("columns of several lengths")
-        except (TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError) as error:
             raise archive.damaged(Path(path), KIND) from error
         return ranking
 

@@ -28,6 +28,7 @@ from clinterm.pipeline.process import Prepared, policy_of
 from clinterm.privacy.guard import Guard
 from clinterm.privacy.word_counts import WordCounts
 from clinterm.tagging.attributes import BUILTIN
+from clinterm.terminology.heads import REWORDED
 from clinterm.text.corpus import Corpus
 
 
@@ -44,7 +45,7 @@ class Mining:
 
     def __init__(self, options: MineOptions, for_report: bool = False) -> None:
         self.lexicon = load_lexicon(several(options.get("lexicons")) or [BUILTIN])
-        self._linker = Linker(several(options.get("lexicons")), threshold=1)
+        self._linker = Linker(several(options.get("lexicons")))
         self.votes = read_votes(several(options.get("votes")))
         given: Any = options.get("weights")
         tuned_for, weights = (
@@ -97,8 +98,7 @@ class Mining:
             )
         if not self.miner.is_medical:
             return ranking
-        ranking = replace(ranking, long_forms=self._long_forms(ranking))
-        return replace(ranking, codes=self._codes(ranking))
+        return self._linked(replace(ranking, long_forms=self._long_forms(ranking)))
 
     def table(self, ranking: Ranking) -> Table:
         """The table of terms.csv."""
@@ -118,20 +118,18 @@ class Mining:
             long_forms[row] = next(senses, None)
         return long_forms
 
-    def _codes(self, ranking: Ranking) -> list[str | None]:
-        """A term has a code if it is a name, or stands for one: a near name is another term."""
-        named = np.ones(len(ranking), bool)
-        if "lexicon" in ranking.rankers:  # it has looked every term up already
-            named = ~np.isnan(ranking.scores[:, ranking.rankers.index("lexicon")])
-        meanings = {
-            row: long or ranking.terms[row]
-            for row, (long, listed) in enumerate(
-                zip(ranking.long_forms, named.tolist(), strict=True)
-            )
-            if long or listed
-        }
-        codes = [link and link.concept.code for link in self._linker.link_terms(meanings.values())]
-        return list(map(dict(zip(meanings, codes, strict=True)).get, range(len(ranking))))
+    def _linked(self, ranking: Ranking) -> Ranking:
+        """A term has a concept if it is a name, or stands for one. If it is only a kind of some
+        concept, as "left cataract" is, that is its parent."""
+        meanings = (x or term for x, term in zip(ranking.long_forms, ranking.terms, strict=True))
+        links = self._linker.link_terms(meanings)
+        named = [x.concept if x and x.score >= REWORDED else None for x in links]
+        return replace(
+            ranking,
+            codes=[each and each.code for each in named],
+            concepts=[each and each.name for each in named],
+            parents=[x.concept.name if x and x.score < REWORDED else None for x in links],
+        )
 
 
 def _may_be_short(term: str) -> bool:

@@ -23,22 +23,21 @@ _TOO_GENERAL = 400  # descendants
 _INHERITED = ("ICD10CM:", "MESH:", "SNOMED")
 
 
-def compiled(tail: Iterable[long_tail.Term] | None = None) -> Stored:
-    """The built-in terminology. `tail` replaces HPO and ICD-10-CM."""
-    concepts = {each.name: each for each in files.with_looked_up_codes(files.written())}
+def compiled(written: list[Concept], tail: Iterable[long_tail.Term]) -> Stored:
+    concepts = {each.name: each for each in files.with_looked_up_codes(written)}
     senses = [sense for concept in concepts.values() for sense in senses_of(concept)]
     oblique = [(name, wording) for name, wording in lists().oblique if name in concepts]
     core = Terminology(_Listed(concepts))
     senses += [sense_of(x, name, "problem", OBLIQUE) for name, x in oblique]
     hung = long_tail.LongTail(core, Names.of(senses))
-    hung.add([*long_tail.phenotypes(), *long_tail.diagnoses()] if tail is None else tail)
+    hung.add(tail)
     size = len(concepts)
     concepts |= hung.concepts
     for name, terms in hung.codes.items():
         concepts[name] = _with_codes_of(concepts[name], terms)
     completion = _Completion(concepts, core)
-    written = [x for each in core for x in (each.name, *each.synonyms, *each.brands)]
-    sought = [x.partition(" [")[0] for x in (*written, *(wording for _, wording in oblique))]
+    listed = [x for each in core for x in (each.name, *each.synonyms, *each.brands)]
+    sought = [x.partition(" [")[0] for x in (*listed, *(wording for _, wording in oblique))]
     matcher = Matcher.build(sought, ["name"] * len(sought), "exact")
     names = Names.of([*senses, *hung.senses])
     return Stored.of(list(map(completion.of, concepts)), size, names, matcher)

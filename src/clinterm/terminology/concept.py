@@ -47,13 +47,17 @@ class Terminology:
 
     def __init__(self, *sources: ConceptSource) -> None:
         self.sources = sources
+        self._ancestors: dict[str, frozenset[str]] = {}
 
     def __iter__(self) -> Iterator[Concept]:
         """Every concept but those of the built-in long tail."""
         return (concept for source in self.sources for concept in source)
 
     def get(self, name: str) -> Concept | None:
-        return next(filter(None, (source.get(name) for source in self.sources)), None)
+        for source in self.sources:
+            if found := source.get(name):
+                return found
+        return None
 
     def parents(self, name: str) -> tuple[str, ...]:
         return found.parents if (found := self.get(name)) else ()
@@ -62,13 +66,20 @@ class Terminology:
         return list(dict.fromkeys(x for source in self.sources for x in source.children(name)))
 
     def ancestors(self, name: str) -> set[str]:
-        return reached(name, self.parents)
+        return set(self._above(name))
+
+    def _above(self, name: str) -> frozenset[str]:
+        if (found := self._ancestors.get(name)) is None:
+            found = frozenset(reached(name, self.parents))
+            if found:  # a name that is no concept's is not remembered
+                self._ancestors[name] = found
+        return found
 
     def descendants(self, name: str) -> set[str]:
         return reached(name, self.children)
 
     def is_a(self, name: str, other: str) -> bool:
-        return name == other or other in self.ancestors(name)
+        return name == other or other in self._above(name)
 
     def with_code(self, code: str) -> list[Concept]:
         """The concepts that a code means. One that only falls under a broader code is not given."""

@@ -11,9 +11,9 @@ from clinterm.base.messages import log
 from clinterm.lexicon.builtin import rules_key
 from clinterm.lexicon.entries import Entry, rules_stamp
 from clinterm.lexicon.lexicon import Lexicon
-from clinterm.terminology import long_tail
+from clinterm.terminology import long_tail, placing
 from clinterm.terminology.concept import Concept, Terminology
-from clinterm.terminology.files import FOLDER
+from clinterm.terminology.files import FOLDER, written
 from clinterm.terminology.heads import Heads
 from clinterm.terminology.names import OBLIQUE
 from clinterm.terminology.stored import Stored
@@ -61,6 +61,12 @@ def _key() -> object:
     return checksums(sorted(own)), rules_stamp(), list(map(stamp, long_tail.files()))
 
 
+@functools.cache
+def votes() -> placing.Votes:
+    """What suggests a parent for a new term. It takes a second, and only review needs it."""
+    return placing.learnt(core())
+
+
 def _compile_lexicon(path: Path) -> None:
     from clinterm.lexicon.building import build
 
@@ -80,7 +86,7 @@ def _compile(path: Path) -> None:
     from clinterm.terminology.compiling import compiled
 
     log.info("Compiling the terminology; this is done once.")
-    built = compiled()
+    built = compiled(written(), [*long_tail.phenotypes(), *long_tail.diagnoses()])
     archive.save(path, _KIND, _FORMAT, {"size": built.size}, built.arrays)
 
 

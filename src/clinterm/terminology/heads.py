@@ -24,6 +24,7 @@ from clinterm.terminology.words import (
     SPECIMEN,
     STRUCTURE,
     Word,
+    key_of,
     lists,
 )
 
@@ -92,7 +93,7 @@ class _Phrase:
     def having(self, role: int) -> int:
         if not self.roles & role:
             return 0
-        return sum(1 << at for at, each in enumerate(self.words) if each.roles & role)
+        return sum([1 << at for at, each in enumerate(self.words) if each.roles & role])
 
 
 class Heads:
@@ -102,8 +103,16 @@ class Heads:
     def whole(self, words: list[Word], label: str = "") -> list[Reading]:
         """The senses of a phrase that is a name, under this label if it is one of ours."""
         words = [each for each in words if each.key]
-        key = sum([each.key for each in words])
+        key = key_of(words)
         return self._senses(key, words, label, EXACT) if key in self._names.rows else []
+
+    def whole_by_label(self, words: list[Word]) -> dict[str, list[Reading]]:
+        """The senses of a phrase that is a name, under each label that it has."""
+        words = [each for each in words if each.key]
+        if (key := key_of(words)) not in self._names.rows:
+            return {}
+        labels = dict.fromkeys(sense.label for sense in self._names.senses(key))
+        return {x: found for x in labels if (found := self._senses(key, words, x, EXACT))}
 
     def readings(self, words: list[Word], label: str = "") -> list[Reading]:
         """What a phrase may mean, the best first. All but the last need one of their cues."""
@@ -132,13 +141,19 @@ class Heads:
         held = self._held(phrase)
         for part, head in phrase.heads() if held else ():
             clause = next(each for each in phrase.clauses if each & head)
-            found = [
-                candidate
-                for kept, key, widened in held
-                if kept & part
-                and _may_leave_out(phrase, kept, clause)
-                and (candidate := self._candidate(phrase, kept, key, widened, clause, label))
-            ]
+            found: list[_Candidate] = []
+            settled = 0  # the words of a name that holds the head: no part of it can be better
+            for kept, key, widened in reversed(held):
+                if (
+                    kept & part
+                    and (kept & ~settled or not settled or kept == settled)
+                    and _may_leave_out(phrase, kept, clause)
+                    and (candidate := self._candidate(phrase, kept, key, widened, clause, label))
+                ):
+                    found.append(candidate)
+                    is_plain = candidate.merit[0] and not candidate.readings[-1].sense.cues
+                    if kept & head and is_plain and not settled:
+                        settled = kept
             found.sort(reverse=True)
             headed = [each for each in found if each.kept & head]
             # A word before the head may say more than it does: "Lantus insulin", "morphine pump".
@@ -232,7 +247,7 @@ def _may_leave_out(phrase: _Phrase, kept: int, clause: int) -> bool:
             or left_out & glued & (kept & glued) << 1
         ):
             return False
-    for other in phrase.clauses:
+    for other in phrase.clauses if clause != phrase.all else ():
         if other != clause and other & kept and other & left_out & phrase.content:
             return False
     if structures := left_out & phrase.having(STRUCTURE):

@@ -54,7 +54,9 @@ def phenotypes() -> list[Term]:
     terms = {_PHENOTYPES: Term(_PHENOTYPES, [], [], _PHENOTYPES)}
     for code in TopologicalSorter({x.id: x.parents for x in given.values()}).static_order():
         if parents := [each for each in given[code].parents if each in terms]:
-            terms[code] = Term(code, [given[code].name, *given[code].synonyms], parents, code)
+            # HPO gives "bone elbow" as a synonym of "fractured elbow", and many like it.
+            synonyms = [each for each in given[code].synonyms if not each.startswith("bone ")]
+            terms[code] = Term(code, [given[code].name, *synonyms], parents, code)
     return list(terms.values())
 
 

@@ -73,8 +73,11 @@ class Names:
 
     def matching(self, key: int, words: Sequence[Word]) -> list[tuple[int, Sense]]:
         """The senses that these words can have, each with its closeness, the closest first."""
-        forms = forms_of(words)
-        found = [(x, sense) for sense in self.senses(key) if (x := _closeness(sense, *forms)) >= 0]
+        text, spelt, base = forms_of(words)
+        found = []
+        for sense in self.senses(key):
+            if (closeness := _closeness(sense, text, spelt, base)) >= 0:
+                found.append((closeness, sense))
         if len(found) > 1:
             found.sort(key=lambda each: (each[0], not each[1].cues, each[1].rank))
         return found

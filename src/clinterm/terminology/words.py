@@ -5,6 +5,7 @@ is the sum of its words' keys, so "pain in the knees" and "knee pain" have the s
 """
 
 import functools
+import operator
 import re
 from collections import defaultdict
 from hashlib import blake2b
@@ -50,6 +51,8 @@ _PHRASES = {
     **{"a fib": "afib", "post op": "postop", "post traumatic": "posttraumatic", "as needed": "prn"},
 }
 _PHRASE = re.compile(rf"(?i)\b(?:{'|'.join(sorted(_PHRASES, reverse=True))})(?=s?\b|\s)")
+_TELLTALES = {max(phrase.split(), key=len) for phrase in _PHRASES}
+_IN_PHRASE, _LETTER_A = 1 << 15, 1 << 16  # of tokens that need a second look
 _PARTS = re.compile(r"([,;:()\[\]/+&]|(?<=\w\w)\.(?=[^\W\d_]{3})|--|[–—])")
 _HYPHENATED = re.compile(r"(?i)\b(post|[a-z](?=-\d))-")  # "post-CABG", "B-12"
 _DOTTED = re.compile(r"(?:[A-Za-z]\.){2,}[A-Za-z]?")  # "b.i.d."
@@ -109,17 +112,26 @@ def lists() -> _Lists:
 
 
 def words_of(text: str) -> list[Word]:
-    tokens = _PHRASE.sub(lambda found: _PHRASES.get(found[0].lower(), found[0]), text).split()
+    tokens = text.split()
     words: list[Word] = []
+    roles = 0
     for token in tokens:
-        words += _token(token)
-    for at in range(len(words) - 2, -1, -1):
+        found, theirs = _token(token)
+        words += found
+        roles |= theirs
+    if roles & _IN_PHRASE and (joined := _PHRASE.sub(_as_one_word, text)) != text:
+        return words_of(joined)
+    for at in range(len(words) - 2, -1, -1) if roles & (PREFIX | _LETTER_A) else ():
         each = words[at]
         if each.roles & PREFIX and words[at + 1].key:
             words[at : at + 2] = [word(each.text + words[at + 1].text)]
         elif each.spelt == "a" and _is_article(words, at, tokens):
             words[at] = _ARTICLE
     return words
+
+
+def _as_one_word(phrase: re.Match[str]) -> str:
+    return _PHRASES.get(phrase[0].lower(), phrase[0])
 
 
 def _is_article(words: list[Word], at: int, tokens: list[str]) -> bool:
@@ -132,7 +144,15 @@ def key_of(words: list[Word]) -> int:
 
 
 @functools.lru_cache(1 << 16)
-def _token(token: str) -> tuple[Word, ...]:
+def _token(token: str) -> tuple[tuple[Word, ...], int]:
+    """The words of a stretch between spaces, and all their roles."""
+    words, lower = _words_in(token), token.lower()
+    roles = functools.reduce(operator.or_, [each.roles for each in words], 0)
+    roles |= _LETTER_A * (lower == "a")
+    return words, roles | _IN_PHRASE * (lower in _TELLTALES or not lower.isalpha())
+
+
+def _words_in(token: str) -> tuple[Word, ...]:
     if token.isascii() and token.isalpha():
         return (word(token),)
     token = _DOTTED.sub(lambda found: found[0].replace(".", ""), token)
@@ -181,7 +201,7 @@ def core_words(text: str) -> str:
     telling = [
         at
         for at, token in enumerate(tokens)
-        if any(each.key and not each.roles & MODIFIER for each in _token(token))
+        if any(each.key and not each.roles & MODIFIER for each in _token(token)[0])
     ]
     tokens = tokens[telling[0] : telling[-1] + 1] if telling else tokens
     words = [x if x[1:] != x[1:].lower() and len(x) < 6 else american(x.lower()) for x in tokens]
