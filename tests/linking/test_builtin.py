@@ -54,7 +54,7 @@ def concept(linker, text, label="problem"):
         ("tube feeding", "treatment", "tube feeding"),
         ("feeding tube", "treatment", "feeding tube"),
         ("cholecystectomy", "problem", "cholecystectomy"),
-        ("CT pulmonary angiography shows a [PE].", "problem", "pulmonary embolism"),
+        ("The clot is a saddle [PE].", "problem", "pulmonary embolism"),
         ("Natalizumab for relapsing [MS].", "problem", "multiple sclerosis"),
         ("The mitral valve has tight [MS].", "problem", "mitral stenosis"),
     ],

@@ -67,12 +67,19 @@ class BuiltinLinker:
                 first + second
             ):
                 yield REWORDED, [*words[:at], word(first + second), *words[at + 2 :]]
-        unknown = [x.spelt for x in words if x.key not in known and not x.roles]
-        if mended := {x: word(meant) for x in unknown if (meant := self._source.speller.mended(x))}:
+        # A word that some name has is never mended, but "bronchitus" only shares a name's key.
+        mended = {
+            each.spelt: word(meant)
+            for each in words
+            if not each.roles
+            and (meant := self._source.speller.mended(each.spelt))
+            and (each.key not in known or word(meant).key == each.key)
+        }
+        if mended:
             yield _RESPELT, [mended.get(each.spelt, each) for each in words]
 
     def _paraphrase(self, words: list[Word], broader: list[Reading]) -> list[Reading]:
-        """The problem that a phrase names in other words, if that is a kind of any name within it."""
+        """The problem that a phrase names in other words, if it is a kind of the name within it."""
         names = self._source.names
         if any(each.roles & CONJUNCTION for each in words):
             return []

@@ -27,7 +27,8 @@ _MEASURED = re.compile(r"(?i)(?:an? |the |his |her )?(\S+(?: \S+)??)(?= (?:of |a
 # These hold a second mention, of a drug or a habit.
 _INNER = re.compile(
     r"(?i)(?:\w+ )?(?:allerg\w+|intoleran\w+|reactions?) (?:to|of) (.+)"
-    r"|(?:an? |his |her )?(.+) (?:allergy|allergies|intolerance)|(?P<habit>smoking|tobacco) cessation.*"
+    r"|(?:an? |his |her )?(.+) (?:allergy|allergies|intolerance)"
+    r"|(?P<habit>smoking|tobacco) cessation.*"
 )
 
 _Piece = tuple[int, int, str]  # the offsets of a mention within another, and its label

@@ -36,10 +36,10 @@ class Speller:
         return f"{word} {word}" in self._index or f"{word[:-1]} {word[:-1]}" in self._index
 
     def _mended(self, word: str) -> str | None:
-        """The word that was meant by a lower-case word that no name has."""
+        """The word that was meant by a lower-case word, if the core has no such word."""
         if not (_SHORTEST <= len(word) <= _LONGEST and word.isascii() and word.isalpha()):
             return None
-        if (frequency := zipf(word)) >= _IN_USE or dictionary_form(word):
+        if (frequency := zipf(word)) >= _IN_USE or dictionary_form(word) or self.knows(word):
             return None
         near = {
             x.partition(" ")[2] for each in deletions(word) for x in self._index.keys(each + " ")

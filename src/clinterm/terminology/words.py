@@ -41,12 +41,15 @@ _ROLES = {
 _SETS = ("distinct", "vague", "weak", "substance", "sought")
 _KEYLESS = IGNORED | PLACE | CLAUSE | CONJUNCTION
 
+_MERE_JOINTS = frozenset("of in on to at with for from by due and or".split())
+
 _PHRASES = {
     **dict.fromkeys(["secondary to", "due to", "related to", "caused by", "because of"], "due"),
     **dict.fromkeys(["consistent with", "associated with", "compatible with", "w/"], "with"),
-    **dict.fromkeys(["status post", "status-post", "s/p", "suggestive of", "prior to"], "after"),
+    **dict.fromkeys(["status post", "status-post", "s/p", "suggestive of", "prior to"], "due"),
     **{f"{a}{gap}{b}": a + b for a, b in [("x", "ray"), ("follow", "up")] for gap in " -"},
     **{f"long{gap}{b}": f"long{b}" for b in ("standing", "term") for gap in " -"},
+    **{"on pump": "onpump", "on-pump": "onpump", "type and": "typeand", "type &": "typeand"},
     **{"as well as": "and", "h/o": "history of", "w/o": "without", "b/l": "bilateral"},
     **{"a fib": "afib", "post op": "postop", "post traumatic": "posttraumatic", "as needed": "prn"},
 }
@@ -180,6 +183,8 @@ def word(text: str) -> Word:
         roles |= MODIFIER
     if spelt == "without":
         roles |= CLAUSE
+    elif roles & _KEYLESS and not roles & IGNORED and spelt not in _MERE_JOINTS:
+        roles |= MODIFIER  # it parts a phrase, but may be part of a name: "near syncope"
     elif roles & _KEYLESS:
         if len(text) != 2 or not text.isupper() or spelt in ("of", "in", "on", "to"):
             return Word(0, roles, text, spelt, base, 0)
