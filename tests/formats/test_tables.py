@@ -238,3 +238,20 @@ def test_excels_unicode_text_is_a_table(put):
     assert [(x.id, x.text) for x in clinterm.read(put("notes.txt", saved))] == [
         ("7", "No gout today")
     ]
+
+
+def test_parquet_is_read_from_any_name_and_from_a_zip(tmp_path):
+    import datetime
+    from zipfile import ZipFile
+
+    import pyarrow.parquet
+
+    seen = datetime.datetime(2024, 3, 6, 9, 30, tzinfo=datetime.UTC)
+    path = tmp_path / "notes [1].parquet"
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["Gout"] * 600, "seen": [seen] * 600}), path)
+    with ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.write(path, "notes.parquet")
+    for given in (path, tmp_path / "all.zip"):
+        documents = clinterm.read(given, keep_columns=["seen"])
+        assert len(documents) == 600
+        assert documents[-1].columns == {"seen": "2024-03-06 09:30:00"}

@@ -26,3 +26,9 @@ def quoted(name: str) -> str:
 def literal(text: str) -> str:
     """Any text as a string, for where a parameter cannot stand. SQL has no way to write NUL."""
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def parquet_file(path: object) -> str:
+    """A file as a table. DuckDB would read a bracket or an asterisk in its path as a pattern."""
+    plain = "".join(f"[{each}]" if each in "*?[" else each for each in str(path))
+    return f"read_parquet({literal(plain)}, hive_partitioning = false)"

@@ -1,10 +1,12 @@
 """Files that appear whole or not at all, the package's data, and the user's cache."""
 
+import atexit
 import os
 import platform
 import re
 import secrets
 import shutil
+import tempfile
 import time
 import zlib
 from collections.abc import Iterator
@@ -13,15 +15,28 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from clinterm.base.messages import log
+
 DATA = Path(__file__).parent.parent / "data"
 _ABANDONED = 24 * 3600  # seconds after which a draft is taken to have no writer
 _WRITER = re.compile(r"\.(?P<machine>[0-9a-f]{8})-(?P<process>\d{1,9})-[0-9a-f]{8}\.partial")
 
 
 def cache_folder() -> Path:
+    """The user's cache or, if that cannot be written, a folder that lasts as long as the job."""
     folder = Path(os.environ.get("CLINTERM_CACHE") or user_cache_path("clinterm", appauthor=False))
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if folder.is_dir() and os.access(folder, os.W_OK):
+        return folder
+    log.warning(
+        "%s cannot be written, so every start has to compile. Set CLINTERM_CACHE to a folder that "
+        "can be.",
+        folder,
+    )
+    os.environ["CLINTERM_CACHE"] = temporary = tempfile.mkdtemp()  # the workers inherit it
+    atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+    return Path(temporary)
 
 
 def listed(name: str) -> list[str]:

@@ -7,22 +7,27 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 
+from clinterm.base.files import cache_folder
 from clinterm.base.messages import log
 
 Array = np.ndarray[Any, np.dtype[Any]]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class _Cache(FunctionCache):
-    """Numba's cache first imports its whole compiler, which stored machine code does not need."""
+_SHORTCUT_TESTED_ON = ("0.62.", "0.68.")  # the versions of Numba
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+
+def _skip_the_compiler(cache: Any) -> None:
+    """Numba's cache first imports its whole compiler, which stored machine code does not need."""
+    from numba.core.runtime import rtsys
+
+    def load_overload(signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    cache.load_overload = load_overload
 
 
 def _compiled(function: F, **options: Any) -> Any:
@@ -33,7 +38,13 @@ def _compiled(function: F, **options: Any) -> Any:
 def kernel(function: F, **options: Any) -> F:
     """Compile on first call, and keep the machine code on disk."""
     compiled = _compiled(function, nogil=True, **options)
-    compiled._cache = _Cache(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # neither the package's folder nor Numba's own can be written
+        numba.config.CACHE_DIR = str(cache_folder() / "kernels")
+        compiled.enable_caching()
+    if numba.__version__.startswith(_SHORTCUT_TESTED_ON):
+        _skip_the_compiler(compiled._cache)
     return cast(F, compiled)
 
 

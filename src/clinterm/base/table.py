@@ -95,4 +95,6 @@ class Table:
     def to_polars(self) -> "polars.DataFrame":
         import polars
 
-        return polars.DataFrame(self.to_arrow())
+        types = {name: kind for name, kind in self.types.items() if kind in _ARROW_TYPES}
+        columns = {name: self.values(name) for name in self.columns}
+        return polars.DataFrame(columns, schema_overrides=types, strict=False)

@@ -1,10 +1,13 @@
 """A file to read, whether it is on disk, in a zip or piped in, and gzipped or not."""
 
 import io
+import shutil
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, cast
 
 from clinterm.formats.decoding import decode, decode_lines
@@ -49,6 +52,17 @@ class File:
             raise Unreadable(DAMAGED) from error
         except OSError as error:
             raise Unreadable((error.strerror or DAMAGED).lower()) from error
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """For a reader that needs a path: its own, or that of a private copy, unpacked."""
+        if self.source is None and not self.name.lower().endswith(".gz"):
+            yield Path(self.path).absolute()
+            return
+        with TemporaryDirectory() as folder:
+            with self.open() as stream, (copy := Path(folder) / "copy").open("wb") as file:
+                shutil.copyfileobj(stream, file)
+            yield copy
 
     def _open_stored(self) -> AbstractContextManager[IO[bytes]]:
         if self.source is None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from clinterm.base.database import connect, parquet_file, quoted
 from clinterm.formats import limits
 from clinterm.formats.decoding import decode
 from clinterm.formats.files import File
@@ -113,17 +114,22 @@ def _parsed(lines: Iterator[str], dialect: Dialect) -> Iterator[Row]:
 
 
 def parquet_rows(file: File) -> Iterator[Row]:
-    import pyarrow
-    import pyarrow.parquet
+    import duckdb
 
     try:
-        with file.open() as stream:
-            table = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            parts = table.iter_batches(256, use_threads=False)
-            values = (zip(*(x.to_pylist() for x in part.columns), strict=True) for part in parts)
-            rows = chain([table.schema_arrow.names], chain.from_iterable(values))
+        with file.on_disk() as path, connect(threads=1) as db:
+            db.execute("SET TimeZone = 'UTC'")
+            columns = db.execute(f"DESCRIBE FROM {parquet_file(path)}").fetchall()
+            # Python would need another package to be given times with their zones.
+            cells = ", ".join(
+                quoted(name) + "::TIMESTAMP" * (kind == "TIMESTAMP WITH TIME ZONE")
+                for name, kind, *_ in columns
+            )
+            result = db.execute(f"SELECT {cells} FROM {parquet_file(path)}")
+            values = chain.from_iterable(iter(lambda: result.fetchmany(256), []))
+            rows = chain([[name for name, *_ in columns]], values)
             yield from enumerate([*map(as_text, row)] for row in rows)
-    except (pyarrow.ArrowException, UnicodeDecodeError, OverflowError) as error:
+    except duckdb.Error as error:
         raise Unreadable("it is not Parquet, or is damaged") from error
 
 
