@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from clinterm.base.table import Table
 
 _SHOWN = 10  # rows
-_EXAMPLES = """queries: diabetes | ICD10CM:E11 | current: statin | HbA1c > 8 % | cancer except skin \
-cancer | glaucoma and not (current: timolol or allergy: timolol). The qualifiers are current: \
-past: planned: allergy: family: possible: absent: left: and right:"""
+_EXAMPLES = """Some queries: "diabetes", "ICD10CM:E11", "current: statin", "HbA1c > 8 %", "cancer
+except skin cancer", "glaucoma and not (current: timolol or allergy: timolol)". The qualifiers are
+current: past: planned: allergy: family: possible: absent: left: and right:"""
 
 
 def declare(commands: options.Commands) -> None:
@@ -50,7 +50,8 @@ def _find(**given: Any) -> None:
         if log.isEnabledFor(logging.INFO):
             print(*_summary(answer, given), sep="\n", file=sys.stderr)
         return
-    answer = find(**{"limit": _SHOWN} | given)
+    given.setdefault("limit", _SHOWN)
+    answer = find(**given)
     print(*_summary(answer, given), sep="\n")
     if answer.counts is not None:
         print("", *_aligned(answer.counts), sep="\n")

@@ -58,9 +58,9 @@ def _group(folder: Folder, by: str) -> str:
 def said(mentions: str, members: str, documents: str) -> str:
     """Each mention, once for each term that it bears on, with its verdict on that term.
 
-    `members` has the columns term, concept_number, exact, implied and disease. Surgery for a cataract
-    means that there is one while it is planned, and that there was one once it is done. A disease that
-    follows from another, as diabetic retinopathy does, means that the other is still there.
+    `members` has the columns term, concept_number, exact, implied and disease. Surgery for a
+    cataract means that there is one while it is planned, and that there was one once it is done.
+    A disease that follows from another, as diabetic retinopathy does, means that both are there.
     """
     return f"""(
         SELECT m.* REPLACE (CASE

@@ -11,7 +11,7 @@ _ALL_VALUES = "array_to_string(list_sort(list(DISTINCT {0}) FILTER ({0} <> '')),
 
 
 def listed(folder: Folder, patients: bool, units: str, columns: Mapping[str, str]) -> Table:
-    """A row for each row of `units`. `columns` come last: each one's name in `units`, by its own."""
+    """A row for each row of the table `units`. `columns` gives a heading to each of its own."""
     name = "patient" if patients else "document"
     kept = {own: quoted(stored) for own, stored in folder.kept.items()}
     if patients and folder.settings["patient_column"] == name:

@@ -72,7 +72,7 @@ def coded(code: str, folder: Folder) -> tuple[str, list[str]]:
 
 
 def worded(phrase: str, folder: Folder) -> tuple[list[str], list[str]]:
-    """The wordings that hold each of the words, singular or plural; and those wordings' concepts."""
+    """The wordings that hold each of the words, singular or plural; and their concepts."""
     words = re.findall(r"[^\W_]+", phrase.lower()) or ["$^"]
     stems = (word.removesuffix("s") if len(word) > 3 else word for word in words)
     patterns = [rf"(^|[^\pL\pN]){stem}(e?s)?($|[^\pL\pN])" for stem in stems]

@@ -9,6 +9,7 @@ from clinterm.query.listing import listed
 from clinterm.query.meaning import Concepts, Meaning, understood
 
 _SHOWN = ("concept", "status", "value", "evidence")  # a row's columns, for each wanted term
+_BEST = "(-moment, implied, start, concept, value)"
 
 
 class Search:
@@ -54,7 +55,7 @@ class Search:
         fields = ", ".join(names)
         joins = [
             f"""LEFT JOIN (
-                SELECT unit, arg_min(struct_pack({fields}), (-moment, implied, start, concept)) AS e{at}
+                SELECT unit, arg_min(struct_pack({fields}), {_BEST}) AS e{at}
                 FROM {self._for(term, chosen)} GROUP BY unit) USING (unit)"""
             for at, term in enumerate(self._wanted)
         ]

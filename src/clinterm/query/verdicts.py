@@ -23,8 +23,9 @@ _REPORTED = re.compile(
 )
 # A denial that takes a diagnosis back. The mention stands at the @.
 _RETRACTED = re.compile(
-    r"""(?:(?:do|does)(?:\ not|n['’]t)(?:\ in\ fact|\ actually|\ (?:think|believe|feel)(?:\ \w+){1,3})?
-            \ (?:have|has) | (?:this|it|he|she)\ is\ not | (?:ruled\ out|excluded)
+    r"""(?: do(?:es)?(?:\ not|n['’]t)
+            (?:\ in\ fact|\ actually|\ (?:think|believe|feel)(?:\ \w+){1,3})?\ (?:have|has)
+          | (?:this|it|he|she)\ is\ not | ruled\ out | excluded
         )\ (?:an?\ |any\ )?@
       | @\ (?:\w+\ ){1,3}(?:ruled\ out|excluded|not\ confirmed)""",
     re.IGNORECASE | re.VERBOSE,

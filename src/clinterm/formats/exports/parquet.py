@@ -62,7 +62,7 @@ def _encoded(values: list[Any], declared: Any) -> Encoded:
     if not kinds:
         return Encoded(None, orjson.dumps(values))
     kind = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else str
-    return _encoded(values, {list: list[str]}.get(kind, kind if kind in _SQL_TYPES else str))
+    return _encoded(values, list[str] if kind is list else kind if kind in _SQL_TYPES else str)
 
 
 class ParquetWriter:
