@@ -191,9 +191,13 @@ def _answers(batch: Batch, candidates: Candidates, documents: list[Labelled]) ->
             # "Tonometry" and "Pressure" above one number name one test.
             same = np.isin(mentions.concepts[found], mentions.concepts[found[right[rows]]])
             right[rows] |= same & (pairs.rivals[rows] == 0) & (pairs.ahead[rows] == 0)
-    nearest = (pairs.rivals == 0) & (pairs.ahead == 0) & (pairs.distances < 4) & ~barred(candidates)
+    nearest = (pairs.rivals == 0) & (pairs.ahead == 0) & (pairs.words < 2) & ~barred(candidates)
     of_findings = pairs.details[nearest & (mentions.roles[pairs.mentions] == Role.FINDING)]
     unknown[of_findings[~linked[of_findings]]] = True  # the labels give problems no values
+    # They mark a count only where there is no strength, a choice that the stage makes by rule.
+    counts = nearest & (details.kinds[pairs.details] == Kind.COUNT) & (pairs.lines == 0)
+    counts &= (mentions.roles[pairs.mentions] == Role.DRUG) & ~linked[pairs.details]
+    right[counts], linked[pairs.details[counts]] = True, True
     if documents[0].id[0].isalpha():  # and the letters' leave out most uses of "normal"
         judgements = np.array([bool(JUDGEMENT.match(each)) for each in details.distinct])
         unknown |= judgements[details.wordings] & ~linked

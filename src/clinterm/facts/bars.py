@@ -23,7 +23,8 @@ _MARKS = re.compile(
     r"|(?P<lens>[-+]\d+\.(?:00|25|50|75)$)|(?P<supply>(?:1[3-9]|[2-9]\d|\d{3}) ?(?:tab|pill|cap))"
 )
 _YEAR, _DECADE, _GRADE, _COMPARED, _SMALL, _DOSE, _TENTH, _DATE, _LENS, _SUPPLY = range(1, 11)
-_FAR = 1000
+_FAR, _NOTHING = 1000, len(Kind)
+_BEFORE_A_YEAR = tuple(WORD[name] for name in ("in", "compared", "right", "left", "both"))
 _LINKS = sum(1 << WORD[name] for name in ("of", "to", "at", "opening"))
 
 
@@ -65,9 +66,12 @@ def barred(candidates: Candidates) -> Array:
     roles, kinds = mentions.roles[pairs.mentions], details.kinds[pairs.details]
     marks = np.array([*map(_mark, details.distinct)], np.int8)[details.wordings[pairs.details]]
     following = items.classes.take(items.of_details[pairs.details] + 1, mode="clip") - DETAIL
+    following[items.breaks.take(items.of_details[pairs.details] + 1, mode="clip") > WRAP] = _NOTHING
     is_rate = following == Kind.FREQUENCY
     no_value = _is_no_result(candidates, marks) | _makes_no_sense(candidates, marks)
-    no_value |= (marks == _DOSE) & (is_rate | (following == Kind.ROUTE))
+    no_value |= ((marks == _DOSE) & is_rate) | (following == Kind.ROUTE)
+    # In "trace oedema" and "normal size", the word describes what follows.
+    no_value |= (kinds == Kind.RESULT) & (following + DETAIL == WORD["word"]) & (pairs.ahead == 0)
     no_amount = (kinds == Kind.NUMBER) & ~is_rate
     # The time of a "24 hr tablet" is no duration, and "60 tablets" are a supply.
     no_direction = ((kinds == Kind.TIME) & (following + DETAIL == WORD["form"])) | (
@@ -129,6 +133,7 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
         | ((marks == _GRADE) & (unfit | strength) & ~laboratory)  # "reflexes 2+" is a finding
         | ((marks == _DECADE) & eye)
         | ((marks == _DATE) & ~score)
+        | ((marks == _YEAR) & among(before, _BEFORE_A_YEAR))
         | (among(marks, (_LENS, _SMALL)) & chart)
     )
     unlinked = (pairs.classes & _LINKS == 0) & among(marks, (_SMALL, _DECADE))

@@ -20,6 +20,7 @@ _FIELD_OF = np.zeros(len(Kind), np.int64)
 _FIELD_OF[[Kind.ROUTE, Kind.FREQUENCY, Kind.TIME]] = _ROUTE, _FREQUENCY, _DURATION
 _BRITISH_TIME = re.compile(r"(?:\d\d?-)?\d\d?/(?:7|24|52)|(?:[1-9]|1[0-8])/12")
 _EYES = re.compile(r"\b(?:os|ou|iop|eye|eyes|ophthalmic|gtts?|drops?)\b")
+_VOLUME = re.compile(r"[\d.-]+ ?(?:mls?|cc)$")
 _LEAD = re.compile(r"(?:for|over|under) (?!life|the [st])")
 _INJECTED = re.compile("intravitreal|intracameral|subconj|tenon")
 _AROUND = 150  # characters in which other words show that "OD" is an eye
@@ -32,9 +33,10 @@ def directions_of(
     details, text, masked = candidates.details, folded(batch.corpus), batch.masked
     rows = np.flatnonzero(owners >= 0)
     rows = rows[candidates.mentions.roles[owners[rows]] >= Role.DRUG]
-    # Of rivals for one field, a strength comes before a count, and then the likelier.
-    strength = details.kinds[rows] == Kind.AMOUNT
-    rows = rows[np.lexsort((-odds[rows], ~(strength & (odds[rows] > 2))))]
+    # Of rivals for one field, a strength comes before a count or a volume, and then the likelier.
+    volumes = np.array([bool(_VOLUME.match(each)) for each in details.distinct], bool)
+    counts = (details.kinds[rows] == Kind.COUNT) | volumes[details.wordings[rows]]
+    rows = rows[np.lexsort((-odds[rows], details.kinds[rows] != Kind.AMOUNT, counts))]
     columns: dict[str, list[Any]] = {
         name: [None] * len(batch) for name in (*_FIELDS, "dose_value", "dose_unit", "per_day")
     }

@@ -121,7 +121,7 @@ def _row(
 
 
 def stray_acuities(candidates: Candidates, owners: Array) -> tuple[Array, Array]:
-    """Acuities that the model did not reach, far down a table, and the last test of acuity above."""
+    """Acuities far down a table, which the model did not reach, and the acuity test above."""
     corpus, mentions, details = candidates.corpus, candidates.mentions, candidates.details
     charted = np.array([bool(x and x.test.unit == LOGMAR) for x in mentions.measures])
     tests = np.flatnonzero(charted[mentions.concepts] & (mentions.roles == Role.TEST))

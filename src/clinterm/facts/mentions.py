@@ -132,14 +132,20 @@ def _forms(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:
 
 
 def _aliases(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:
-    words = word_kinds(corpus)
-    bracketed = (firsts[1:] == stops[:-1] + 1) & (
-        words.take(stops[:-1], mode="clip") == WORD["opening"]
-    )
-    bracketed &= words.take(stops[1:], mode="clip") == WORD["closing"]
-    drugs = among(roles, (Role.DRUG, Role.TREATMENT))
-    alike = ((roles[:-1] <= Role.FINDING) & (roles[1:] == Role.TEST)) | (drugs[:-1] & drugs[1:])
-    return np.flatnonzero(bracketed & alike) + 1
+    """A test's name in brackets after another; a drug's in brackets, or joined to another's."""
+
+    def is_at(word: str, tokens: Array) -> Array:
+        return word_kinds(corpus).take(tokens, mode="clip") == WORD[word]
+
+    marks, apart = firsts[1:] - 1, firsts[1:] - stops[:-1]
+    opens, closes = is_at("opening", marks), is_at("closing", stops[1:])
+    tests = (roles[:-1] <= Role.FINDING) & (roles[1:] == Role.TEST) & opens & closes & (apart == 1)
+    closes |= is_at("closing", stops[1:] + 1)  # "ranitidine HCl (ZANTAC ORAL)"
+    joined = (is_at("dash", marks) | is_at("slash", marks)) & (apart == 1)
+    joined &= corpus.gaps.take(marks, mode="clip") + corpus.gaps.take(marks + 1, mode="clip") == 0
+    is_drug = among(roles, (Role.DRUG, Role.TREATMENT))
+    drugs = is_drug[:-1] & is_drug[1:] & ((opens & closes & among(apart, (1, 2))) | joined)
+    return np.flatnonzero(tests | drugs) + 1
 
 
 def _named_tests(batch: Batch, rows: Array) -> Iterator[tuple[int, str]]:

@@ -91,7 +91,9 @@ def items_of(corpus: Corpus, mentions: Mentions, details: Details) -> Items:
     rows[mentions.firsts[by_role]] = by_role
     classes[expand_ranges(details.firsts[free] + 1, details.stops[free])[1]] = -1
     aliases = mentions.aliases  # they and their brackets are passed over
-    classes[expand_ranges(mentions.firsts[aliases] - 1, mentions.stops[aliases] + 1)[1]] = -1
+    closed = word_kinds(corpus).take(mentions.stops[aliases], mode="clip") == WORD["closing"]
+    stops = (mentions.stops[aliases] + closed).clip(max=len(corpus))
+    classes[expand_ranges(mentions.firsts[aliases] - 1, stops)[1]] = -1
 
     breaks = (corpus.gaps == NEWLINE).astype(np.int8)
     breaks[corpus.sentences[:-1]] += SENTENCE
@@ -100,7 +102,10 @@ def items_of(corpus: Corpus, mentions: Mentions, details: Details) -> Items:
     breaks[openings] = DOCUMENT
     classes[openings] = classes[openings].clip(0)
     tokens = np.flatnonzero(classes >= 0)
-    of_details = np.where(holders < 0, tokens.searchsorted(details.firsts), -1)
+    # Of two details in one token, only one is an item.
+    is_item = (classes[details.firsts] == DETAIL + details.kinds) & (holders < 0)
+    is_item &= rows[details.firsts] == np.arange(len(holders))
+    of_details = np.where(is_item, tokens.searchsorted(details.firsts), -1)
     of_mentions = tokens.searchsorted(mentions.firsts).clip(max=len(tokens) - 1)
     return Items(
         tokens, classes[tokens], breaks[tokens], rows[tokens], of_details, of_mentions, holders
