@@ -18,6 +18,7 @@ from clinterm import Pipeline
 from clinterm.cleaning.steps import clean
 from clinterm.facts.attachment import BITS, MODEL, Candidates
 from clinterm.facts.bars import barred
+from clinterm.facts.details import Kind
 from clinterm.facts.mentions import Role
 from clinterm.facts.stage import candidates_of
 from clinterm.facts.values import JUDGEMENT
