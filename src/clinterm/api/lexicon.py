@@ -17,7 +17,17 @@ from clinterm.linking.linker import Link, Linker
 from clinterm.pipeline.options import Pathlike, several
 from clinterm.terminology.core import as_lexicon
 
-_LOOKED_UP = ("score", "code", "name", "label", "codes", "ingredients", "parents", "children")
+_LOOKED_UP = (
+    "score",
+    "code",
+    "name",
+    "label",
+    "codes",
+    "ingredients",
+    "parents",
+    "children",
+    "page",
+)
 
 
 def build_lexicon(
@@ -112,6 +122,7 @@ def lookup(text: str, *, lexicons: Given | Sequence[Given] = (), count: int = 10
                     concept.ingredients,
                     terminology.parents(concept.name),
                     terminology.children(concept.name),
+                    linker.own.pages_of(concept.name) if linker.own else (),
                 )
             ),
         )

@@ -32,7 +32,9 @@ class BuiltinLinker:
             return found
         for score, other in self._rewritten(words):
             again = self._heads.readings(other, label)
-            if again and (not found or _says_more(again[0], found[0])):
+            # The new words must be of use: "methyl prednisolone" is not prednisolone.
+            new = {each.base for each in other} - {each.base for each in words}
+            if again and (not found or new.intersection(again[0].sense.base.split())):
                 found, words = [Reading(min(x.score, score), x.sense) for x in again], other
         if label not in ("test", "treatment") and not (found and found[0].score > BROADER):
             found = self._paraphrase(words, found) or found
@@ -111,10 +113,6 @@ class BuiltinLinker:
         ):  # cocaine, as an anaesthetic
             return []
         return [Reading(min(found[0].score, MODIFIED), found[0].sense)]
-
-
-def _says_more(reading: Reading, other: Reading) -> bool:
-    return reading.score > other.score or len(reading.sense.base) > len(other.sense.base)
 
 
 @functools.cache

@@ -188,7 +188,7 @@ class Heads:
     def _candidate(
         self, phrase: _Phrase, kept: int, key: int, widened: int, clause: int, label: str
     ) -> _Candidate | None:
-        if not kept & ~phrase.modifiers and phrase.all != phrase.modifiers:
+        if not kept & ~phrase.modifiers:
             return None
         words = phrase.at(kept)
         if widened:
@@ -229,7 +229,7 @@ class Heads:
 
     def _says_more(self, name: str, head: str | None) -> bool:
         concept = self._terminology.get(name)
-        if concept and concept.ingredients:
+        if concept and concept.ingredients and not (head and concept.kind == "class"):
             other = self._terminology.get(head or "")
             if not (other and other.ingredients):
                 return True

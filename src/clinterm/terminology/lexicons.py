@@ -45,6 +45,11 @@ class LexiconConcepts:
     def classified(self, code: str) -> list[str]:
         return []
 
+    def pages_of(self, name: str) -> list[str]:
+        """Where a crawled term was found."""
+        entries = self.lexicon.entries_of(self.lexicon.exact.find([name]).item())
+        return sorted({self.lexicon.entry(at).page for at in entries} - {""})
+
     def _of_entries(self, entries: tuple[int, ...]) -> Concept:
         """The concept of an entry. Those of "breast and ovarian cancer" are joined by `|`."""
         concepts = list({x.name: x for x in map(self._of_entry, entries)}.values())

@@ -79,7 +79,8 @@ class Names:
             if (closeness := _closeness(sense, text, spelt, base)) >= 0:
                 found.append((closeness, sense))
         if len(found) > 1:
-            found.sort(key=lambda each: (each[0], not each[1].cues, each[1].rank))
+            start = spelt[:4]  # "inguinal hernias" is closer to its singular than to "groin hernia"
+            found.sort(key=lambda x: (x[0], not x[1].cues, x[1].spelt[:4] != start, x[1].rank))
         return found
 
 
@@ -101,4 +102,13 @@ def _closeness(sense: Sense, text: str, spelt: str, base: str) -> int:
         return -1 if len(text) < 5 and text.isupper() and not is_ordinary(spelt) else INFLECTED
     if " " not in base:
         return DERIVED if _ADJECTIVE.search(spelt) and not _ADJECTIVE.search(sense.spelt) else -1
-    return REORDERED if sorted(base.split()) == sorted(sense.base.split()) else DERIVED
+    ours, theirs = base.split(), sense.base.split()
+    if sorted(ours) == sorted(theirs):
+        return REORDERED
+    # An eponym has no derived forms: "severe disease" is not Sever disease.
+    pairs = zip(sense.text.split(), theirs, strict=False)
+    return (
+        -1
+        if any(each.istitle() and own not in ours for each, own in pairs if sense.rank < OBLIQUE)
+        else DERIVED
+    )
