@@ -72,6 +72,7 @@ def test_a_wording_gets_its_concept_or_a_kind_of_it(linker, text, label, name):
         ("pre-diabetic state", "problem", "diabetes mellitus"),
         ("a pseudo gout flare", "problem", "gout"),
         ("retinal venous hypertension", "problem", "hypertension"),
+        ("very severe disease", "problem", "Sever disease"),
         ("marrow depression", "problem", "depression"),
         ("fear of cancer", "problem", "cancer"),
         ("seizure-free", "problem", "seizure"),
@@ -133,6 +134,8 @@ def test_an_unknown_mention_is_counted_under_its_own_words():
         ("Temperature was 38.2. The temperature of the room.", "test", ["Temperature"]),
         ("A lifelong nonsmoker. Skin cleaned with alcohol.", "problem", ["nonsmoker"]),
         ("ALL IS WELL with Mr Barrett. Pass the forceps.", "problem", []),
+        ("Seen in the [Asthma] Clinic for [gout].", "problem", ["gout"]),
+        ("An epileptic man, with a prior MI.", "problem", ["epileptic", "MI"]),
         ("A [sulfa allergy].", "problem", ["sulfa allergy", "sulfa"]),
     ],
 )

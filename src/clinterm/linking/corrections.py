@@ -24,6 +24,11 @@ _JOINT = re.compile(
 )
 _PREPOSITION = re.compile(r"(?i) (?:of|to|for|in|on) ")
 _MEASURED = re.compile(r"(?i)(?:an? |the |his |her )?(\S+(?: \S+)??)(?= (?:of |at |was |is )?\d)")
+# A problem's name before one of these is part of the name of something else.
+_NO_PROBLEM = re.compile(
+    r" (?:Clinic|Service|Division|Department|Unit|Cent(?:er|re)|Institute|Society|(?:Rating )?Scale"
+    r"|Questionnaire|Inventory|[Pp]rotocol|lighter|detector|marijuana|cannabis|weed|crack)\b"
+)
 # These hold a second mention, of a drug or a habit.
 _INNER = re.compile(
     r"(?i)(?:\w+ )?(?:allerg\w+|intoleran\w+|reactions?) (?:to|of) (.+)"
@@ -68,6 +73,7 @@ def corrected(corpus: Corpus, spans: Spans) -> Spans:
         (corpus.starts.item(first), corpus.ends.item(stop - 1), label, _CONFIDENCE)
         for first, stop, label in missed(corpus, firsts[free], stops[free])
     ]
+    kept = [x for x in kept if x[2] != "problem" or not _NO_PROBLEM.match(corpus.text, x[1])]
     new_starts, new_ends, labels, confidences = zip(*kept, strict=True) if kept else [()] * 4
     numbers = list(map(spans.names.index, labels))
     return Spans.of(new_starts, new_ends, numbers, spans.names, confidences).in_order()

@@ -23,6 +23,9 @@ _FILLERS = "[:=]|is|was|were|are|of|at|to|now|today|back|up|down|about|around|on
 VALUE = re.compile(rf"(?i)[ \t]*(?:(?:{_FILLERS})[ \t]*){{0,3}}[<>-]?\d(?!\d*\.\s+\D)")
 DOSE = re.compile(r"(?i)[ \t]*[\d.,]+ ?(?:mg|mcg|g|meq|mmol|units?|iu|ml)\b(?! ?/)")
 _BROKEN = re.compile(r"[.;:()\[\]\n\t]|,(?! ?(?:type|stage|grade)\b)| [-/] |  ", re.IGNORECASE)
+_OF_A_PERSON = re.compile(
+    r"\w+(?:ic|ive) (?:(?:fe)?male|(?:wo|gentle)?man|lady|boy|girl|history)\b"
+)
 _NO_NOUNS = ("ic", "al", "ed", "ive", "ous", "ar", "ing", "ly", "ant", "ent", "logy")
 _NEAR = 8  # tokens, within which a cue must stand
 _SHORTEST_ACRONYM = 3
@@ -79,14 +82,17 @@ def _is_habit(name: str) -> bool:
 
 
 def _is_safe(text: str, reading: Reading, concept: Concept) -> bool:
-    """Everyday words, surnames and the shortest acronyms are left to the tagger."""
+    """Everyday words, surnames and most of the shortest acronyms are left to the tagger."""
     name, lower, is_drug = reading.sense.text, text.lower(), bool(concept.ingredients)
     if " " in name:
         return " a " not in lower and (
             is_drug or not all(zipf(each) > 4.3 for each in reading.sense.spelt.split())
         )
     if not name[1:].islower():
-        return len(name) >= _SHORTEST_ACRONYM and text.removesuffix("s") == name.removesuffix("s")
+        is_telling = len(name) >= _SHORTEST_ACRONYM or (
+            concept.label == "problem" and name.isalpha()
+        )
+        return is_telling and len(name) > 1 and text.removesuffix("s") == name.removesuffix("s")
     if concept.unit:  # "lymph"
         return False
     if is_drug:
@@ -123,6 +129,8 @@ def missed(corpus: Corpus, firsts: Array, stops: Array) -> list[Found]:
             found.append(Found(first, stop, "treatment"))
         elif name.measured and _has_value(corpus, first, stop, name):
             found.append(Found(first, stop, "test"))
+        elif name.label == "problem" and _OF_A_PERSON.match(corpus.text, corpus.starts.item(first)):
+            found.append(Found(first, stop, "problem"))
         elif (
             name.safe
             and _stands_alone(corpus, first, stop, text)
@@ -152,7 +160,7 @@ def _stands_alone(corpus: Corpus, first: int, stop: int, text: str) -> bool:
     around = corpus.text[max(start - 2, 0) : start], corpus.text[end : end + 2]
     if re.fullmatch(r"[^\W\d]-", around[0]) or re.fullmatch(r"-[^\W\d]", around[1]):
         return False
-    if not (text.isupper() and is_ordinary(text.lower())):
+    if not (text.isupper() and (len(text) < _SHORTEST_ACRONYM or is_ordinary(text.lower()))):
         return True
     beside = (corpus.words[x] for x in corpus.types[max(first - 1, 0) : stop + 1].tolist())
     return sum(each.isupper() and len(each) > 1 for each in beside) == stop - first

@@ -202,7 +202,9 @@ class Heads:
         sense = readings[-1].sense
         is_strong, is_core = sense.concept not in lists().weak, sense.rank < TAIL_NAME
         size = (kept & phrase.content).bit_count()
-        merit = (is_strong or score > BROADER, size, not widened, kept.bit_count(), is_core)
+        is_unbroken = any(not kept & ~part for part in phrase.parts)  # "chest pain at rest"
+        is_strong |= score > BROADER
+        merit = (is_strong, size, not widened, kept.bit_count(), is_core, is_unbroken)
         return _Candidate(merit, kept, key, readings)
 
     def _allows(self, sense: Sense, phrase: _Phrase, kept: int, clause: int) -> bool:

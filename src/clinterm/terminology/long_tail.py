@@ -23,7 +23,9 @@ _CLASSIFYING = re.compile(
     r"(?i)\b(?:(?:un)?specified|other|elsewhere|NEC|NOS|not|or|and|any|conditions?|listed|sequelae?"
     r"|right|left|bilateral|unilateral|without|code)\b|[A-Z]\d\d"
 )
-_GRADED = re.compile(r"(?i)^(?:bilateral|unilateral|mild|moderate|severe) ")
+_GRADED = re.compile(
+    r"(?i)^(?:bilateral|unilateral|mild|moderate|severe) |, (?:mild|moderate|severe)$"
+)
 _LONGEST = 7  # words in a name from ICD-10-CM
 
 
@@ -126,6 +128,8 @@ class LongTail:
         kinds = heads.readings(words_of(name), "problem")[-1:]
         if term.is_broader and kinds and kinds[0].score > BROADER:  # it only adds a modifier
             return None
+        if term.is_broader and not kinds and all(map(is_ordinary, name.lower().split())):
+            return None  # "fat pad" is a diagnosis only within its category
         parents = [*(x.sense.concept for x in kinds if not x.sense.cues), *above]
         self.concepts[name] = Concept(
             name,

@@ -50,6 +50,7 @@ _PHRASES = {
     **{f"{a}{gap}{b}": a + b for a, b in [("x", "ray"), ("follow", "up")] for gap in " -"},
     **{f"long{gap}{b}": f"long{b}" for b in ("standing", "term") for gap in " -"},
     **{"on pump": "onpump", "on-pump": "onpump", "type and": "typeand", "type &": "typeand"},
+    "insulin requiring": "insulin dependent",
     **{"as well as": "and", "h/o": "history of", "w/o": "without", "b/l": "bilateral"},
     **{"a fib": "afib", "post op": "postop", "post traumatic": "posttraumatic", "as needed": "prn"},
 }
