@@ -119,6 +119,7 @@ def test_capitals_tell_a_disease_from_a_word():
     assert [text for text, _ in described("Treated for ALL last year; all clear now.")] == ["ALL"]
 
 
-def test_a_threshold_of_zero_always_gives_a_code():
+def test_a_threshold_of_zero_gives_a_code_unless_nothing_is_alike():
     odd = [Document("a", text, [Span(0, len(text), "problem")]) for text in ("%%", "qqqq", "MRI")]
-    assert all(clinterm.tag(odd, keep_spans=True, keep_identifiers=True, link_threshold=0)["code"])
+    found = clinterm.tag(odd, keep_spans=True, keep_identifiers=True, link_threshold=0)
+    assert list(map(bool, found["code"])) == [False, False, True]
