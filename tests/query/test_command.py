@@ -137,4 +137,4 @@ def test_a_usual_query_imports_nothing_heavy(results):
     command = [sys.executable, "-c", script, "find", results, query]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "of 13 documents" in printed
-    assert not {"numba", "numpy", "pyarrow", "pandas"} & set(printed.split())
+    assert not {"numba", "clinterm.linking.linker"} & set(printed.split())

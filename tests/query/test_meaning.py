@@ -108,6 +108,8 @@ def test_a_diagnosis_is_overruled_only_on_clear_wording(folder_of, said, has, ha
 def test_what_is_stopped_or_has_gone_is_past(folder_of):
     said = {
         "symptom": "chest pain; chest pain, absent",
+        "quit": "smoking; He gave up [smoking] in May, past",
+        "relapsed": "smoking; He quit [smoking] but began again, past",
         "stopped": "timolol; timolol, absent past",
         "class": "timolol; beta blocker, absent past",
         "lapsed": "timolol; She is not using [timolol], absent",
@@ -118,6 +120,8 @@ def test_what_is_stopped_or_has_gone_is_past(folder_of):
     expected = {
         "chest pain": "symptom",
         "current: chest pain": "",
+        "past: smoking": "quit",
+        "current: smoking": "relapsed",
         "timolol": "stopped class lapsed vague resumed switched",
         "current: timolol": "vague resumed",
         "current: beta blocker": "vague resumed switched",

@@ -1,7 +1,6 @@
 """A folder that `run` wrote, opened for questions."""
 
 import functools
-import glob
 import itertools
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import duckdb
 import orjson
 
-from clinterm.base.database import connect, literal
+from clinterm.base.database import connect, parquet_file
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.table import Table
 from clinterm.query.layout import FORMAT, LEXICON, NAMES, SETTINGS, TABLES
@@ -34,8 +33,7 @@ class Folder:
         self.db.execute("SET parquet_metadata_cache = true")
         try:
             for name in NAMES:
-                file = literal(glob.escape(str(self._file(f"{name}.parquet"))))
-                source = f"read_parquet({file}, hive_partitioning = false)"
+                source = parquet_file(self._file(f"{name}.parquet"))
                 self.db.execute(f"CREATE VIEW {name} AS FROM {source}")
         except duckdb.Error:
             raise self._damaged() from None

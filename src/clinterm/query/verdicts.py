@@ -36,6 +36,10 @@ _PARTLY = re.compile(
 )
 _NOW = re.compile(r"(?i)\b(?:now|any ?more|longer|currently|at present)\b")
 _NOT_TAKEN = re.compile(r"(?i)(?:not|n['’]t|no longer)(?: \w+)? (?:tak|us)(?:e|es|ing)\b")
+_GIVEN_UP = re.compile(r"(?i)\b(?:quit|stopped|gave up|given up|not)\b")
+_NOT_FOR_GOOD = re.compile(r"(?i)\b(?:again|resum|restart|relaps|advis|recommend|should|tr[iy])")
+_HABIT = "habit or exposure"
+_PASSING = ("symptom or sign", _HABIT)
 _VAGUE_CLASSES = ("medication", "drug", "agent", "therapy", "drops")
 
 
@@ -67,7 +71,7 @@ def verdicts(statements: list[Statement], terminology: Terminology) -> list[str]
     found = list(map(_alone, statements))
     denials = defaultdict(list)
     for row, each in enumerate(statements):
-        if each.assertion == "absent":
+        if each.assertion == "absent" or _is_given_up(each, terminology):
             denials[each.document, each.concept].append(row)
     denied = {concept for _, concept in denials}
     current = [row for row, verdict in enumerate(found) if verdict == "current"]
@@ -79,7 +83,7 @@ def verdicts(statements: list[Statement], terminology: Terminology) -> list[str]
         first = statements[row]
         for name in deniable[first.concept] if first.assertion != "family" else ():
             # The last few are enough, and keep a long document from taking quadratic time.
-            for later in denials.get((first.document, name), ())[-3:]:
+            for later in denials.get((first.document, name), ())[-10:]:
                 if later > row and found[row] != OVERRULED:
                     found[row] = _after(first, statements[later], terminology) or found[row]
     return found
@@ -95,6 +99,14 @@ def _alone(statement: Statement) -> str:
     return "current"  # the status stage was left out
 
 
+def _is_given_up(statement: Statement, terminology: Terminology) -> bool:
+    """An ex-smoker is present and past, as is a smoker who "has smoked for years"."""
+    if (statement.assertion, statement.status, statement.label) != ("present", "past", "problem"):
+        return False
+    is_over = _GIVEN_UP.search(statement.sentence) and not _NOT_FOR_GOOD.search(statement.sentence)
+    return bool(is_over) and terminology.is_a(statement.concept, _HABIT)
+
+
 def _after(first: Statement, denial: Statement, terminology: Terminology) -> str | None:
     """The verdict on what was current, after a denial of it or of a broader concept."""
     if denial.side not in (None, "bilateral", first.side):
@@ -105,7 +117,7 @@ def _after(first: Statement, denial: Statement, terminology: Terminology) -> str
         return "past" if ended and (same or _is_whole_class(denial, terminology)) else None
     if _PARTLY.search(denial.frame) or _PARTLY.search(f"{denial.text.rpartition(' ')[0]} @"):
         return None
-    if denial.status or terminology.is_a(first.concept, "symptom or sign"):
+    if denial.status or any(terminology.is_a(first.concept, each) for each in _PASSING):
         return "past" if same else None  # it has resolved, or comes and goes
     if _REPORTED.search(first.before) or (same and _RETRACTED.search(denial.frame)):
         return "past" if _NOW.search(denial.sentence) else OVERRULED
