@@ -111,6 +111,7 @@ def eye_outcomes(note: dict, tagged: Document) -> Iterator[Outcome]:
         for x in span.values or ()
         for name in [each["concept"] for each in x["measurements"][:1]]
         if name.endswith(("visual acuity", "intraocular pressure"))
+        if re.match(r"\W*\d", x["text"])  # the labels have no CF, HM or LP
     ]
     labelled = [(key(x["test"], x["value"], x["side"]), x["when"]) for x in note["values"]]
     unclaimed = Counter(each for each, _ in given)
@@ -230,7 +231,7 @@ def measure_cost(bench: Bench) -> None:
     seconds.clear()
     start = time.process_time()
     notes = bench.data / "notes" / "mtsamples.jsonl.gz"
-    clinterm.tag(notes, workers=1, quiet=True).save(bench.scratch / "mentions.csv")
+    clinterm.tag(notes, workers=1).save(bench.scratch / "mentions.csv")
     total = time.process_time() - start
     show("", "seconds", "share")
     for name, each in (("tag", total), *seconds.items(), ("both", seconds.total())):

@@ -92,6 +92,9 @@ def _is_no_result(candidates: Candidates, marks: Array) -> Array:
         | ((since("reference", at) <= 2) & (pairs.classes >> DETAIL > 0))
         | (to_if <= np.minimum(8, to_comma))
         | (since("if", at) == 1)
+        | (
+            (items.classes[first - 1] == DETAIL + Kind.FREQUENCY) & (marks == _COMPARED)
+        )  # prn BP >170
         | ((to_if <= 12) & (marks == _COMPARED))
         | ((since("delta", at) == 1) & (candidates.fits != Fit.OWN_FORM))
     )
@@ -132,6 +135,7 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
         | (unfit & ((kinds == Kind.ACUITY) | (marks == _YEAR) | ((marks == _DOSE) & laboratory)))
         | ((marks == _GRADE) & (unfit | strength) & ~laboratory)  # "reflexes 2+" is a finding
         | ((marks == _DECADE) & eye)
+        | ((kinds == Kind.TIME) & unknown & (before == WORD["for"]))
         | ((marks == _DATE) & ~score)
         | ((marks == _YEAR) & among(before, _BEFORE_A_YEAR))
         | (among(marks, (_LENS, _SMALL)) & chart)

@@ -18,7 +18,7 @@ _SIDES = {"R": "right", "L": "left", "B": "both"}
 _RIGHT = r"right(?: eye| ear)?|o\.?d\b\.?|re|rt|r|rva"
 _LEFT = r"left(?: eye| ear)?|o\.?s\b\.?|le|lt|l|lva"
 _BOTH = (
-    r"both(?: eyes)?|each(?: eye)?|either eye|o\.?u\b\.?|bilat(?:eral(?:ly)?)?|bin(?:ocular)?"
+    r"both(?: eyes)?|each(?: eye)?|either eye|o\.?u\b\.?|bilat(?:eral(?:ly)?)?|bin(?:ocular)?|beo"
     r"|r ?[&+] ?l|be(?= ?[,.;\n])"
 )
 _SIDE = (
