@@ -22,7 +22,7 @@ _BOTH_SIDES = re.compile(f"{_SIDE} {_SIDE}")
 _NUMBER = r"(?:[-+<>≤≥(]*\.?\d[^\s]*|\*+|CF|HM|N?LP|N?PL)"
 _UNIT = r"(?:[a-zA-Zµμ%]{1,3}|mmHg|\S+/\S+|\(\w+\))"
 _VALUE = re.compile(rf"{_NUMBER}(?: {_UNIT}| [-+]\d){{0,2}}|\w+/[a-zA-Z]{{1,3}}|%|mmHg|[HL]")
-_DATE = re.compile(r"\d+[/.-]\d+[/.-]\d+|\d+[.)]( |$)")  # or a list's number: both open a row
+_DATE = re.compile(r"\d+([/.-])\d+\1\d+|\d+[.)]( |$)")  # or a list's number: both open a row
 _ANSWER = re.compile(r"(?i:yes|no|none|nil|normal|negative|positive|absent|present|denie[sd])\.?")
 _GOES_ON = re.compile(r"(?:by|of|and|or|with|to|in|for|at|is|was|has|the|that)\b")
 
