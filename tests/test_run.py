@@ -144,7 +144,7 @@ def test_a_file_that_clinterm_did_not_write_is_left(letters, tmp_path, capsys):
 
 
 def test_an_edit_during_the_run_is_kept(letters, out, monkeypatch):
-    def editing(drawn):
+    def editing(*_):
         (out / "terms.csv").write_text("mine")
         return ""
 
@@ -160,7 +160,7 @@ def test_a_late_failure_leaves_the_earlier_results(letters, out, monkeypatch, fa
         raise fault
 
     (letters / "new.txt").write_text("She has asthma.")
-    monkeypatch.setattr(running.summary, "report_page", failing)
+    monkeypatch.setattr("clinterm.report.summary.report_page", failing)
     before = contents(out)
     assert run(letters, "-o", out) in (1, 130)
     assert contents(out) == before
@@ -179,7 +179,7 @@ def test_an_interrupted_first_run_among_the_letters_can_be_repeated(letters, mon
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched:
-        patched.setattr(running.summary, "report_page", interrupted)
+        patched.setattr("clinterm.report.summary.report_page", interrupted)
         assert run(letters, "-o", letters / "results") == 130
     assert not any((letters / "results" / name).exists() for name in FILES)
     assert run(letters, "-o", letters / "results") == 0

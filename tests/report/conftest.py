@@ -32,14 +32,18 @@ def run_on(tmp_path):
     return run
 
 
-@pytest.fixture
-def concepts_of():
-    """A run's concept table, as a row for each name."""
+@pytest.fixture(scope="session")
+def summary_of():
+    return lambda done: summary_in(done.report.read_text("utf-8"))
 
-    def concepts(done):
-        columns = summary_in(done.report.read_text("utf-8"))["concepts"]
-        del columns["totals"]
-        rows = clinterm.Table(columns)
-        return {row["name"]: row for row in rows}
 
-    return concepts
+@pytest.fixture(scope="session")
+def letters(examples, tmp_path_factory):
+    return clinterm.run(examples, tmp_path_factory.mktemp("letters"))
+
+
+@pytest.fixture(scope="session")
+def notes(examples, tmp_path_factory):
+    """A run that knows its patients and dates."""
+    columns = {"patient_column": "patient", "date_column": "date"}
+    return clinterm.run(examples.parent / "notes.csv", tmp_path_factory.mktemp("notes"), **columns)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from lxml import html
 
-from clinterm.report.charts import Series, bar_chart, heat_map, line_chart
+from clinterm.report.charts import Series, bar_chart, heat_map, histogram, line_chart
 
 HOSTILE = '</svg><img src=x onerror="alert(1)">'
 
@@ -25,7 +25,7 @@ def test_a_log_axis_spaces_powers_evenly_and_skips_what_it_cannot_show():
 
 def test_a_heat_map_shades_by_value_and_leaves_gaps():
     chart = html.fromstring(heat_map("F", ["a"], ["x", "y", "z"], [[0.2, None, 0.8]]))
-    assert chart.xpath("//g[@role='cell']/@class") == ["shade shade-0", "shade", "shade shade-6"]
+    assert chart.xpath("//td/@class") == ["shade shade-0", "shade", "shade shade-6"]
 
 
 @pytest.mark.parametrize("size", [0, 1, 2])
@@ -34,6 +34,7 @@ def test_few_or_equal_values_draw_and_text_stays_text(size):
     for chart in (
         bar_chart(HOSTILE, names, zeros, note=HOSTILE),
         line_chart(HOSTILE, [Series(HOSTILE, zeros, zeros)], HOSTILE, HOSTILE),
+        histogram(HOSTILE, [1], [None, 0], note=HOSTILE),
         heat_map(HOSTILE, names, names, [zeros] * size),
     ):
         parsed = html.fromstring(chart)

@@ -16,8 +16,6 @@ from clinterm.pipeline.process import process
 from clinterm.pipeline.running import Collector, RunJob
 from clinterm.query import layout
 from clinterm.query.folder import salt_of
-from clinterm.report import summary
-from clinterm.report.page import write_page
 from clinterm.report.register import DUPLICATE, READ, UNREADABLE
 from clinterm.store.folder import Store
 
@@ -72,13 +70,12 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         columns = {"patient_column": job.patient_column, "date_column": job.date_column}
         columns["date_order"] = job.date_order
         remarks = {x: value for x, value in columns.items() if value}  # for later exports
-        filling.finish(ranking, {"seed": options.get("seed", 0)} | remarks)
-        order = ranking.order(job.mining.votes)
-        terms = ranking.table(order, job.mining.rejected)
+        settings = {"seed": options.get("seed", 0), "min_count": job.withholding.least}
+        filling.finish(ranking, settings | remarks)
+        terms = job.withholding.terms(job.mining.table(ranking))
         write_table(terms, drafts[TERMS], "csv", private=TERMS not in shared)
-        collector.write(folder, drafts | new)
-        report = summary.report_page(collector.summary(ranking, order))
-        write_page(drafts[REPORT], report, private=REPORT not in shared)
+        collector.write(drafts | new)
+        collector.publish(folder, drafts | new, terms)
     if not job.linker.own:
         (tables.folder / layout.LEXICON).unlink(missing_ok=True)
 

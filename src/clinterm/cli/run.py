@@ -15,6 +15,12 @@ def declare(commands: options.Commands) -> None:
         help="the record number in each letter's head, or its subfolder",
     )
     group.add_argument("--date-from", choices=("letter",), help="the date in each letter's head")
+    parser.add_argument(
+        "--min-count",
+        type=options.positive,
+        metavar="N",
+        help="to publish: withhold smaller counts and all examples, and round the other counts",
+    )
     options.add_lexicons(parser)
     add_mining(parser)
     add_tagging(parser)

@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 from clinterm.facts.tables import medications_table, values_table
 from clinterm.formats.exports.delimited import CSV
-from clinterm.formats.outputs import Output, Piece, write_table
-from clinterm.formats.results import CONCEPTS, LETTERS, MEDICATIONS, MENTIONS, VALUES
+from clinterm.formats.outputs import Output, Piece
+from clinterm.formats.results import LETTERS, MEDICATIONS, MENTIONS, VALUES
 from clinterm.formats.tagged import Tagged
 from clinterm.mining.columns import Spill
-from clinterm.query.counts import concepts_table
-from clinterm.query.folder import Folder
 from clinterm.query.rows import Rows, rows_of
 from clinterm.query.writing import write_mentions
 from clinterm.report import letters
@@ -33,6 +31,7 @@ def share_of(
     cleaned: Tagged, given: Tagged, corpus: Corpus, terminology: Terminology, seed: int
 ) -> Share:
     """People read `cleaned`, whose tokens `corpus` has. Tables index the texts of `given`."""
+    assert CSV.table is not None
     return Share(
         {
             MENTIONS: Output(MENTIONS).encode(given),
@@ -52,11 +51,13 @@ class Files:
         self._pieces = {name: Spill[Piece]() for name in (MENTIONS, VALUES, MEDICATIONS)}
         self._rows: Spill[Rows] = Spill()
         self._letters: letters.Drawn = {}
+        self._documents = 0
 
     def add(self, share: Share) -> None:
         for name, piece in share.pieces.items():
             self._pieces[name].append(piece)
         self._rows.append(share.rows)
+        self._documents += share.rows.documents
         self._letters = letters.lowest(self._letters, share.letters)
 
     def write(self, drafts: Mapping[str, Path]) -> None:
@@ -64,19 +65,14 @@ class Files:
         for name in self._pieces.keys() & drafts.keys():
             Output(drafts[name], "csv", private=True).write(self._pieces[name])
         if LETTERS in drafts:
-            write_page(drafts[LETTERS], letters.letters_page(self._letters), private=True)
+            page = letters.letters_page(self._letters, self._documents, self._terminology)
+            write_page(drafts[LETTERS], page, private=True)
 
-    def write_tables(
-        self, folder: Path, drafts: Mapping[str, Path], may_share: Callable[[str], bool]
-    ) -> None:
-        """The tables that queries read, and the counts from them. That of documents must exist."""
+    def write_tables(self, drafts: Mapping[str, Path], may_share: Callable[[str], bool]) -> None:
+        """The tables that queries read, but for that of documents."""
         write_mentions(self._rows, self._terminology, may_share, drafts)
-        if CONCEPTS in drafts:
-            mode = drafts[CONCEPTS].stat().st_mode
-            with Folder(folder, drafts) as tables:
-                write_table(concepts_table(tables), drafts[CONCEPTS], "csv", private=True)
-            drafts[CONCEPTS].chmod(mode)
 
     def close(self) -> None:
-        for spill in (*self._pieces.values(), self._rows):
+        self._rows.close()
+        for spill in self._pieces.values():
             spill.close()

@@ -108,6 +108,7 @@ class RunOptions(MineOptions, TagOptions, total=False):
 
     patient_from: Annotated[str, '"letter", for the record number in its head, or "folder".']
     date_from: Annotated[str, '"letter", for the date in its head.']
+    min_count: Annotated[int, "Withhold smaller counts from the shared files, and round the rest."]
 
 
 def verb(function: Callable[P, T]) -> Callable[P, T]:

@@ -1,6 +1,5 @@
 """Writing `run`'s files again from the store, with what reviewers have marked hidden in them."""
 
-from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -15,9 +14,12 @@ from clinterm.formats.results import DOCUMENTS, FILES, REPORT, TERMS, Results
 from clinterm.formats.tables import read_table
 from clinterm.formats.tagged import Tagged
 from clinterm.pipeline.files import Files, share_of
+from clinterm.pipeline.publishing import publish
+from clinterm.privacy.masking import mask
 from clinterm.query import layout
 from clinterm.query.folder import Folder
 from clinterm.report import summary
+from clinterm.report.concepts import Censor, Censors
 from clinterm.report.page import write_page
 from clinterm.store.folder import Store
 from clinterm.terminology.core import core
@@ -42,33 +44,42 @@ def rewrite(store: Store) -> list[Path]:
 
     with results.replacing(modes, shared=()) as drafts, closing(Files(terminology)) as files:
         for given in store.batches():
-            cleaned = _cleaned(given)
+            cleaned = as_cleaned(given)
             corpus, seed = Corpus(cleaned.documents), store.remarks()["seed"]
             files.add(share_of(cleaned, given, corpus, terminology, seed))
-        _censor(folder, drafts, hide)
         files.write(drafts)
+        if TERMS in drafts:
+            rows = read_table(folder / TERMS)
+            terms = Table.from_rows(rows.names, (row.values() for _, row in rows))
+            terms = Table(summary.censored_terms(terms.columns, hide))
+            write_table(terms, drafts[TERMS], "csv", private=True)
+        held, censors = _published(folder, REPORT in drafts, store, hide)
         if has_tables:
             with tables.replacing(layout.FROM_MENTIONS, shared=()) as new:
-                files.write_tables(folder, drafts | new, lambda x: x in shared and hide(x) == x)
+                files.write_tables(new, lambda x: x in shared and hide(x) == x)
+                publish(folder, drafts | new, held, censors)
+        elif REPORT in drafts:
+            write_page(drafts[REPORT], summary.report_page(held), private=True)
         for name, mode in modes.items():
             drafts[name].chmod(mode)
     return edited
 
 
-def _censor(folder: Path, drafts: Mapping[str, Path], hide: Callable[[str], str]) -> None:
-    """The files for sharing have passed a guard that only `run` can build, so they are edited."""
-    if TERMS in drafts:
-        rows = read_table(folder / TERMS)
-        terms = Table.from_rows(rows.names, (row.values() for _, row in rows))
-        terms = Table(summary.censored_terms(terms.columns, hide))
-        write_table(terms, drafts[TERMS], "csv", private=True)
-    if REPORT in drafts:
-        held = summary.summary_in((folder / REPORT).read_text("utf-8"))
-        report = summary.report_page(summary.censored_summary(held, hide))
-        write_page(drafts[REPORT], report, private=True)
+def _published(
+    folder: Path, has_report: bool, store: Store, hide: Censor
+) -> tuple[summary.Summary, Censors]:
+    """Only `run` can build the second guard. So a word may be shown if the report showed it."""
+    before = summary.summary_in((folder / REPORT).read_text("utf-8")) if has_report else {}
+    shown = summary.words_in(before)
+
+    def censor(text: str) -> str:
+        return hide(" ".join(word if word in shown else mask(word) for word in text.split(" ")))
+
+    held = summary.again(before, hide) if before else {}
+    return held | {"min_count": store.remarks().get("min_count", 0)}, Censors(censor, hide)
 
 
-def _cleaned(given: Tagged) -> Tagged:
+def as_cleaned(given: Tagged) -> Tagged:
     """The batch as the stages saw it."""
     documents, columns = list(given.documents), dict(given.mentions.columns)
     starts, ends = (np.array(columns[name], np.int64) for name in ("start", "end"))

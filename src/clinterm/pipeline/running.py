@@ -11,18 +11,19 @@ from clinterm.formats.outputs import write_table
 from clinterm.formats.results import DOCUMENTS
 from clinterm.lexicon.loading import BUILTIN
 from clinterm.linking.linker import Linker
-from clinterm.mining.ranking import Order, Ranking
+from clinterm.mining.ranking import Ranking
 from clinterm.pipeline.files import Files, Share, share_of
 from clinterm.pipeline.letterheads import DATE, PATIENT, Letterheads
 from clinterm.pipeline.mining import Mined, Mining
 from clinterm.pipeline.options import RunOptions, TagOptions, only, several
 from clinterm.pipeline.process import Prepared
+from clinterm.pipeline.publishing import publish
 from clinterm.pipeline.tagging import Pipeline
 from clinterm.query import layout
+from clinterm.query.withholding import Withholding
 from clinterm.query.writing import write_documents
 from clinterm.report import summary
-from clinterm.report.concepts import ConceptTally
-from clinterm.report.occurrences import Sightings, sightings
+from clinterm.report.concepts import LONGEST, Censors
 from clinterm.report.register import UNREADABLE, Entry, Register, entries
 from clinterm.store.folder import Filling
 from clinterm.store.letters import Packed, pack
@@ -36,7 +37,6 @@ class BatchResult(NamedTuple):
     mined: Mined
     share: Share
     entries: list[Entry]
-    sightings: Sightings
     packed: Packed
 
 
@@ -45,8 +45,10 @@ class RunJob:
 
     def __init__(self, options: RunOptions, marks: Marks, heads: Letterheads) -> None:
         self.mining = Mining(options, for_report=True)
-        self._pipeline, self._marks = Pipeline(**only(options, TagOptions)), marks
+        self._pipeline, self.marks = Pipeline(**only(options, TagOptions)), marks
         self.linker, self._seed = Linker(several(options.get("lexicons"))), options.get("seed", 0)
+        self.links = "link" in self._pipeline.stages
+        self.withholding = Withholding(options.get("min_count", 0))
         self.heads, self.date_order = heads, options.get("date_order")
         self.patient_column = PATIENT if heads.patient_from else options.get("patient_column")
         self.date_column = DATE if heads.date_from else options.get("date_column")
@@ -54,13 +56,12 @@ class RunJob:
     def __call__(self, prepared: Prepared) -> BatchResult:
         self.heads.fill(prepared.corpus.documents)
         corpus, mined = prepared.corpus, self.mining(prepared)
-        cleaned = self._marks.hidden_in(self._pipeline.annotate_cleaned(prepared))
+        cleaned = self.marks.hidden_in(self._pipeline.annotate_cleaned(prepared))
         tagged = prepared.as_given(cleaned)  # for tables and the store; people read `cleaned`
         return BatchResult(
             mined,
             share_of(cleaned, tagged, corpus, self.linker.terminology, self._seed),
             entries(cleaned, mined.counts.documents),
-            sightings(cleaned, corpus),
             pack(tagged, prepared.originals),
         )
 
@@ -69,7 +70,7 @@ class Collector:
     """The parent's part."""
 
     def __init__(self, job: RunJob) -> None:
-        self._job, self._concepts = job, ConceptTally()
+        self._job = job
         self.guard = job.mining.guard()
         self.register = Register(job.patient_column)
         self._files = Files(job.linker.terminology)
@@ -80,13 +81,13 @@ class Collector:
 
     def _keeping(self, results: Iterable[BatchResult], store: Filling) -> Iterator[Mined]:
         for result in results:
-            self._concepts.add(result.sightings, self.register.add(result.entries))
+            self.register.add(result.entries)
             self._files.add(result.share)
             store.add(result.packed)
             yield result.mined
 
-    def write(self, folder: Path, drafts: Mapping[str, Path]) -> None:
-        """Every file but the terms and the report."""
+    def write(self, drafts: Mapping[str, Path]) -> None:
+        """The patient-level files, and the tables that queries read."""
         job, documents, kept = self._job, self.register.table(), self.register.kept()
         write_table(documents, drafts[DOCUMENTS], "csv", private=True)
         patients = dates = None
@@ -99,29 +100,28 @@ class Collector:
             own.lexicon.save(drafts[layout.LEXICON])
             drafts[layout.LEXICON].chmod(0o600)
             lexicons.insert(0, layout.LEXICON)
-        settings = {"lexicons": lexicons, "patient_column": job.patient_column}
+        settings = {"lexicons": lexicons, "patient_column": job.patient_column, "linked": job.links}
         if job.heads.patient_from:
             settings["salt"] = job.heads.salt
         write_documents(documents, kept, patients, dates, settings, drafts)
         self._files.write(drafts)
-        self._files.write_tables(folder, drafts, self._may_share)
+        self._files.write_tables(drafts, self._may_share)
 
     def _may_share(self, concept: str) -> bool:
         """A built-in name is no patient's. Any other is a letter's words, or may be."""
+        if len(concept) > LONGEST or self._job.marks.hide(concept) != concept:
+            return False
         if self._job.linker.has_builtin and core().get(concept):
             return True
         return "*" not in concept and self.guard.shows(concept)
 
-    def summary(self, ranking: Ranking, order: Order) -> summary.Summary:
-        censor = self.guard.censor
-        terms = summary.term_columns(ranking, order.rows[order.accepted[order.rows]])
-        return {
-            "guarded": self.guard.is_on,
-            "corpus": self.register.totals(),
-            "concepts": self._concepts.concepts(self.register, censor),
-            # With `all`, the ranking itself has not passed the guard, but the report must.
-            "terms": summary.censored_terms(terms, censor) if self._job.mining.rejected else terms,
-        }
+    def publish(self, folder: Path, drafts: Mapping[str, Path], terms: Table) -> None:
+        """The counts and the report, from the tables that `write` wrote."""
+        hide, censor = self._job.marks.hide, self.guard.censor
+        held = summary.begin(self.register.totals(), terms, self.guard.is_on, self._job.withholding)
+        if self._job.mining.rejected:  # the terms have then not passed the guard; the report must
+            held["terms"] = summary.censored_terms(held["terms"], censor)
+        publish(folder, drafts, held, Censors(lambda text: hide(censor(text)), hide))
 
     def close(self) -> None:
         self._files.close()

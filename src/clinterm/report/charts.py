@@ -1,9 +1,10 @@
-"""Charts as inline SVG. Across the page they are laid out in percentages, so that their text
+"""Charts, mostly inline SVG. Across the page they are laid out in percentages, so that their text
 keeps its size on any screen. Each gives its figures as text too, and none relies on colour alone.
 """
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -34,6 +35,18 @@ def bar_chart(
         for label, v in zip(labels, values, strict=True)
     ]
     return _draw("bars", title=title, note=note, bars=bars, colour=colour)
+
+
+def histogram(
+    title: str, edges: Sequence[float], counts: Sequence[int | None], *, note: str = ""
+) -> Markup:
+    """A column below, between and above the edges. A count of None is withheld."""
+    marks = list(map(_short, edges))
+    between = (f"{low} to under {high}" for low, high in pairwise(marks))
+    ranges = [f"under {marks[0]}", *between, f"{marks[-1]} or more"]
+    tallest = max(count or 0 for count in counts) or 1
+    bins = [(x, count, (count or 0) / tallest) for x, count in zip(ranges, counts, strict=True)]
+    return _draw("histogram", title=title, note=note, bins=bins, edges=marks)
 
 
 def line_chart(

@@ -40,7 +40,7 @@ def lowest(earlier: Drawn, later: Drawn) -> Drawn:
     return {lot: letter for lot, letter in both.items() if lot in winners}
 
 
-def letters_page(drawn: Drawn) -> str:
+def letters_page(drawn: Drawn, total: int, terminology: object) -> str:
     letters = [tagged.to_documents()[0] for tagged in drawn.values()]
     labels = {span.label for letter in letters for span in letter.spans}
     return render(

@@ -1,7 +1,7 @@
 """Pages that need no other file, may reach no address, and treat every value as text."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -59,10 +59,24 @@ def number(value: Any, digits: int = 3) -> Any:
     return f"{value:,}" if hasattr(value, "__index__") else f"{value:,.{digits}f}"
 
 
-def _data(value: Any) -> Markup:
+def fitting(items: Iterable[Any], budget: int) -> list[Any]:
+    """The first items, as many as take up no more than `budget` bytes of a page's data."""
+    taken = []
+    for item in items:
+        budget -= len(_encoded(item)) + 1
+        if budget < 0:
+            break
+        taken.append(item)
+    return taken
+
+
+def _encoded(value: Any) -> bytes:
     """JSON for a script element, which no `<` in the data can end."""
-    encoded = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
-    return Markup(encoded.replace(b"<", b"\\u003c").decode())
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).replace(b"<", b"\\u003c")
+
+
+def _data(value: Any) -> Markup:
+    return Markup(_encoded(value).decode())
 
 
 def _static(name: str) -> str:

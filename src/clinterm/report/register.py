@@ -3,8 +3,6 @@
 from collections import Counter
 from typing import NamedTuple
 
-import numpy as np
-
 from clinterm.base.kernels import Array
 from clinterm.base.table import Table
 from clinterm.formats.tagged import Tagged, kept_columns
@@ -43,30 +41,12 @@ class Register:
         self._originals: list[int] = []  # each document's first copy, which is mostly itself
         self._first_with: dict[int, int] = {}
 
-    def __len__(self) -> int:
-        return len(self._entries)
-
-    def add(self, batch: list[Entry]) -> Array:
-        """Each document's number, or -1 for a copy of an earlier one."""
-        numbers = np.arange(len(self), len(self) + len(batch), dtype=np.int32)
-        originals = [
+    def add(self, batch: list[Entry]) -> None:
+        self._originals += [
             self._first_with.setdefault(entry.fingerprint, number) if entry.words else number
-            for number, entry in zip(numbers.tolist(), batch, strict=True)
+            for number, entry in enumerate(batch, len(self._entries))
         ]
         self._entries += batch
-        self._originals += originals
-        return np.where(numbers == originals, numbers, np.int32(-1))
-
-    def patients(self) -> tuple[list[int], list[int]] | None:
-        """Documents and their patients, in pairs. Two patients with the same note both count."""
-        if not self._patient_column:
-            return None
-        documents, patients, known = [], [], dict[str, int]()
-        for entry, original in zip(self._entries, self._originals, strict=True):
-            if (patient := self._patient_of(entry)) and not entry.document.error:
-                documents.append(original)
-                patients.append(known.setdefault(patient, len(known)))
-        return documents, patients
 
     def totals(self) -> dict[str, int]:
         """The number with each status; then words, mentions and patients, with copies left out."""
@@ -75,8 +55,9 @@ class Register:
         totals = dict.fromkeys((READ, DUPLICATE, UNREADABLE), 0) | Counter(statuses)
         totals["words"] = sum(entry.words for entry in read)
         totals["mentions"] = sum(entry.mentions for entry in read)
-        if pairs := self.patients():
-            totals["patients"] = len(set(pairs[1]))
+        if self._patient_column:
+            readable = (entry for entry in self._entries if not entry.document.error)
+            totals["patients"] = len(set(map(self._patient_of, readable)) - {""})
             totals["without_patient"] = sum(not self._patient_of(entry) for entry in read)
         return totals
 

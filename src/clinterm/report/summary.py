@@ -1,38 +1,77 @@
-"""report.html. All that it shows is one block of JSON, from which it can be made again."""
+"""report.html. All that it shows is one block of plain JSON, which anyone can search for a name.
+
+However many documents there are, each part of it has a limit in bytes, and the page is under 5 MB.
+"""
 
 import re
 from typing import Any
 
-import numpy as np
 import orjson
-from markupsafe import Markup
 
-from clinterm.base.kernels import Array
-from clinterm.mining.ranking import Ranking
-from clinterm.report.charts import bar_chart
-from clinterm.report.concepts import Censor
-from clinterm.report.page import render
-from clinterm.report.wording import stem, words
-from clinterm.text.document import ASSERTIONS, CONCEPTS
+from clinterm.base.table import Table
+from clinterm.query.counts import COLUMNS, Counted
+from clinterm.query.folder import Folder
+from clinterm.query.withholding import STEP, Withholding
+from clinterm.report import concepts, overview
+from clinterm.report.charts import bar_chart, histogram
+from clinterm.report.concepts import Censor, Censors
+from clinterm.report.page import fitting, render
+from clinterm.text.document import CONCEPTS
 
 Columns = dict[str, Any]
-Summary = dict[str, Any]  # corpus (the register's totals), concepts, terms and guarded
+Summary = dict[str, Any]
 
-_BARS, _CHARTS = 10, 6
+_TERM_COLUMNS = ("rank", "term", "variants", "long_form", "code", "frequency", "documents")
+_TERM_BYTES, _EXAMPLE_BYTES = 900_000, 600_000
+_MOST_TERMS = 20_000  # more than can fit
 _BLOCK = re.compile(r'<script type="application/json" id="summary">([^<]*)')
 
 
-def term_columns(ranking: Ranking, rows: Array) -> Columns:
-    chosen = rows.tolist()
+def begin(corpus: dict[str, int], terms: Table, guarded: bool, withholding: Withholding) -> Summary:
+    """The part that needs no concepts. `terms` is the table of terms.csv."""
+    accepted = sum(terms.values("accepted"))
+    best = terms.take(
+        [row for row, is_in in enumerate(terms.values("accepted")[:_MOST_TERMS]) if is_in]
+    )
     return {
-        "term": [ranking.terms[row] for row in chosen],
-        "variants": [ranking.variants[row][1:] for row in chosen],
-        "examples": [ranking.examples[row] for row in chosen],
-        "long_form": [ranking.long_forms[row] for row in chosen],
-        "code": [ranking.codes[row] for row in chosen],
-        "rank": list(range(1, len(chosen) + 1)),
-        "frequency": ranking.frequency[rows].tolist(),
-        "documents": ranking.documents[rows].tolist(),
+        "guarded": guarded,
+        "min_count": withholding.least,
+        "corpus": corpus | {"terms": accepted},
+        "terms": _fitted({name: best.values(name) for name in (*_TERM_COLUMNS, "example")}),
+    }
+
+
+def _fitted(terms: Columns) -> Columns:
+    """The best terms, of which the very best have an example."""
+    size = len(fitting(zip(*(terms[name] for name in _TERM_COLUMNS), strict=True), _TERM_BYTES))
+    examples = fitting(terms["example"][:size], _EXAMPLE_BYTES)
+    padded = examples + [""] * (size - len(examples))
+    return {name: terms[name][:size] for name in _TERM_COLUMNS} | {"example": padded}
+
+
+def again(before: Summary, hide: Censor) -> Summary:
+    """What `begin` gave for an earlier report, with more hidden."""
+    terms = before["terms"]
+    if "examples" in terms:  # a report of the first release
+        forms = zip(terms["term"], terms["variants"], strict=True)
+        terms["variants"] = ["|".join([term, *others]) for term, others in forms]
+        terms["example"] = [examples[0] for examples in terms["examples"]]
+    corpus = {"terms": len(terms["term"])} | before["corpus"]
+    terms = censored_terms(_fitted(terms), hide)
+    return {"guarded": before["guarded"], "corpus": corpus, "terms": terms}
+
+
+def counted(held: Summary, folder: Folder, shared: list[Counted], censors: Censors) -> Summary:
+    """The whole summary. One that is to be published quotes nobody."""
+    withholding = Withholding(held["min_count"])
+    listed = concepts.listed(folder, shared, censors)
+    quoted = [] if withholding else [each["name"] for each in listed]
+    return held | {
+        "corpus": held["corpus"] | {"concepts": len(shared)},
+        "concepts": listed,
+        "examples": concepts.examples(folder, quoted, censors.own),
+        "commonest": overview.commonest(folder, shared),
+        "spreads": overview.spreads(folder, withholding),
     }
 
 
@@ -40,25 +79,8 @@ def censored_terms(terms: Columns, censor: Censor) -> Columns:
     """Without the terms that the censor would change, and with its masks in the other texts."""
     rows = [row for row, term in enumerate(terms["term"]) if censor(term) == term]
     kept = {name: [column[row] for row in rows] for name, column in terms.items()}
-    texts = kept.keys() & {"variants", "example", "examples", "long_form"}
-    return kept | {name: _censored(kept[name], censor) for name in texts}
-
-
-def censored_summary(summary: Summary, censor: Censor) -> Summary:
-    """Concepts keep their rows, by which the totals of searches are found."""
-    before = summary["concepts"]
-    after = before | {n: _censored(before[n], censor) for n in ("name", "wordings", "examples")}
-    for row, wordings in enumerate(before["wordings"]):
-        masked = after["wordings"][row]
-        if set(wordings).isdisjoint(masked):  # its name or code would give them away
-            after["name"][row], after["code"][row] = masked[0], None
-    return summary | {"concepts": after, "terms": censored_terms(summary["terms"], censor)}
-
-
-def _censored(value: Any, censor: Censor) -> Any:
-    if isinstance(value, list):
-        return [_censored(each, censor) for each in value]
-    return censor(value) if isinstance(value, str) else value
+    texts = kept.keys() & {"variants", "example", "long_form"}
+    return kept | {name: [each and censor(each) for each in kept[name]] for name in texts}
 
 
 def summary_in(page: str) -> Summary:
@@ -66,35 +88,36 @@ def summary_in(page: str) -> Summary:
     return summary
 
 
+def words_in(summary: Summary) -> set[str]:
+    """Each run of characters between spaces that a report shows of its concepts."""
+    if "commonest" not in summary:
+        return set()
+    names = (name for each in summary["concepts"] for name in each.get("names", ()))
+    quotes = ("".join(each[2:]) for each in summary["examples"])
+    return set(" ".join([*names, *quotes]).split(" "))
+
+
 def report_page(summary: Summary) -> str:
-    concepts = summary["concepts"]
-    counts = np.array(concepts["counts"], int, ndmin=2)
-    assessed = bool(counts[:, : len(ASSERTIONS)].any())
-    labels = sorted(set(concepts["label"]), key=lambda x: ((*CONCEPTS, x).index(x), x))
-    texts = [*concepts["name"], *(each for written in concepts["wordings"] for each in written)]
-    vocabulary = sorted(set(words(" ".join(texts))))
+    labels = {each["label"] for each in summary.get("concepts", ())}
     return render(
         "report.html",
-        ["listing.js", "report.js"],
+        ["elements.js", "listing.js", "concepts.js", "terms.js"],
         summary=summary,
-        labels=labels,
-        assertions=ASSERTIONS if assessed else (),
+        labels=sorted(labels, key=lambda x: ((*CONCEPTS, x).index(x), x)),
+        columns=COLUMNS,
+        step=STEP,
         charts=[
-            _commonest(concepts, counts, label, assessed, colour)
-            for colour, label in enumerate(labels[:_CHARTS])
+            bar_chart(x["title"], list(x["bars"]), list(x["bars"].values()), colour=x["colour"])
+            for x in summary.get("commonest", ())
         ],
-        stems=[(word, stem(word)) for word in vocabulary if stem(word) != word],
+        spreads=[
+            histogram(x["name"], x["edges"], x["counts"], note=_unit(x["unit"]))
+            for x in summary.get("spreads", ())
+        ],
     )
 
 
-def _commonest(concepts: Columns, counts: Array, label: str, assessed: bool, colour: int) -> Markup:
-    documents = counts[:, ASSERTIONS.index("present") if assessed else len(ASSERTIONS)]
-    rows = np.flatnonzero((np.array(concepts["label"], object) == label) & (documents > 0))
-    rows = rows[np.argsort(-documents[rows], kind="stable")[:_BARS]]
-    return bar_chart(
-        f"Commonest {label}s" if label in CONCEPTS else f"Commonest: {label}",
-        [concepts["name"][row] for row in rows],
-        documents[rows].tolist(),
-        note=f"Documents in which each is {'present' if assessed else 'mentioned'}",
-        colour=CONCEPTS.index(label) if label in CONCEPTS else colour,
-    )
+def _unit(ucum: str | None) -> str:
+    """Without UCUM's brackets: mmHg for mm[Hg]."""
+    plain = re.sub(r"[][{}]", "", ucum or "").replace("Cel", "°C")
+    return "" if plain == "1" else plain

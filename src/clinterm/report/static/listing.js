@@ -1,34 +1,45 @@
-"use strict";
-
-const PAGE = 15;
+const summary = read("summary");
+const [PAGE, PRINTED] = [15, 3000]; // rows
 const collator = new Intl.Collator("en", { sensitivity: "base", numeric: true });
-const figure = (count) => count.toLocaleString("en");
 
-/** An element. Children that are strings become text, never markup. */
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children.filter(Boolean));
-  return made;
+const note = (...parts) => element("small", "", parts.filter(Boolean).join(" · "));
+const quote = (before, found, after) =>
+  element("span", "", before.replace(/^[,;:.)\s]+/, ""), found && element("mark", "", found), after);
+const countCell = (count, className = "") =>
+  element("td", `figure ${className} ${count ? "" : "none"}`, figure(count));
+
+/** A cell of a CSV file, which no spreadsheet takes for a formula. */
+function csvCell(value) {
+  if (typeof value !== "string") return value ?? "";
+  return `"${value.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
 }
 
 /**
  * A searchable, sortable table that draws one page at a time, however many rows it has.
- * `source` gives value(row, column), find(query, rows), cells(row, opener) and details(row).
+ * A subclass gives value(row, column), find(query, rows), cells(line, opener), details(row) and
+ * record(row). A line is {row}, and whatever else the subclass needs.
  */
 class Listing {
-  constructor(section, size, source, column) {
-    Object.assign(this, { section, source });
+  start(section, size, column) {
+    this.section = section;
     this.rows = Array.from({ length: size }, (_, row) => row);
     this.search = section.querySelector("input[type=search]");
     this.search.addEventListener("input", () => this.filter());
-    for (const heading of section.querySelectorAll("[data-sort]")) {
-      heading.addEventListener("click", () => this.sortBy(heading.dataset.sort));
-    }
-    for (const button of section.querySelectorAll("[data-turn]")) {
-      button.addEventListener("click", () => this.show(this.page + Number(button.dataset.turn)));
-    }
+    this.on("select", "change", () => this.sort());
+    this.on("[data-sort]", "click", (heading) => this.sortBy(heading.dataset.sort));
+    this.on("[data-turn]", "click", (button) => this.show(this.page + Number(button.dataset.turn)));
+    this.on(".download", "click", () => this.download());
+    // After Back, a browser restores the controls once the script has run, and fires no event.
+    addEventListener("pageshow", () => setTimeout(() => this.sort()));
+    addEventListener("beforeprint", () => this.draw(0, PRINTED));
+    addEventListener("afterprint", () => this.show(this.page));
     this.sortBy(column);
+  }
+
+  on(selector, event, act) {
+    for (const each of this.section.querySelectorAll(selector)) {
+      each.addEventListener(event, () => act(each));
+    }
   }
 
   /** Names and ranks start ascending, counts descending. A second click reverses them. */
@@ -45,44 +56,72 @@ class Listing {
   }
 
   sort() {
-    const values = this.rows.map((_, row) => this.source.value(row, this.column));
+    const values = this.rows.map((_, row) => this.value(row, this.column));
     const compare = typeof values[0] === "string" ? collator.compare : (a, b) => a - b;
     const sign = this.ascending ? 1 : -1;
     this.rows.sort((a, b) => sign * compare(values[a], values[b]) || a - b);
     this.filter();
   }
 
-  filter() {
-    this.found = this.source.find(this.search.value.trim(), this.rows);
-    this.show(0);
+  filter(page = 0) {
+    this.lines = this.find(this.search.value.trim(), this.rows);
+    this.show(page);
+  }
+
+  /** The rows that match: those that the query names, and then the rest in the table's order. */
+  matching(nearness, rows) {
+    const tier = (row) => Math.max(nearness.get(row), ALIKE) - (nearness.get(row) === SAME);
+    return rows.filter((row) => nearness.has(row)).sort((a, b) => tier(a) - tier(b));
+  }
+
+  pageSize() {
+    return PAGE;
   }
 
   show(page) {
     this.page = page;
-    const first = page * PAGE;
-    const shown = this.found.slice(first, first + PAGE);
-    const last = first + shown.length;
-    this.section.querySelector(".rows").replaceChildren(...shown.map((row) => this.line(row)));
-    this.section.querySelector(".pager span").textContent = shown.length
-      ? `${figure(first + 1)}–${figure(last)} of ${figure(this.found.length)}`
-      : "Nothing found.";
-    const [previous, next] = this.section.querySelectorAll("[data-turn]");
-    previous.disabled = page === 0;
-    next.disabled = last === this.found.length;
+    this.draw(page * this.pageSize(), this.pageSize());
   }
 
-  line(row) {
+  draw(first, size) {
+    const shown = this.lines.slice(first, first + size);
+    const last = first + shown.length;
+    this.section.querySelector(".rows").replaceChildren(...shown.map((line) => this.drawn(line)));
+    this.section.querySelector(".pager span").textContent = shown.length
+      ? `Rows ${figure(first + 1)}–${figure(last)} of ${figure(this.lines.length)}`
+      : "Nothing found.";
+    const [previous, next] = this.section.querySelectorAll("[data-turn]");
+    previous.disabled = first === 0;
+    next.disabled = last === this.lines.length;
+  }
+
+  drawn(line) {
     const opener = element("button", "plain opener");
     opener.setAttribute("aria-expanded", "false");
-    const line = element("tr", "", ...this.source.cells(row, opener));
-    line.addEventListener("click", () => {
+    const drawn = element("tr", "", ...this.cells(line, opener));
+    drawn.addEventListener("click", () => {
       const opening = opener.getAttribute("aria-expanded") === "false";
       opener.setAttribute("aria-expanded", opening);
-      if (!opening) return line.nextSibling.remove();
-      const cell = element("td", "", element("dl", "", ...this.source.details(row)));
-      cell.colSpan = line.cells.length;
-      line.after(element("tr", "details", cell));
+      if (!opening) return drawn.nextSibling.remove();
+      const cell = element("td", "", element("dl", "", ...this.details(line.row)));
+      cell.colSpan = drawn.cells.length;
+      drawn.after(element("tr", "details", cell));
     });
-    return line;
+    return drawn;
+  }
+
+  /** The rows to save: all that the search finds, on whatever page. */
+  saved() {
+    return this.lines.map(({ row }) => row);
+  }
+
+  download() {
+    const records = this.saved().map((row) => this.record(row));
+    const lines = [Object.keys(records[0] ?? {}), ...records.map(Object.values)];
+    const text = lines.map((cells) => `${cells.map(csvCell).join(",")}\r\n`).join("");
+    const link = element("a");
+    link.href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" }));
+    link.download = `report-${this.section.id}.csv`;
+    link.click();
   }
 }
