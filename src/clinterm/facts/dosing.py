@@ -39,12 +39,11 @@ _FREQUENCIES = (
     r"(?:(?<=[\dg%|] )|(?<=ml |po |ts |ms |ab |et |ii |op ))"
     r"on(?= ?(?:[,.;|()\n-]|prn\b|[brl]e\b)| {2}| for \d| x ?\d)",
 )
-FREQUENCY = f"(?:up to )?(?:{'|'.join(_FREQUENCIES)})"
 
 
 @functools.cache
 def frequency_grammar() -> re.Pattern[str]:
-    return re.compile(FREQUENCY)
+    return re.compile(f"(?:up to )?(?:{'|'.join(_FREQUENCIES)})")
 
 
 @functools.cache
@@ -56,15 +55,16 @@ def _phrases() -> tuple[re.Pattern[str], dict[str, float | None]]:
             times[phrase.removesuffix(".")] = float(Fraction(group.split()[1]))
         elif group == "as needed":
             times[phrase.removesuffix(".")] = None
-    return re.compile(rf"\b(?:{FREQUENCY}|(?P<phrase>{any_of(times)})\b)"), times
+    return re.compile(rf"\b{any_of(times)}\b"), times
 
 
 @functools.lru_cache(1 << 12)
 def per_day(frequency: str) -> float | None:
     """How many times a day, if that is plain: not for "as needed" or "every 4 to 6 hours"."""
-    grammar, fixed = _phrases()
+    grammar, (phrases, fixed) = frequency_grammar(), _phrases()
     text = re.sub(r"^on\b", "nocte", " ".join(frequency.split()))
-    parts = [fixed[x["phrase"]] if x["phrase"] else _counted(x) for x in grammar.finditer(text)]
+    parts = [*map(_counted, grammar.finditer(text))]
+    parts += [fixed[each] for each in phrases.findall(grammar.sub(";", text))]
     known = [part for part in parts if part is not None]
     if not known or len(known) < len(parts) or text.startswith("up to"):
         return None

@@ -1,6 +1,5 @@
 """Each test's and habit's values, from the details that were attached to it."""
 
-import functools
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -21,13 +20,24 @@ from clinterm.facts.units import LOGMAR
 from clinterm.text.document import Value
 from clinterm.text.quantities import DIGITS, folded, parse
 from clinterm.text.stage import Batch
-from clinterm.text.unit_names import UNIT, ucum
+from clinterm.text.unit_names import ucum
 
 JUDGEMENT = re.compile(r".*normal|wnl|elevated|raised|high|low|unremarkable")
 _HEADING = 200  # characters before a value, in which its unit may be named
 _CHART = 50  # characters after an acuity, in which its chart may be named
 _LIMITS = re.compile(r"[<>≤≥]|[\d.,]+ ?(?:-|to) ?\.?\d")
 _PLURAL = re.compile(r"\b(?:were|are|all|both)\b")
+_FLAG = r"[ \t|()\[\]*!]|(?:[hl]{1,2}|high|low|normal)\b(?!/)"
+_PER = r"[\w^*×]{1,9}/[a-zµ][\w/.]{0,14}(?<!\.)"  # how a laboratory's unit looks
+# What may stand between a result and its reference range in a row.
+_CELL_GAP = re.compile(rf"(?:{_PER}|{_FLAG}|%|fl\b|pg\b|sec\w*|mmhg){{0,60}}+")
+# A unit in a later cell of the row: "Creatinine  88  H  60-110  umol/L".
+_UNIT_CELL = re.compile(
+    rf"(?:\t| [ |(\[hl\d<>])(?:{_FLAG}|[<>.\d-]){{0,60}}?(?<=[ \t|])(?P<unit>{_PER})"
+)
+_NAMED_UNIT = re.compile(
+    r"(?P<chart>logmar|letters|etdrs)|(?:(?<=[(\[])|(?<=\bin ))(?P<unit>[^\s()\[\]:]{1,15})"
+)
 _RATE = re.compile(r"(?: of)?(?: [a-z]+){0,2}? ")
 _SIDES = tuple(WORD[side] for side in ("right", "left", "both"))
 _NEAR = 8  # tokens around a test and its values, in which a word for a side is looked for
@@ -169,7 +179,7 @@ def _tidied(text: str, listed: list[_Found], paired: bool) -> list[_Found]:
     listed = [listed[0], *(other for one, other in pairwise(listed) if other.start >= one.end)]
     numbers = [x for x in listed if not JUDGEMENT.match(text, x.start, x.end)] or listed
     limits = [not paired and bool(_LIMITS.match(text, x.start, x.end)) for x in numbers]
-    gaps = [_cell_gap().fullmatch(text, one.end, other.start) for one, other in pairwise(numbers)]
+    gaps = [_CELL_GAP.fullmatch(text, one.end, other.start) for one, other in pairwise(numbers)]
     return [
         each
         for at, each in enumerate(numbers)
@@ -180,25 +190,10 @@ def _tidied(text: str, listed: list[_Found], paired: bool) -> list[_Found]:
     ]
 
 
-@functools.cache
-def _cell_gap() -> re.Pattern[str]:
-    """What may stand between a result and its reference range in a row: a flag and a unit."""
-    return re.compile(rf"(?:[ \t|()\[*!]|(?:[hl]{{1,2}}|high|low|normal)\b|{UNIT}){{0,60}}+")
-
-
-@functools.cache
-def _unit_cell() -> re.Pattern[str]:
-    """A unit in a later cell of the row: "Creatinine  88  H  60-110  umol/L"."""
-    flag = r"[ \t|()\[\]*!<>.\d-]|(?:[hl]{1,2}|high|low)\b(?!/)"
-    return re.compile(
-        rf"(?:\t| [ |(\[hl\d<>])(?:{flag}){{0,60}}?(?<=[ \t|])(?=[\w^*µ]+/)(?P<unit>{UNIT})"
-    )
-
-
 def _with_unit_cell(text: str, found: _Found, measure: Measure) -> _Found:
-    cell = found.reading.fit <= Fit.BARE and _unit_cell().match(text, found.end)
+    cell = found.reading.fit <= Fit.BARE and _UNIT_CELL.match(text, found.end)
     quantity = parse(text[found.start : found.end]) if cell else None
-    if not cell or not quantity or quantity.unit:
+    if not cell or not quantity or quantity.unit or not ucum(cell["unit"]):
         return found
     return found._replace(reading=read(quantity._replace(unit=ucum(cell["unit"])), measure))
 
@@ -217,20 +212,13 @@ def _with_named_unit(
     for each, quantity, later in zip(listed, quantities, [*quantities[1:], None], strict=True):
         if quantity and not quantity.unit and not each.reading.measurements:
             end = min(each.end, start + 2 * _HEADING) + _CHART * (measure.test.unit == LOGMAR)
-            named = (x["unit"] or x["chart"] for x in _named_units().finditer(text, start, end))
+            named = (x["unit"] or x["chart"] for x in _NAMED_UNIT.finditer(text, start, end))
             units = [later and later.unit, *(ucum(x.replace("etdrs", "letters")) for x in named)]
             readings = (read(quantity._replace(unit=unit), measure) for unit in units if unit)
             each = each._replace(
                 reading=next((x for x in readings if x.measurements), each.reading)
             )
         yield each
-
-
-@functools.cache
-def _named_units() -> re.Pattern[str]:
-    return re.compile(
-        rf"(?:[(\[,]|\bin )(?P<unit>{UNIT})(?=[)\]:\s])|(?P<chart>logmar|letters|etdrs)"
-    )
 
 
 def _with_rate(candidates: Candidates, row: int, found: _Found, name: str | None) -> _Found:
