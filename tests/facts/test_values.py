@@ -41,6 +41,8 @@ SYSTOLIC, DIASTOLIC = "systolic blood pressure", "diastolic blood pressure"
         ),
         ("HbA1c is 8.8%, and the goal is under 7%.", [("hemoglobin A1c", 8.8)]),
         ("TSH 6.2 (reference range 0.3-4.2).", [("thyroid-stimulating hormone", 6.2)]),
+        ("ESR 60 mm/h (normal, <20 mm/h).", [("erythrocyte sedimentation rate", 60)]),
+        ("Her last two INRs were 2.1 and 3.4.", [("INR", 2.1), ("INR", 3.4)]),
         ("Weight 64 kg, down 5 kg.", [("weight", 64)]),
         ("Ring us if the temperature is over 38.", []),
         ("Repeat the potassium in 3 days, at 9 am.", []),

@@ -112,12 +112,13 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
             x.test.unit == SCORE,
             x.test.unit == LOGMAR,
             "strength" in x.test.name,
+            not x.has_sides,
         )
         if x
-        else (False,) * 6
+        else (False,) * 7
         for x in mentions.measures
     ]
-    eye, laboratory, reported, score, chart, strength = np.array(traits)[
+    eye, laboratory, reported, score, chart, strength, unsided = np.array(traits)[
         mentions.concepts[pairs.mentions]
     ].T
     unfit, unknown, is_number = fits < Fit.DOUBTFUL, fits == Fit.UNKNOWN, kinds != Kind.RESULT
@@ -136,6 +137,7 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
         | ((marks == _GRADE) & (unfit | strength) & ~laboratory)  # "reflexes 2+" is a finding
         | ((marks == _DECADE) & eye)
         | ((kinds == Kind.TIME) & unknown & (before == WORD["for"]))
+        | (unsided & (before == WORD["right"]) & (pairs.siblings > 0))  # "P 72 R 16"
         | ((marks == _DATE) & ~score)
         | ((marks == _YEAR) & among(before, _BEFORE_A_YEAR))
         | (among(marks, (_LENS, _SMALL)) & chart)

@@ -20,6 +20,9 @@ _FIELD_OF = np.zeros(len(Kind), np.int64)
 _FIELD_OF[[Kind.ROUTE, Kind.FREQUENCY, Kind.TIME]] = _ROUTE, _FREQUENCY, _DURATION
 _BRITISH_TIME = re.compile(r"(?:\d\d?-)?\d\d?/(?:7|24|52)|(?:[1-9]|1[0-8])/12")
 _EYES = re.compile(r"\b(?:os|ou|iop|eye|eyes|ophthalmic|gtts?|drops?)\b")
+_TIME_OF_DAY = re.compile(
+    "morning|mane|noon|lunch|tea|evening|night|nocte|bed|dinner|supper|[ap]\\.?m"
+)
 _VOLUME = re.compile(r"[\d.-]+ ?(?:mls?|cc)$")
 _LEAD = re.compile(r"(?:for|over|under) (?!life|the [st])")
 _INJECTED = re.compile("intravitreal|intracameral|subconj|tenon")
@@ -50,6 +53,12 @@ def directions_of(
             continue
         if field == _DOSE and "/" in wording and _BRITISH_TIME.fullmatch(wording):
             field = _DURATION
+        if (
+            field == _FREQUENCY
+            and fields[field][owner]
+            and _adds(wording, columns["per_day"][owner])
+        ):
+            columns["per_day"][owner] = None
         if fields[field][owner] or "*" in masked[start:end]:
             continue
         if field != _FREQUENCY and (lead := _LEAD.match(wording)):
@@ -71,6 +80,12 @@ def directions_of(
         for column in columns.values():
             column[alias] = column[alias] or column[alias - 1]
     return columns
+
+
+def _adds(frequency: str, times: float | None) -> bool:
+    """Whether a second frequency says more than the first: "two mane, and one at noon"."""
+    other = per_day(frequency)
+    return other is not None and (other != times or bool(_TIME_OF_DAY.search(frequency)))
 
 
 def _is_daily(text: str, start: int, written: str, unit: str | None, drug: str | None) -> bool:

@@ -158,6 +158,7 @@ def within_mentions(candidates: Candidates) -> Array:
         (fits >= Fit.WITH_UNIT) | (inner & apart & (fits >= Fit.DOUBTFUL))
     )
     value &= (kinds != Kind.TIME) | inner
+    value &= (kinds != Kind.NUMBER) | (corpus.chars[details.starts[rows]] < ord("A"))  # "two BPs"
     amount = (roles == Role.HABIT) & among(kinds, (Kind.COUNT, Kind.AMOUNT))
     directions = among(kinds, (Kind.AMOUNT, Kind.FREQUENCY, Kind.ROUTE)) & ~whole
     kept = CAN_OWN[kinds, roles] & (value | amount | (directions & (roles == Role.DRUG)))

@@ -30,7 +30,9 @@ _PLURAL = re.compile(r"\b(?:were|are|all|both)\b")
 _FLAG = r"[ \t|()\[\]*!]|(?:[hl]{1,2}|high|low|normal)\b(?!/)"
 _PER = r"[\w^*×]{1,9}/[a-zµ][\w/.]{0,14}(?<!\.)"  # how a laboratory's unit looks
 # What may stand between a result and its reference range in a row.
-_CELL_GAP = re.compile(rf"(?:{_PER}|{_FLAG}|%|fl\b|pg\b|sec\w*|mmhg){{0,60}}+")
+_CELL_GAP = re.compile(
+    rf"(?:{_PER}|(?:normal|ref\w*|range|value)s?\b[,:.]?|{_FLAG}|%|fl\b|pg\b|sec\w*|mmhg){{0,60}}+"
+)
 # A unit in a later cell of the row: "Creatinine  88  H  60-110  umol/L".
 _UNIT_CELL = re.compile(
     rf"(?:\t| [ |(\[hl\d<>])(?:{_FLAG}|[<>.\d-]){{0,60}}?(?<=[ \t|])(?P<unit>{_PER})"
