@@ -130,6 +130,39 @@ def test_what_is_stopped_or_has_gone_is_past(folder_of):
     check(folder_of(said), expected)
 
 
+def test_qualifiers_in_everyday_words(folder_of):
+    said = {"ex": "smoking, past", "now": "smoking", "never": "smoking, absent"}
+    said |= {"cool": "fever, absent", "hot": "fever", "aunt": "gout, family past"}
+    said |= {"nsclc": "non-small cell lung cancer", "sclc": "small cell lung cancer, absent"}
+    expected = {
+        "smoker": "ex now",
+        "ex-smoker": "ex",
+        "current smoker": "now",
+        "non-smoker": "never",
+        "afebrile": "cool",
+        "family history of gout": "aunt",
+        "history of gout": "",
+        "non-small cell lung cancer": "nsclc",
+    }
+    check(folder_of(said), expected)
+
+
+def test_an_allergy_is_found_however_it_was_tagged(folder_of):
+    said = {"drug": "amoxicillin, absent allergy", "problem": "penicillin allergy"}
+    said |= {"none": "drug allergy, absent", "nut": "peanut allergy", "nuts": "peanuts, allergy"}
+    expected = dict.fromkeys(
+        ("allergy: penicillin", "penicillin allergy", "allergic to antibiotics", "drug allergy"),
+        "drug problem",
+    )
+    check(folder_of(said), expected | {"penicillin": "", "allergy: peanut": "nut nuts"})
+
+
+def test_a_number_in_an_unlikely_unit_is_remarked_on(folder_of):
+    folder = folder_of({"a": "temperature, done = 39"})
+    assert "give the unit" in find(folder, "temperature > 100.4").reading[0]
+    assert "give the unit" not in find(folder, "temperature > 100.4 F").reading[0]
+
+
 def test_sides(folder_of):
     said = {"l": "cataract, left", "both": "cataract, bilateral", "unsaid": "cataract"}
     said["r"] = "cataract, right; cataract, absent left"

@@ -63,10 +63,11 @@ def _find(**given: Any) -> None:
 
 def _summary(answer: "Answer", given: dict[str, Any]) -> list[str]:
     total = f"{answer.total:,} {answer.unit}{'s' * (answer.total != 1)}"
-    return [
-        total if "queries" in given else f"{answer.count:,} of {total}",
-        *(_wrapped(x, "  ") for x in answer.reading),
-    ]
+    # An unknown phrase has been warned of, and one screen need not show that twice.
+    is_warned = "output" in given or sys.stdout.isatty()
+    reading = (x for x in answer.reading if not (is_warned and "names no concept" in x))
+    count = total if "queries" in given else f"{answer.count:,} of {total}"
+    return [count, *(_wrapped(x, "  ") for x in reading)]
 
 
 def _rows(answer: "Answer") -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The folder's table of concepts: the part of the terminology that its queries need."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,6 +9,7 @@ import orjson
 
 from clinterm.base.table import Table
 from clinterm.facts.units import usual_unit
+from clinterm.query.conditions import ALLERGY, is_allergy
 from clinterm.query.rows import Wording
 from clinterm.terminology.concept import Concept, Terminology
 
@@ -47,6 +49,9 @@ def concepts_of(
 
 def _row(concept: Concept, terminology: Terminology) -> dict[str, Any]:
     broader = {concept.name, *terminology.ancestors(concept.name)}
+    implied = _implied(broader, terminology)
+    if is_allergy(concept.name):
+        implied |= _allergens(broader, terminology)
     scale = {"range": concept.range, "conversions": concept.conversions}
     return {
         "concept": concept.name,
@@ -54,7 +59,7 @@ def _row(concept: Concept, terminology: Terminology) -> dict[str, Any]:
         "unit": usual_unit(concept),
         "scale": concept.unit and orjson.dumps(scale).decode(),
         "broader": sorted(broader),
-        "implies": sorted(_implied(broader, terminology) - broader),
+        "implies": sorted(implied - broader),
     }
 
 
@@ -72,6 +77,14 @@ def _implied(names: set[str], terminology: Terminology) -> set[str]:
         names = direct.union(*map(terminology.ancestors, direct)) - found
         found |= names
     return found
+
+
+def _allergens(names: set[str], terminology: Terminology) -> set[str]:
+    """A mention of penicillin allergy says of penicillin what "allergic to penicillin" does."""
+    stems = (re.sub(ALLERGY, "", name) for name in names if is_allergy(name))
+    found = (terminology.get("medication" if stem == "drug" else stem) for stem in stems)
+    drugs = {each.name for each in found if each and each.kind}
+    return drugs.union(*map(terminology.ancestors, drugs))
 
 
 def _path(name: str, rows: Mapping[str, Mapping[str, Any]]) -> list[str]:

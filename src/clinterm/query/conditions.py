@@ -3,6 +3,8 @@
 A unit is what is counted: a document, or a patient. The conditions read the rows of `said`.
 """
 
+import re
+
 from clinterm.base.database import quoted
 from clinterm.base.errors import UsageError
 from clinterm.query.folder import Folder
@@ -18,7 +20,12 @@ _STATUSES = {
 }
 _PERIODS = {"month": "%Y-%m", "year": "%Y"}
 IS_DISEASE = "list_contains(broader, 'disease')"  # of a row of the table of concepts
+ALLERGY = " (allergy|intolerance)$"  # ends the name of a concept such as penicillin allergy
 _TOLERANCE = 1e-6  # a converted value is never exact
+
+
+def is_allergy(name: str) -> bool:
+    return bool(re.search(ALLERGY, name))
 
 
 def scope(folder: Folder, patients: bool, by: str | None = None) -> str:
@@ -65,6 +72,7 @@ def said(mentions: str, members: str, documents: str) -> str:
     return f"""(
         SELECT m.* REPLACE (CASE
                 WHEN NOT implied THEN verdict
+                WHEN regexp_matches(concept, '{ALLERGY}') THEN if({_HAD}, 'allergy', NULL)
                 WHEN verdict = 'planned' AND NOT disease THEN 'current'
                 WHEN verdict = 'current' AND disease THEN 'current'
                 WHEN {_HAD} THEN 'past'

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from clinterm.base.errors import UsageError
-from clinterm.facts.units import LOGMAR, in_usual_unit, usual_unit
+from clinterm.facts.units import LOGMAR, in_usual_unit, is_possible, usual_unit
 from clinterm.query.folder import Folder
 from clinterm.query.grammar import Comparison
 from clinterm.terminology.concept import Concept
@@ -18,6 +18,7 @@ class Limit(NamedTuple):
     operator: str
     number: float
     unit: str
+    is_possible: bool
 
     def __str__(self) -> str:
         return f"{self.operator} {self.number:.6g} {self.unit}".removesuffix(" 1")
@@ -37,7 +38,7 @@ def limit_of(comparison: Comparison, name: str, folder: Folder) -> Limit:
         raise UsageError(f"{name} is measured in {unit}, and {given} cannot be converted to that.")
     if unit == LOGMAR and (bottom or "letter" in written):
         operator = _REVERSED[operator]  # less than 6/12 is worse sight, and so a greater logMAR
-    return Limit(operator, limit, unit)
+    return Limit(operator, limit, unit, not limit or is_possible(limit, concept))
 
 
 def _test(name: str, folder: Folder) -> Concept | None:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field, replace
 
 from clinterm.base.errors import UsageError
 from clinterm.query import naming
+from clinterm.query.conditions import is_allergy
 from clinterm.query.folder import Folder
-from clinterm.query.grammar import SIDES, Combination, Comparison, Query, Term
+from clinterm.query.grammar import Combination, Comparison, Query, Term
 from clinterm.query.limits import Limit, limit_of
+from clinterm.query.shorthand import spelt_out
 
 _PRESSURES = "systolic blood pressure", "diastolic blood pressure"
 _LISTED = 5  # names in a description
@@ -38,6 +40,8 @@ class Meaning:
             said += f"; it is implied by {_some(list(self.implying))}"
         if not (self.members or self.implying):
             said += ", which no document mentions"
+        if self.limit and not self.limit.is_possible:
+            said += ". No patient has such a value: give the unit that you mean"
         return f"{said}. It could also mean: {_some(self.others)}." if self.others else f"{said}."
 
     @property
@@ -54,12 +58,8 @@ def understood(query: Query, folder: Folder, meanings: dict[Term, Meaning]) -> Q
     """The query with its shorthand spelt out. Each term's meaning is added to `meanings`."""
     if isinstance(query, Combination):
         return replace(query, parts=tuple(understood(x, folder, meanings) for x in query.parts))
+    query = spelt_out(query, folder)
     meaning = _named(query, folder)
-    first, _, rest = query.phrase.partition(" ")
-    if not meaning.concept and first.lower() in SIDES and rest and not query.side:
-        sided = replace(query, phrase=rest, side=first.lower())
-        if naming.senses_of(sided, folder):
-            return understood(sided, folder, meanings)
     if query.comparison and meaning.concept == "blood pressure":
         return understood(_pressures(query, query.comparison), folder, meanings)
     for phrase in query.without:
@@ -79,7 +79,10 @@ def _named(term: Term, folder: Folder) -> Meaning:
     else:
         wordings, names = naming.worded(term.phrase, folder)
         members = _mentioned("concept IN (SELECT unnest($1))", names, folder)
-        return Meaning(term, None, members, {}, wordings, None, naming.near(term.phrase, folder))
+        # "Peanut allergy" holds the word "peanut", and so counts for `allergy: peanut`.
+        allergies = {x: n for x, n in members.items() if term.status == "allergy" and is_allergy(x)}
+        others = naming.near(term.phrase, folder)
+        return Meaning(term, None, _without(members, allergies), allergies, wordings, None, others)
     members = _mentioned("list_has_any(broader, $1)", names, folder)
     implying = _mentioned("list_has_any(implies, $1)", names, folder)
     return Meaning(term, name, members, _without(implying, members), others=others)

@@ -46,6 +46,9 @@ def senses_of(term: Term, folder: Folder) -> list[Sense]:
             break
     if (len(senses) != 1 or misfit(senses[0])) and not is_code(phrase):
         senses = [Sense(x.name, x.label) for x in folder.linker.concepts_named(term.phrase)]
+        sql = "SELECT concept, sum(mentions) FROM wordings WHERE text = ? GROUP BY concept"
+        uses = dict(folder.table(sql, [phrase]).rows())  # what these letters mean by "MS"
+        senses.sort(key=lambda each: (each.name.lower() != phrase, -uses.get(each.name, 0)))
     return sorted(senses, key=misfit)
 
 
@@ -64,7 +67,7 @@ def coded(code: str, folder: Folder) -> tuple[str, list[str]]:
     """
     rows = list(folder.table(sql, [wanted]).rows())
     meant = [name for name, is_same, is_own in rows if is_same and is_own]
-    if not meant:
+    if not meant and not (rows and all(is_own for *_, is_own in rows)):
         terminology = folder.linker.terminology
         meant = [each.name for each in terminology.with_code(code)]
         if not (meant or rows or terminology.within_code(code)):
@@ -86,9 +89,12 @@ def worded(phrase: str, folder: Folder) -> tuple[list[str], list[str]]:
 
 def near(phrase: str, folder: Folder) -> list[str]:
     """The folder's concepts that have a name like the phrase, or among its words."""
+    if re.fullmatch(r"[A-Za-z]\d\d(\.\w{1,4})?", phrase):
+        return [f"ICD10CM:{phrase.upper()}"]
     sql = """
         SELECT concept FROM (SELECT concept, unnest(names) AS name FROM concepts)
-        WHERE jaro_winkler_similarity(name, $1) >= 0.87 AND length(name) * 3 > length($1) * 2
+        WHERE jaro_winkler_similarity(name, $1) >= 0.87 AND length($1) > 3
+                AND length(name) * 3 > length($1) * 2
             OR length(name) > 3 AND contains(' ' || $1 || ' ', ' ' || name || ' ')
         GROUP BY concept
         ORDER BY min(damerau_levenshtein(name, $1)), concept
