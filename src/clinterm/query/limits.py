@@ -18,7 +18,7 @@ class Limit(NamedTuple):
     operator: str
     number: float
     unit: str
-    is_possible: bool
+    is_possible: bool = True
 
     def __str__(self) -> str:
         return f"{self.operator} {self.number:.6g} {self.unit}".removesuffix(" 1")
