@@ -126,8 +126,8 @@ class Mining:
         named = [x.concept if x and x.score >= REWORDED else None for x in links]
         return replace(
             ranking,
-            codes=[each and each.code for each in named],
-            concepts=[each and each.name for each in named],
+            codes=[each.code if each else None for each in named],
+            concepts=[each.name if each else None for each in named],
             parents=[x.concept.name if x and x.score < REWORDED else None for x in links],
         )
 

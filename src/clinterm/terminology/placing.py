@@ -43,7 +43,7 @@ def learnt(concepts: Iterable[Concept]) -> Votes:
         clues = dict.fromkeys(set().union(*others), _OF_SYNONYM)
         for clue, weight in (clues | dict.fromkeys(_clues(words_of(concept.name)), 1.0)).items():
             totals[clue] += weight
-            counts[clue].update(dict.fromkeys(concept.parents, weight))  # type: ignore[arg-type]
+            counts[clue].update(dict.fromkeys(concept.parents, weight))
             counts[clue][concept.name] += _OF_ITSELF * weight  # type: ignore[assignment]
     return {
         clue: [
