@@ -1,6 +1,7 @@
 """Linking to the built-in terminology: the senses that a wording may have, in any document."""
 
 import functools
+import re
 from collections.abc import Iterator
 
 from clinterm.terminology.concept import Terminology
@@ -13,6 +14,8 @@ from clinterm.terminology.stored import Stored
 from clinterm.terminology.words import CONJUNCTION, LIGHT, MODIFIER, Word, word, words_of
 from clinterm.text.english import is_ordinary
 
+_NEEDLESS = re.compile(r"(?:[Tt]he|[Hh]er|[Aa]ny?|[Ss]ome|a(?! fib)) (?=\w)")
+_CAPITALISED = re.compile("[A-Z][a-z]{4}")
 _RESPELT = _PARAPHRASED = 0.9
 _SHORTEST_PART = 3  # letters, of each of two words that may be one: "gall stones"
 _SHORTEST_ANYWHERE = 4  # letters, of a name that is believed against the mention's label
@@ -26,6 +29,11 @@ class BuiltinLinker:
 
     def _readings(self, text: str, label: str) -> list[Reading]:
         """The best first. All but the last need one of their cue words to be near."""
+        # Wordings that differ only by an article, or a sentence's capital, are read once.
+        if plain := _NEEDLESS.match(text):
+            return self.readings(text[plain.end() :], label)
+        if _CAPITALISED.match(text):
+            return self.readings(text[0].lower() + text[1:], label)
         words = words_of(text)
         found = self._heads.readings(words, label)
         if found and found[0].score > BROADER:
@@ -65,9 +73,8 @@ class BuiltinLinker:
         known = self._source.names.word_keys
         for at in range(len(words) - 1):
             first, second = words[at].spelt, words[at + 1].spelt
-            if min(len(first), len(second)) >= _SHORTEST_PART and self._source.speller.knows(
-                first + second
-            ):
+            is_long = len(first) >= _SHORTEST_PART and len(second) >= _SHORTEST_PART
+            if is_long and not words[at].roles and self._source.speller.knows(first + second):
                 yield REWORDED, [*words[:at], word(first + second), *words[at + 2 :]]
         # A word that some name has is never mended, but "bronchitus" only shares a name's key.
         mended = {

@@ -30,6 +30,7 @@ _NO_PROBLEM = re.compile(
     r"|Questionnaire|Inventory|[Pp]rotocol|lighter|detector|marijuana|cannabis|weed|crack)\b"
 )
 # These hold a second mention, of a drug or a habit.
+_MAY_HOLD = re.compile("llerg|LLERG|oleran|OLERAN|eaction|EACTION|essation|ESSATION")
 _INNER = re.compile(
     r"(?i)(?:\w+ )?(?:allerg\w+|intoleran\w+|reactions?) (?:to|of) (.+)"
     r"|(?:an? |his |her )?(.+) (?:allergy|allergies|intolerance)"
@@ -111,7 +112,7 @@ def _pieces(text: str, label: str) -> list[_Piece]:
             return [(0, named.end(), "test")]
     is_sure = whole and len(builtin_linker().readings(text, label)) == 1
     itself = (0, len(text), whole.sense.label if whole and is_sure else label)
-    if " " in text and (inner := _inner(text)):
+    if _MAY_HOLD.search(text) and (inner := _inner(text)):
         return [itself, inner] if whole else [inner]
     if whole and whole.score > BROADER and not _is_sum(text, whole):
         return [itself]
