@@ -12,6 +12,7 @@ from werkzeug.utils import secure_filename
 
 from clinterm.base.errors import ClintermError, UsageError
 from clinterm.review import downloads, learning, sheets
+from clinterm.review.account import account
 from clinterm.review.session import Session
 from clinterm.review.terms import Terms
 from clinterm.store.work import NO, SKIP, YES
@@ -146,6 +147,53 @@ def hide(key: str) -> Json:
 def unmark(edition: int) -> Json:
     _session().work.unmark(edition)
     return results()
+
+
+@api.get("/ask")
+def ask() -> Json:
+    return _session().asking.outline()
+
+
+@api.get("/ask/completions")
+def completions() -> Json:
+    return {"concepts": _session().asking.completions(request.args.get("typed", ""))}
+
+
+@api.get("/ask/answer")
+def answer() -> Json:
+    query, patients = request.args.get("query", ""), request.args.get("patients") == "true"
+    return _session().asking.answer(query, patients, max(request.args.get("offset", 0, int), 0))
+
+
+@api.post("/checks")
+def begin_check() -> Json:
+    query, patients = _field(request.json, "query", str), _field(request.json, "patients", bool)
+    return {"id": _session().asking.begin(query, patients)}
+
+
+@api.get("/checks/<name>")
+def check(name: str) -> Json:
+    return _session().asking.shown(name, request.args.get("key"))
+
+
+@api.post("/checks/<name>/deal")
+def deal(name: str) -> Json:
+    stratum, was = _field(request.json, "stratum", str), _field(request.json, "was", int)
+    _session().asking.deal(name, stratum, was)
+    return check(name)
+
+
+@api.post("/checks/<name>/verdicts")
+def judge(name: str) -> Json:
+    asking, key, sent = _session().asking, _field(request.json, "key", str), request.json
+    asking.judge(name, key, _name(), sent.get("verdict"), sent.get("was"))
+    return asking.shown(name, key if sent.get("stay") else None)
+
+
+@api.get("/checks/<name>/account")
+def download_account(name: str) -> Response:
+    text = account(_session().asking.standing(name))
+    return _attachment("checked-count.txt", lambda path: path.write_text(text, "utf-8"))
 
 
 @api.get("/results")

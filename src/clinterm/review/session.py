@@ -3,6 +3,7 @@
 import threading
 from pathlib import Path
 
+from clinterm.review.asking import Asking
 from clinterm.review.hiding import Sweeper, marks_for
 from clinterm.review.letters import Letters
 from clinterm.review.terms import Voting
@@ -17,6 +18,7 @@ class Session:
         self.work = self.store.work()
         self.voting, self.letters = Voting(self.store), Letters(self.store)
         self.sweeper = Sweeper(self.store)
+        self.asking = Asking(self.store, self.sweeper)
         self.learning = threading.Lock()  # one long job at a time
         self._loading, self._loaded = threading.Lock(), self.store.stamp()
         self.letters.load()

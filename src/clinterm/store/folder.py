@@ -14,6 +14,7 @@ from clinterm.base.files import atomic
 from clinterm.formats.tagged import Tagged
 from clinterm.mining.ranking import Ranking
 from clinterm.mining.votes import Vote
+from clinterm.store.checks import Checks
 from clinterm.store.database import Schema, connected
 from clinterm.store.letters import SCHEMA, Letters, LetterWriter, pack_under
 from clinterm.store.marks import Marks
@@ -43,6 +44,9 @@ class Store:
 
     def work(self) -> Work:
         return Work(self._work)
+
+    def checks(self) -> Checks:
+        return Checks(self._work, self.work().marks)
 
     def marks(self) -> Marks:
         return self.work().marks() if self._work.exists() else Marks()

@@ -29,7 +29,11 @@ INSERT INTO ranked_ballots SELECT * FROM ballots
 -- What each voting sheet changed, so that it can be undone.
 CREATE TABLE sheet_ballots (
     term TEXT, reviewer TEXT, vote TEXT, label TEXT,
-    earlier_vote TEXT, earlier_label TEXT, sheet INTEGER)
+    earlier_vote TEXT, earlier_label TEXT, sheet INTEGER);
+-- Checks of counts. The term is the query, and a verdict's key is its letter's or its patient's.
+CREATE TABLE checks (id TEXT PRIMARY KEY, term TEXT, patients INTEGER, dealt TEXT);
+CREATE TABLE verdicts (
+    id TEXT, key TEXT, verdict TEXT, reviewer TEXT, time TEXT, PRIMARY KEY (id, key))
 """
 
 WORK = Schema(
@@ -39,4 +43,4 @@ WORK = Schema(
     "afresh, and the marked identifiers are no longer hidden in later runs.",
 )
 # A term that holds a marked identifier is deleted from each of these, which have a column `term`.
-WITH_TERMS = ("ballots", "ranked_ballots", "sheet_ballots")
+WITH_TERMS = ("ballots", "ranked_ballots", "sheet_ballots", "checks")

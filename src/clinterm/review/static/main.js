@@ -4,6 +4,7 @@
 
 import { settled } from "./actions.js";
 import { get, loadOutline, outline } from "./api.js";
+import { asking } from "./asking.js";
 import { ask, fill, h } from "./dom.js";
 import { learn } from "./learn.js";
 import { letters } from "./letters.js";
@@ -16,6 +17,7 @@ const VIEWS = {
   vote: ["Vote", vote],
   terms: ["All terms", terms],
   letters: ["Letters", letters],
+  ask: ["Ask", asking],
   progress: ["Progress", progress],
   learn: ["Learn", learn],
 };
