@@ -14,6 +14,7 @@ from clinterm.base.kernels import Array
 from clinterm.lexicon.builtin import builtin as builtin_lexicon
 from clinterm.lexicon.frozen.compiled import feature_lexicon
 from clinterm.lexicon.lexicon import Lexicon
+from clinterm.mining import standing
 from clinterm.mining.association import MEASURES, collocations
 from clinterm.mining.columns import Spill, distinct_pairs
 from clinterm.mining.counting import Counts, Flag, count
@@ -147,6 +148,8 @@ class Miner:
         if self.lexicon is not None and not self._is_default:
             terms = [forms[0] for forms in term_counts.written(np.flatnonzero(passed), 0)[0]]
             passed[passed] = are_medical(terms, self.lexicon)
+        if self.is_medical and self._is_default:
+            passed &= ~standing.are_no_terms(tally, candidates.keys, term_counts, passed)
         ranks = np.stack([normalised_ranks(np.where(passed, each, np.nan)) for each in scores.T], 1)
         overall = weighted_sum(ranks, self.rankers, self.weights)
         rows = np.flatnonzero(listed & (passed | (keep == "all") | np.isin(candidates.keys, asked)))
@@ -176,6 +179,7 @@ class Miner:
             frequency=term_counts.frequency[rows],
             documents=term_counts.documents[rows],
             passed=passed[rows],
+            alone=standing.are_alone(tally, candidates.keys[rows]),
             scores=scores[rows].astype(np.float32),
             ranks=ranks[rows],
             traits=candidates.traits[rows],

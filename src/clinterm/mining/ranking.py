@@ -54,11 +54,18 @@ class Order:
     doubt: Array  # how much a vote on the term would teach; 0 once it has a verdict
     learnt: Array | None = None  # the normalised ranks of the ranker that learns from votes
 
-    def queue(self) -> Array:
-        """Every row, in the order to vote on them. Some come from the bottom, as a check on it."""
-        asked = np.argsort(-self.doubt, kind="stable")
+    def queue(self, first: Array | None = None, alone: Array | None = None) -> Array:
+        """Every row, in the order to vote on them. Some come from the bottom, as a check on it.
+
+        The rows `first` lead, and terms that do not stand `alone` come last.
+        """
+        doubt = self.doubt if alone is None else self.doubt * alone
+        asked = np.argsort(-doubt, kind="stable")
+        if first is not None:
+            asked = np.append(first, asked[~np.isin(asked, first)])
+            doubt = np.where(np.isin(np.arange(len(doubt)), first), 0, doubt)
         bottom = np.random.default_rng(0).permutation(self.rows[len(self.rows) // 2 :])
-        bottom = bottom[self.doubt[bottom] > 0][: len(asked) // _FROM_THE_BOTTOM]
+        bottom = bottom[doubt[bottom] > 0][: len(asked) // _FROM_THE_BOTTOM]
         asked = asked[~np.isin(asked, bottom)]
         return np.insert(asked, (_FROM_THE_BOTTOM - 1) * np.arange(1, len(bottom) + 1), bottom)
 
@@ -82,6 +89,7 @@ class Ranking:
     frequency: Array
     documents: Array
     passed: Array  # whether the medical filter kept the term
+    alone: Array  # whether it is mostly a whole noun phrase, and not a part of one
     scores: Array  # [term, ranker], NaN where the ranker did not extract the term
     ranks: Array  # [term, ranker], normalised among the terms that passed
     traits: Array  # [term, trait]: the evidence, as the termhood model sums it up
@@ -204,8 +212,9 @@ class Ranking:
     def load(cls, path: str | Path) -> "Ranking":
         meta, arrays = archive.load(Path(path), KIND, VERSION)
         try:
-            none = [None] * len(meta["terms"])  # an older file has no concepts or parents
-            held: dict[str, Any] = {"concepts": none, "parents": none} | meta | arrays
+            none = [None] * len(meta["terms"])
+            later = {"concepts": none, "parents": none, "alone": np.ones(len(none), bool)}
+            held: dict[str, Any] = later | meta | arrays  # an older file lacks the later columns
             ranking = cls(**held)
             if {len(held[field.name]) for field in fields(cls)[_SETTINGS:]} != {len(ranking)}:
                 raise ValueError("columns of several lengths")

@@ -1,7 +1,6 @@
 """What reviewers take away. Each file is written by the code that writes it for the commands."""
 
 import shutil
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,33 +9,24 @@ from clinterm.formats.outputs import Output, write_table
 from clinterm.formats.tagged import Tagged
 from clinterm.review.session import Session
 from clinterm.review.terms import verdict
+from clinterm.store.accepted import accepted
 from clinterm.store.work import SKIP, YES, Ballot
+from clinterm.terminology.hierarchy import with_hierarchy
+
+_LEXICONS = ("lexicon.csv", "lexicon.ttl", "lexicon.tbx")
 
 
 def _votes(session: Session, path: Path) -> None:
     ballots = [each for each in session.work.ballots() if each.vote != SKIP]
-    write_table(Table.from_rows(Ballot._fields, ballots), path)
+    write_table(Table.from_rows(Ballot._fields[:4], (each[:4] for each in ballots)), path)
 
 
 def _lexicon(session: Session, path: Path) -> None:
-    """The terms that the majority accepts, each with the label that most gave it."""
-    terms = session.voting.terms()
-    ranking = terms.listed.ranking
-    rows: list[tuple[object, ...]] = []
-    for term, poll in sorted(terms.polls.items()):
-        if verdict(poll) == YES:
-            labels = Counter(each.label for each in poll.values() if each.label)
-            label = max(labels, key=labels.__getitem__, default=None)
-            if (
-                row := terms.listed.rows.get(term)
-            ) is None:  # it was voted on before the letters changed
-                rows.append((term, label, None, None, term))
-            else:
-                variants = "|".join(ranking.variants[row])
-                rows.append(
-                    (term, label, ranking.codes[row], int(ranking.frequency[row]), variants)
-                )
-    write_table(Table.from_rows(("term", "label", "code", "frequency", "variants"), rows), path)
+    listed = session.voting.terms().listed
+    terms = accepted(session.work.ballots(), listed.ranking)
+    if path.suffix != ".csv":
+        terms = with_hierarchy(terms, listed.placing.linker.terminology)
+    write_table(terms, path)
 
 
 def _terms(session: Session, path: Path) -> None:
@@ -52,7 +42,7 @@ def _letters(session: Session, path: Path) -> None:
 
 WRITERS: dict[str, Callable[[Session, Path], object]] = {
     "votes.csv": _votes,
-    "lexicon.csv": _lexicon,
+    **dict.fromkeys(_LEXICONS, _lexicon),
     "terms.csv": _terms,
     "weights.json": lambda session, path: shutil.copyfile(session.store.weights, path),
     "corrected.jsonl": _letters,
@@ -65,7 +55,7 @@ def available(session: Session) -> dict[str, bool]:
     polls = session.voting.terms().polls.values()
     return {
         "votes.csv": any(each.vote != SKIP for poll in polls for each in poll.values()),
-        "lexicon.csv": YES in map(verdict, polls),
+        **dict.fromkeys(_LEXICONS, YES in map(verdict, polls)),
         "terms.csv": True,
         "weights.json": session.store.weights.exists(),
         "corrected.jsonl": any(each.finished for each in session.work.statuses().values()),

@@ -14,7 +14,7 @@ from clinterm.base.errors import ClintermError, UsageError
 from clinterm.review import downloads, learning, sheets
 from clinterm.review.account import account
 from clinterm.review.session import Session
-from clinterm.review.terms import Terms
+from clinterm.review.terms import Place, Terms
 from clinterm.store.work import NO, SKIP, YES
 from clinterm.text.document import ASSERTIONS, Span
 
@@ -67,7 +67,16 @@ def outline() -> Json:
 @api.get("/queue")
 def queue() -> Json:
     terms, reviewer = _session().voting.terms(), _name()
-    return {"next": next(iter(terms.upcoming(reviewer, 1)), None), "mine": terms.progress(reviewer)}
+    rank = max(request.args.get("rank", 0, int), 0)  # of a term that is wanted out of turn
+    wanted = terms.listed.ranked[rank - 1 : rank] or [x["term"] for x in terms.upcoming(reviewer, 1)]
+    following = terms.offered(wanted[0], reviewer) if wanted else None
+    return {"next": following, "mine": terms.progress(reviewer)}
+
+
+@api.get("/concepts")
+def concepts() -> Json:
+    terms, typed = _session().voting.terms(), request.args.get("typed", "")
+    return {"concepts": terms.listed.placing.search(typed, terms.new_concepts())}
 
 
 @api.post("/votes")
@@ -76,8 +85,17 @@ def vote() -> Json:
     vote, label = request.json.get("vote"), request.json.get("label")
     if vote not in (YES, NO, SKIP, None) or label not in (None, *session.letters.labels):
         raise UsageError("A vote is yes, no or skip, with one of the listed labels or none.")
-    session.voting.vote(term, _name(), vote, label, request.json.get("was"))
-    return {"voted": session.voting.terms().shown(term, _name())} | queue()
+    session.voting.vote(term, _name(), vote, label, _place(), request.json.get("was"))
+    return {"voted": session.voting.terms().offered(term, _name())} | queue()
+
+
+def _place() -> Place | None:
+    if request.json.get("place") is None:
+        return None
+    concept, parent = map(_field(request.json, "place", dict).get, ("concept", "parent"))
+    if (concept and parent) or not all(isinstance(x, str | None) for x in (concept, parent)):
+        raise UsageError("A term is another name for one concept, or a kind of one.")
+    return concept, parent
 
 
 @api.get("/terms")

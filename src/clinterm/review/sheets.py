@@ -105,5 +105,5 @@ def _row(
     if earlier and (earlier[2:] == ballot[2:] or vote == SKIP):
         return Row(line, term, SAME, ballot, earlier)
     # Nothing is lost when a skip gives way to a vote, or a bare yes gains a label.
-    adds = not earlier or earlier.vote == SKIP or earlier[2:] == (vote, None)
+    adds = not earlier or earlier.vote == SKIP or earlier[2:4] == (vote, None)
     return Row(line, term, NEW if adds else REPLACES, ballot, earlier)

@@ -11,14 +11,17 @@ from typing import Any
 
 from clinterm.mining.ranking import Ranking
 from clinterm.review import agreement
+from clinterm.review.placing import Placing
 from clinterm.review.search import Search
 from clinterm.store.folder import Store
 from clinterm.store.work import NO, SKIP, YES, Ballot, Conflict, Work
+from clinterm.terminology.concept import Concept
 
 PAGE = 50  # rows of the table
 _MOST_DISPUTED = 500
 
 Json = dict[str, Any]
+Place = tuple[str | None, str | None]  # a concept of which a term is a name, or else its parent
 Poll = Mapping[str, Ballot]  # the ballots on one term, by the reviewer's name in lower case
 
 
@@ -31,13 +34,14 @@ def verdict(poll: Poll) -> str | None:
 class Listed:
     """The terms in the order that was last adopted. Votes since then do not move them."""
 
-    def __init__(self, ranking: Ranking, work: Work) -> None:
+    def __init__(self, ranking: Ranking, work: Work, placing: Placing) -> None:
         tuned = work.setting("weights") or {}
         fit = set(tuned) == set(ranking.rankers)  # a later run may have other rankers
-        self.ranking = ranking
+        self.ranking, self.placing = ranking, placing
         self.order = ranking.order(work.ranked_votes(), tuned if fit else None)
         self.rows = {term: row for row, term in enumerate(ranking.terms)}
-        self.queue = [ranking.terms[row] for row in self.order.queue().tolist()]
+        queue = self.order.queue(placing.lacking(ranking, self.order), ranking.alone)
+        self.queue = [ranking.terms[row] for row in queue.tolist()]
         self.ranked = [ranking.terms[row] for row in self.order.rows.tolist()]
 
     @cached_property
@@ -69,10 +73,26 @@ class Terms:
     def ballot_of(self, reviewer: str, term: str) -> Ballot | None:
         return self.polls.get(term, {}).get(reviewer.casefold())
 
-    def ballot(self, term: str, reviewer: str, vote: str, label: str | None) -> Ballot:
-        """A new one, under the name as it was first written. Only a yes has a label."""
-        name = self._names.get(reviewer.casefold(), reviewer)
-        return Ballot(term, name, vote, label if vote == YES else None)
+    def ballot(self, term: str, reviewer: str, vote: str, label: str | None, place: Place | None = None) -> Ballot:
+        """A new one, under the name as it was first written.
+
+        Only a yes has a label and a place. With no `place` it keeps the one that it had.
+        """
+        name, earlier = self._names.get(reviewer.casefold(), reviewer), self.ballot_of(reviewer, term)
+        if vote != YES:
+            return Ballot(term, name, vote)
+        return Ballot(term, name, vote, label, *(place or (earlier[4:] if earlier else ())))
+
+    def new_concepts(self) -> list[Concept]:
+        """Those that reviewers have accepted, which other terms may join even before a run."""
+        ballots = (x for poll in self.polls.values() for x in poll.values() if x.parent and verdict(poll) == YES)
+        return [Concept(x.term, x.label or "", parents=(x.parent or "",)) for x in ballots]
+
+    def offered(self, term: str, reviewer: str) -> Json:
+        """As `shown`, with concepts among which to place it."""
+        shown = self.shown(term, reviewer)
+        suggested = [] if shown["names"] else self.listed.placing.suggestions(term)
+        return shown | {"suggestions": suggested}
 
     def upcoming(self, reviewer: str, count: int) -> list[Json]:
         """First the terms that others have voted on, so that all judge the same; then the queue."""
@@ -143,6 +163,9 @@ class Terms:
             "documents": int(ranking.documents[row]),
             "vote": mine and mine.vote,
             "label": mine and mine.label,
+            "concept": mine and mine.concept,
+            "parent": mine and mine.parent,
+            "names": ranking.concepts[row],
             "poll": _votes(self.polls.get(term, {})) if unblinded else None,
         }
 
@@ -166,7 +189,7 @@ class Voting:
             if editions[:3] != self._editions[:3]:  # more than the ballots
                 swept, ranking = self._store.is_swept(), self._store.ranking()
                 ranking = ranking if swept else self._work.marks().hidden_in_ranking(ranking)
-                self._listed = Listed(ranking, self._work)
+                self._listed = Listed(ranking, self._work, Placing(self._store.results, self._work.marks()))
             if editions != self._editions:
                 self._terms = Terms(self._listed, self._work.ballots())
             self._editions = editions
@@ -178,16 +201,20 @@ class Voting:
         with self._lock:
             yield self.terms()
 
-    def vote(self, term: str, reviewer: str, vote: str | None, label: str | None, was: Any) -> None:
-        """No `vote` takes the earlier one back. `was` is the vote and label that the page shows."""
+    def vote(self, term: str, reviewer: str, vote: str | None, label: str | None, place: Place | None, was: Any) -> None:
+        """No `vote` takes the earlier one back. `was` is the vote, label and place on the page."""
         with self.casting() as terms:
-            shown, earlier = terms.shown(term, reviewer), terms.ballot_of(reviewer, term)
-            if was and [shown["vote"], shown["label"]] not in (was, [vote, label]):
+            terms.shown(term, reviewer)  # it refuses a term that has left the list
+            earlier = terms.ballot_of(reviewer, term)
+            if place and (name := place[0] or place[1]):
+                label = label or terms.listed.placing.label_beneath(name, term, terms.new_concepts())
+            new = [terms.ballot(term, reviewer, vote, label, place)] if vote else []
+            stored, wanted = ([*x[2:]] if x else [None] * 4 for x in (earlier, next(iter(new), None)))
+            if was and stored not in (was, wanted):
                 raise Conflict(
                     f"That was not saved, as your vote on “{term}” was changed in another tab "
                     "or by a sheet."
                 )
-            new = [terms.ballot(term, reviewer, vote, label)] if vote else []
             self._work.cast(new, [earlier] if earlier else [])
 
 

@@ -18,7 +18,7 @@ from clinterm.store.checks import Checks
 from clinterm.store.database import Schema, connected
 from clinterm.store.letters import SCHEMA, Letters, LetterWriter, pack_under
 from clinterm.store.marks import Marks
-from clinterm.store.work import Work
+from clinterm.store.work import Ballot, Work
 
 
 class Filling(LetterWriter):
@@ -53,6 +53,9 @@ class Store:
 
     def votes(self) -> list[Vote]:
         return self.work().votes() if self._work.exists() else []
+
+    def ballots(self) -> list[Ballot]:
+        return self.work().ballots() if self._work.exists() else []
 
     def batches(self) -> Iterator[Tagged]:
         return (tagged for _, tagged in self.letters.batches())

@@ -14,7 +14,8 @@ from clinterm.mining.votes import Vote
 from clinterm.store.corrections import Correction
 from clinterm.store.database import connected
 from clinterm.store.marks import Mark, Marks
-from clinterm.store.tables import WITH_TERMS, WORK
+from clinterm.store.tables import WITH_PLACES, WITH_TERMS, WORK
+from clinterm.terminology.core import core
 from clinterm.text.document import Document
 
 YES, NO, SKIP = "yes", "no", "skip"
@@ -32,6 +33,8 @@ class Ballot(NamedTuple):
     reviewer: str
     vote: str  # YES, NO or SKIP
     label: str | None = None
+    concept: str | None = None  # of which the term is another name
+    parent: str | None = None  # or else beneath which it is a new concept
 
 
 class Status(NamedTuple):
@@ -101,17 +104,17 @@ class Work:
         with self._writing() as db:
             earlier, sheet = dict(changes), _next(db, "sheets")
             rows = [
-                (*each, *(old[2:] if (old := earlier[each]) else (None, None)), sheet)
+                (*each, *(old[2:] if (old := earlier[each]) else (None,) * 4), sheet)
                 for each in _cast(db, list(earlier), filter(None, earlier.values()))
             ]
-            db.executemany("INSERT INTO sheet_ballots VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany(f"INSERT INTO sheet_ballots VALUES (?{', ?' * 10})", rows)
 
     def sheets(self) -> dict[int, list[Ballot]]:
         """The ballots that each sheet brought, by the sheet's number."""
         found: dict[int, list[Ballot]] = {}
         with self._reading() as db:
             for row in db.execute("SELECT * FROM sheet_ballots ORDER BY rowid"):
-                found.setdefault(row[-1], []).append(Ballot(*row[:4]))
+                found.setdefault(row[-1], []).append(_ballot(row))
         return found
 
     def undo_sheet(self, sheet: int) -> None:
@@ -119,7 +122,7 @@ class Work:
         with self._writing() as db:
             standing = set(_ballots(db, "ballots"))
             rows = db.execute("SELECT * FROM sheet_ballots WHERE sheet = ?", [sheet])
-            undone = {Ballot(*row[:4]): row[4:6] for row in rows if row[:4] in standing}
+            undone = {_ballot(row): row[6:10] for row in rows if _ballot(row) in standing}
             _cast(db, [Ballot(*each[:2], *old) for each, old in undone.items() if old[0]], undone)
             db.execute("DELETE FROM sheet_ballots WHERE sheet = ?", [sheet])
 
@@ -220,8 +223,12 @@ def _marks(db: sqlite3.Connection) -> Marks:
 
 
 def _ballots(db: sqlite3.Connection, table: str) -> list[Ballot]:
-    rows = db.execute(f"SELECT term, reviewer, vote, label FROM {table} ORDER BY rowid")
-    return list(map(Ballot._make, rows))
+    return list(map(_ballot, db.execute(f"SELECT * FROM {table} ORDER BY rowid")))
+
+
+def _ballot(row: Sequence[Any]) -> Ballot:
+    """It has no place while the concept that it names is hidden."""
+    return Ballot._make(None if isinstance(cell, bytes) else cell for cell in row[:6])
 
 
 def _as_votes(ballots: Iterable[Ballot]) -> list[Vote]:
@@ -237,17 +244,23 @@ def _cast(
         "DELETE FROM ballots WHERE term = ? AND reviewer = ?", [b[:2] for b in withdrawn]
     )
     clear = [each for each in ballots if hide(each.term) == each.term]
-    db.executemany("REPLACE INTO ballots VALUES (?, ?, ?, ?)", clear)
+    db.executemany("REPLACE INTO ballots VALUES (?, ?, ?, ?, ?, ?)", clear)
     _next(db, "polls")
     return clear
 
 
 def _cover_ballots(db: sqlite3.Connection, marks: Marks) -> None:
+    def is_hidden(name: Any) -> bool:
+        """A built-in name is no patient's."""
+        return isinstance(name, str) and marks.hide(name) != name and not core().get(name)
+
     terms = {term for table in WITH_TERMS for (term,) in db.execute(f"SELECT term FROM {table}")}
     hide = marks.hider(terms)
     hidden = {term for term in terms if hide(term) != term}
-    rows = [(marks.hash_of(b.term), *b[1:]) for b in _ballots(db, "ballots") if b.term in hidden]
-    db.executemany("REPLACE INTO covered_ballots VALUES (?, ?, ?, ?)", rows)
+    held = db.execute("SELECT * FROM ballots ORDER BY rowid")
+    rows = [(marks.hash_of(term), *rest) for term, *rest in held if term in hidden]
+    db.executemany("REPLACE INTO covered_ballots VALUES (?, ?, ?, ?, ?, ?)", rows)
+    _rename_places(db, lambda name: marks.hash_of(name) if is_hidden(name) else name)
     for table in WITH_TERMS:
         db.executemany(f"DELETE FROM {table} WHERE term = ?", [[term] for term in hidden])
     _next(db, "polls")
@@ -261,6 +274,15 @@ def _uncover_ballots(
     back = [Ballot(listed[hashed], *rest) for hashed, *rest in covered if hashed in listed]
     rows = [(hash_of(each.term), each.reviewer) for each in _cast(db, back, ())]
     db.executemany("DELETE FROM covered_ballots WHERE hash = ? AND reviewer = ?", rows)
+    names = listed | {hash_of(each.term): each.term for each in _ballots(db, "ballots")}
+    _rename_places(db, lambda name: names.get(name, name))
+
+
+def _rename_places(db: sqlite3.Connection, renamed: Callable[[Any], Any]) -> None:
+    for table, column in WITH_PLACES:
+        names = db.execute(f"SELECT DISTINCT {column} FROM {table} WHERE {column} NOT NULL")
+        changes = [(new, name) for (name,) in names if (new := renamed(name)) != name]
+        db.executemany(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", changes)
 
 
 def _corrections(db: sqlite3.Connection, condition: str = "1", *values: str) -> list[Correction]:

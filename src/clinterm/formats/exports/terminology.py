@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import IO
 from urllib.parse import quote
 
 from clinterm import __version__
@@ -21,6 +22,7 @@ _SKOS_HEAD = f"""@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 
 <urn:clinterm:terms> a skos:ConceptScheme ; skos:prefLabel "{_SOURCE}"@en .
 """
+_COLUMNS = ("term", "concept", "variants", "long_form", "example", "code", "parent")
 _OBO = "http://purl.obolibrary.org/obo/"
 _ADDRESSES = {  # where the concepts of each vocabulary have their IRIs
     "MESH": "http://id.nlm.nih.gov/mesh/",
@@ -32,39 +34,52 @@ _ADDRESSES = {  # where the concepts of each vocabulary have their IRIs
 }
 
 
-class _Entry(NamedTuple):
-    id: str  # follows from the term, so that it is the same in the next export
+@dataclass
+class _Entry:
+    """A concept, with all the terms that name it."""
+
     term: str
-    others: list[str]
-    long_form: str
-    example: str
-    codes: list[str]
+    others: list[str] = field(default_factory=list)
+    long_form: str = ""
+    example: str = ""
+    codes: list[str] = field(default_factory=list)
+    parents: list[str] = field(default_factory=list)
 
 
-def _entries(tables: Iterable[Table]) -> Iterator[_Entry]:
-    seen = set()
+def _id(term: str) -> str:
+    """It follows from the term, so that it is the same in the next export."""
+    return "c" + hashlib.sha256(term.encode()).hexdigest()[:16]
+
+
+def _entries(tables: Iterable[Table]) -> Iterable[_Entry]:
+    entries: dict[str, _Entry] = {}
     for row in (row for table in tables for row in table):
-        term, variants, long_form, example, codes = (
-            str(row.get(name) or "")
-            for name in ("term", "variants", "long_form", "example", "code")
+        term, concept, variants, long_form, example, codes, parents = (
+            str(row.get(name) or "") for name in _COLUMNS
         )
-        if term and term not in seen and str(row.get("accepted")).lower() != "false":
-            seen.add(term)
-            others = dict.fromkeys([long_form, *variants.split("|")])
-            yield _Entry(
-                "c" + hashlib.sha256(term.encode()).hexdigest()[:16],
-                term,
-                [other for other in others if other not in ("", term)],
-                long_form,
-                example,
-                [code for code in codes.split("|") if code],
-            )
+        if term and str(row.get("accepted")).lower() != "false":
+            name = concept or term
+            entry = entries.setdefault(name, _Entry(name))
+            entry.others = _with(entry.others, [term, long_form, *variants.split("|")], name)
+            entry.codes = _with(entry.codes, codes.split("|"), name)
+            entry.parents = _with(entry.parents, parents.split("|"), name)
+            entry.long_form, entry.example = entry.long_form or long_form, entry.example or example
+    for parent in [parent for entry in entries.values() for parent in entry.parents]:
+        entries.setdefault(parent, _Entry(parent))
+    return entries.values()
+
+
+def _with(held: list[str], more: list[str], but: str) -> list[str]:
+    return [each for each in dict.fromkeys([*held, *more]) if each not in ("", but)]
 
 
 def _save_tbx(tables: Iterable[Table], file: IO[bytes]) -> None:
     file.write(_TBX_HEAD.encode())
     for entry in _entries(tables):
-        lines = [f'<conceptEntry id="{entry.id}">']
+        lines = [f'<conceptEntry id="{_id(entry.term)}">']
+        for parent in entry.parents:  # TBX-Basic has no other way to relate two concepts
+            link = f'<ref type="crossReference" target="{_id(parent)}">'
+            lines.append(f"  {link}Broader concept: {escape(parent)}</ref>")
         lines += [f"  <note>Close match: {escape(code)}</note>" for code in entry.codes]
         lines.append('  <langSec xml:lang="en">')
         for term in [entry.term, *entry.others]:
@@ -88,7 +103,8 @@ def _save_skos(tables: Iterable[Table], file: IO[bytes]) -> None:
         facts += [f"skos:altLabel {_literal(other)}@en" for other in entry.others]
         facts += [f"skos:example {_literal(entry.example)}@en"] * bool(entry.example)
         facts += [f"skos:closeMatch <{_address(code)}>" for code in entry.codes]
-        head = f"\n<urn:clinterm:terms:{entry.id}> a skos:Concept"
+        facts += [f"skos:broader <urn:clinterm:terms:{_id(each)}>" for each in entry.parents]
+        head = f"\n<urn:clinterm:terms:{_id(entry.term)}> a skos:Concept"
         file.write((" ;\n    ".join([head, *facts]) + " .\n").encode())
 
 

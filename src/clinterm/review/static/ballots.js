@@ -3,6 +3,7 @@
 import { outline, post } from "./api.js";
 import { capital, h } from "./dom.js";
 import { say } from "./messages.js";
+import { placeInWords } from "./placing.js";
 
 const histories = new Map(); // for each reviewer, the request that takes back each vote
 
@@ -11,11 +12,14 @@ function earlier() {
   return histories.get(outline.reviewer);
 }
 
-/** A yes keeps the term's label, unless `label` is another or null. */
-export async function cast(term, vote, label = vote === "yes" ? term.label : null) {
-  const answer = await post("votes", { term: term.term, vote, label, was: [term.vote, term.label] });
-  earlier().push({ term: term.term, vote: term.vote, label: term.label, was: [vote, label] });
-  say(`Saved: “${term.term}”, ${vote ?? "no vote"}${label ? `, ${label}` : ""}.`);
+const said = ({ vote, label, concept, parent }) => [vote, label, concept, parent];
+
+/** A yes keeps the term's label, unless `label` is another or null, and its place, unless `place` is another. */
+export async function cast(term, vote, label = vote === "yes" ? term.label : null, place = null) {
+  const answer = await post("votes", { term: term.term, vote, label, place, was: said(term) });
+  const { voted } = answer;
+  earlier().push({ term: term.term, vote: term.vote, label: term.label, place: { concept: term.concept, parent: term.parent }, was: said(voted) });
+  say(`Saved: “${term.term}”, ${[vote ?? "no vote", voted.label, placeInWords(voted)].filter(Boolean).join(", ")}.`);
   return answer;
 }
 

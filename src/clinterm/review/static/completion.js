@@ -4,8 +4,11 @@ import { fill, h, labelStyle } from "./dom.js";
 
 let lists = 0;
 
-/** `offered` gives the concepts for the box as it is. The arrows, and then Enter or Tab, or a click, `choose` one. */
-export function completing(box, offered, choose) {
+/**
+ * `offered` gives the concepts for the box as it is. The arrows, and then Enter or Tab, or a click, `choose` one.
+ * With `first`, the first needs no arrow.
+ */
+export function completing(box, offered, choose, { first = false } = {}) {
   const id = `offers-${++lists}`;
   const list = h("ul.offers", { id, role: "listbox", "aria-label": "Concepts", hidden: true });
   let concepts = [], current = -1, requests = 0;
@@ -37,7 +40,7 @@ export function completing(box, offered, choose) {
     const request = ++requests;
     draw(concepts, -1);
     const found = await offered();
-    if (request === requests) draw(found, -1);
+    if (request === requests) draw(found, first && found.length ? 0 : -1);
   });
   box.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -45,7 +48,7 @@ export function completing(box, offered, choose) {
       event.preventDefault();
       draw(concepts, Math.max(-1, Math.min(current + step, concepts.length - 1)));
     } else if (["Enter", "Tab"].includes(event.key) && current >= 0) take(event, concepts[current]);
-    else if (["Enter", "Escape"].includes(event.key)) close();
+    else if (event.key === "Escape" || (event.key === "Enter" && !first)) close();
   });
   box.addEventListener("blur", close);
   for (const [name, value] of Object.entries({ role: "combobox", "aria-controls": id, "aria-expanded": false, autocomplete: "off", spellcheck: false })) {

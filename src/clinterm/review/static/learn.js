@@ -21,7 +21,9 @@ const WAYS = {
 };
 const DOWNLOADS = {
   "votes.csv": ["Every reviewer’s votes", "mine --votes"],
-  "lexicon.csv": ["The accepted terms, with their labels", "tag --lexicon lexicon.csv --lexicon builtin"],
+  "lexicon.csv": ["The accepted terms, with their labels and parents", "tag --lexicon lexicon.csv --lexicon builtin"],
+  "lexicon.ttl": ["The same with their hierarchy, as SKOS"],
+  "lexicon.tbx": ["The same, as TBX"],
   "terms.csv": ["The terms in their latest order"],
   "weights.json": ["The tuned weights", "mine --weights"],
   "corrected.jsonl": ["The finished letters: patient data", "train"],

@@ -18,7 +18,7 @@ const MOVES = [
   ["/", "Go to a letter, or search"],
 ];
 
-/** `wanted` is the key of the letter to open, if not the next one. */
+/** `wanted` is the key or the number of the letter to open, if not the next one. */
 export async function letters(wanted) {
   const text = new LetterText();
   const heading = h("h1");
@@ -180,7 +180,7 @@ export async function letters(wanted) {
     addEventListener("mouseup", (up) => inTurn(select)(text.pointedAt(up.target === target && target)), { once: true });
   });
 
-  await (wanted ? goTo(`letters/${wanted}`).catch((error) => (error.lost ? Promise.reject(error) : advance())) : advance());
+  await (wanted ? goTo(`letters/${/^\d{1,9}$/.test(wanted) ? "numbered/" : ""}${wanted}`).catch((error) => (error.lost ? Promise.reject(error) : advance())) : advance());
   if (!letter) return { title: "Letters", content: [h("h1", {}, "Letters"), h("p.lead", {}, "There are no letters to correct.")] };
   const content = [
     h("div.heading", {}, h("div", {}, heading, standing), find.controls),

@@ -5,6 +5,7 @@ import { get, outline } from "./api.js";
 import { cast, example, undo, voteButtons, votingKeys } from "./ballots.js";
 import { fill, h, number, table } from "./dom.js";
 import { isHeld } from "./messages.js";
+import { placeInWords } from "./placing.js";
 
 const FILTERS = { "": "All terms", none: "Not yet seen", yes: "You said yes", no: "You said no", skip: "You skipped" };
 const query = { words: "", voted: "", start: 1 }; // it outlasts the view
@@ -13,7 +14,7 @@ export async function terms() {
   const words = h("input", { type: "search", value: query.words, placeholder: "Search terms", "aria-label": "Search terms", oninput: () => load(1) });
   const options = Object.entries(FILTERS).map(([value, name]) => h("option", { value, selected: value === query.voted }, name));
   const voted = h("select", { "aria-label": "Show", onchange: () => load(1) }, options);
-  const list = table(["#Rank", "Term", "#Letters", "Your vote", "Label", "All votes"], []);
+  const list = table(["#Rank", "Term", "#Letters", "Your vote", "Label", "Concept", "All votes"], []);
   const body = list.querySelector("tbody");
   const range = h("span.muted", { role: "status" });
   const turn = (to) => load(shown[to]).then(() => move(0));
@@ -54,6 +55,7 @@ export async function terms() {
       h("td.figure", {}, number(term.documents)),
       h("td", {}, voteButtons(term, choose, { tabindex: -1 })),
       h("td", {}, h("select", { "aria-label": `Label of ${term.term}`, tabindex: -1, onchange }, labels)),
+      h("td", {}, h("a", { href: `#vote/${term.rank}`, tabindex: -1, title: "Place this term" }, placeInWords(term) || term.names || "Place…")),
       h("td.muted", {}, term.poll ? `${yes} yes, ${votes.length - yes} no` : term.vote ? "skipped" : ""),
     );
   }
@@ -83,7 +85,7 @@ export async function terms() {
     h(
       "p.lead", {},
       key("/"), " searches, ", key("↑"), " ", key("↓"), " move, ", key("Y"), " ", key("N"), " ", key("S"), " vote or skip, ",
-      key("1"), "–", key(`${Math.min(outline.labels.length, 9)}`), " give a label, and ", key("U"), " undoes.",
+      key("1"), "–", key(`${Math.min(outline.labels.length, 9)}`), " give a label, ", key("P"), " places a term, and ", key("U"), " undoes.",
     ),
     h("div.controls", {}, words, voted),
     h("div.card.terms", {}, list),
@@ -92,6 +94,7 @@ export async function terms() {
   const keys = {
     ...votingKeys(chooseCurrent),
     u: inTurn(async () => update((await undo())?.voted)),
+    p: () => body.contains(document.activeElement) && (location.hash = `vote/${shown.rows[current].rank}`),
     "/": () => words.select(),
     ArrowDown: () => step(1),
     ArrowUp: () => step(-1),

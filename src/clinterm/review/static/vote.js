@@ -4,15 +4,18 @@ import { alone } from "./actions.js";
 import { get, outline } from "./api.js";
 import { cast, example, undo, votingKeys } from "./ballots.js";
 import { capital, counted, fill, h, keyed, labelStyle, number } from "./dom.js";
+import { placeInWords, placer } from "./placing.js";
 
-export async function vote() {
+/** `wanted` is the rank of the term to show first, if not the next one. */
+export async function vote(wanted) {
   const card = h("div.ballot", { "aria-live": "polite" });
   const tally = h("div.tally");
+  const placing = placer((place) => choose("yes", null, place), () => document.getElementById("view").focus({ preventScroll: true }));
   let term;
 
   function draw(shown, mine) {
     const done = mine.yes + mine.no + mine.skip;
-    term = shown;
+    placing.show((term = shown));
     fill(card, term ? described(term) : [h("h2.term", {}, "All done"), h("p.muted", {}, "You have seen every term.")]);
     fill(
       tally,
@@ -22,8 +25,8 @@ export async function vote() {
     );
   }
 
-  const choose = alone(async (choice, label) => {
-    const answer = term && (await cast(term, choice, label));
+  const choose = alone(async (choice, label, place) => {
+    const answer = term && (await cast(term, choice, label, place));
     if (answer) draw(answer.next, answer.mine);
   });
   const back = alone(async () => {
@@ -31,7 +34,8 @@ export async function vote() {
     if (answer) draw(answer.voted, answer.mine);
   });
 
-  const { next, mine } = await get("queue");
+  const { next, mine } = await get("queue", { rank: wanted ?? "" });
+  if (wanted && location.hash.startsWith("#vote")) history.replaceState(null, "", "#vote");
   draw(next, mine);
   const labelled = outline.labels.map((label, at) =>
     keyed(at < 9 && `${at + 1}`, h("span", { class: labelStyle(label) }, capital(label)), () => choose("yes", label)),
@@ -51,10 +55,11 @@ export async function vote() {
         keyed("U", "Undo", back),
       ),
       h("div.controls", {}, h("span.muted", {}, "Or yes, and it is a"), labelled),
+      placing.content,
     ),
     tally,
   );
-  return { title: "Vote", content, keys: { ...votingKeys(choose), u: back } };
+  return { title: "Vote", content, keys: { ...votingKeys(choose), ...placing.keys, u: back } };
 }
 
 function described(term) {
@@ -63,7 +68,7 @@ function described(term) {
     term.longForm && `Short for ${term.longForm}`,
     `Used ${counted(term.frequency, "time")} in ${counted(term.documents, "letter")}`,
     others.length && `Also written ${others.slice(0, 4).join(", ")}`,
-    term.vote && `Your vote: ${term.vote}`,
+    term.vote && `Your vote: ${[term.vote, placeInWords(term)].filter(Boolean).join(", ")}`,
   ];
   return [
     h("h2.term", {}, term.term),
