@@ -97,8 +97,8 @@ def test_a_voting_sheet_reads_back_as_votes(desk, tmp_path):
     read = [desk.post("sheet", data=path.read_bytes(), file="from Far.XLSX") for _ in range(2)]
     assert (len(rows), [each.json["votes"] for each in read]) == (5, [2, 0])
     assert desk.session.work.ballots() == [
-        (rows[0]["term"], "Dr Far", "yes", "test"),
-        (rows[1]["term"], "Dr Far", "no", None),
+        (rows[0]["term"], "Dr Far", "yes", "test", None, None),
+        (rows[1]["term"], "Dr Far", "no", None, None, None),
     ]
 
 

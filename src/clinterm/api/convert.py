@@ -133,7 +133,11 @@ def _encode(writer: Output, batch: InputBatch) -> tuple[Piece, SpanCounts]:
 
 
 def _terms(path: Pathlike) -> Table:
+    from clinterm.terminology.core import core
+    from clinterm.terminology.hierarchy import with_hierarchy
+
     rows = read_table(path, ["term"])
     if "term" not in rows.names:
         raise UsageError(f"TBX and SKOS hold terms, and {path} has no column 'term'.")
-    return Table.from_rows(dict.fromkeys(rows.names), (row.values() for _, row in rows))
+    terms = Table.from_rows(dict.fromkeys(rows.names), (row.values() for _, row in rows))
+    return with_hierarchy(terms, core())

@@ -4,11 +4,14 @@ from typing import Unpack
 
 from clinterm.base.messages import log
 from clinterm.base.table import Table
+from clinterm.formats.catalogue import TERMS
 from clinterm.formats.inputs import as_collection
 from clinterm.formats.outputs import refuse_overwriting, table_format, write_table
 from clinterm.pipeline.mining import Mining
 from clinterm.pipeline.options import Inputs, MineOptions, Pathlike, files_read, verb
 from clinterm.pipeline.process import process
+from clinterm.terminology.core import core
+from clinterm.terminology.hierarchy import with_hierarchy
 
 
 @verb
@@ -34,6 +37,8 @@ def mine(
     terms = job.table(job.collect(process(inputs, job, "Mining", options), "accepted"))
     if output is not None:
         unguarded = bool(options.get("keep_identifiers") or options.get("all"))
-        write_table(terms, output, format, private=unguarded)
+        has_hierarchy = table_format(output, format).kind == TERMS
+        written = with_hierarchy(terms, core()) if has_hierarchy else terms
+        write_table(written, output, format, private=unguarded)
         log.info("Terms written to %s: %s.", output, f"{len(terms):,}")
     return terms

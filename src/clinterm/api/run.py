@@ -17,6 +17,7 @@ from clinterm.pipeline.running import Collector, RunJob
 from clinterm.query import layout
 from clinterm.query.folder import salt_of
 from clinterm.report.register import DUPLICATE, READ, UNREADABLE
+from clinterm.store.accepted import placed
 from clinterm.store.folder import Store
 
 
@@ -54,7 +55,7 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
     marks = store.marks()
     options["votes"] = [*several(options.get("votes")), *store.votes()]
     default_columns(inputs, options)
-    job = RunJob(options, marks, Letterheads.of(options, salt_of(folder)))
+    job = RunJob(options, marks, Letterheads.of(options, salt_of(folder)), placed(store))
     pieces = process(inputs, job, "Reading", options)
     shared = [REPORT, CONCEPTS] if job.mining.rejected else [REPORT, CONCEPTS, TERMS]
     if options.get("keep_identifiers"):

@@ -5,17 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from clinterm.base.errors import UsageError
+from clinterm.base.table import Table
 from clinterm.lexicon.loading import Given
 from clinterm.linking.linker import Linker
+from clinterm.terminology.heads import MODIFIED
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
 
 _UNLABELLED = "term"
 
 
+class Sought(Table):
+    """A lexicon whose phrases are found even without `always_find`, but not within longer names."""
+
+
 class OwnPhrases:
-    def __init__(self, lexicons: Sequence[Given]) -> None:
-        self._linker = Linker(lexicons)
+    def __init__(self, lexicons: Sequence[Given], within_names: bool = True) -> None:
+        self._linker, self._within_names = Linker(lexicons), within_names
         if self._linker.own is None:
             raise UsageError("`always_find=True` finds the phrases of your own `lexicons=`.")
 
@@ -39,7 +45,14 @@ class OwnPhrases:
                 spans.starts[at] <= start
                 and end <= spans.ends[at]
                 and (link := links[at])
-                and terminology.is_a(link.concept.name, concept.name)
+                and (
+                    terminology.is_a(link.concept.name, concept.name)
+                    or (
+                        not self._within_names
+                        and link.score >= MODIFIED
+                        and spans.ends[at] - spans.starts[at] > end - start
+                    )
+                )
                 for at in touched
             ):
                 kept[touched] = False

@@ -1,4 +1,4 @@
-"""How a candidate stands in the text: alone, as the first words of a longer term, or as a heading."""
+"""How a candidate stands in the text: alone, as the start of a longer term, or as a heading."""
 
 import numpy as np
 
@@ -16,7 +16,8 @@ def are_alone(tally: Tally, keys: Array) -> Array:
     """Whether each is mostly a whole noun phrase, outside headings: not "posterior" or "Visual"."""
     evidence = _evidence(tally, keys)
     whole, noun, heading = (
-        2 * evidence[:, flag] >= evidence[:, SEEN] for flag in (Flag.WHOLE, Flag.ENDS_NOUN, Flag.HEADING)
+        2 * evidence[:, flag] >= evidence[:, SEEN]
+        for flag in (Flag.WHOLE, Flag.ENDS_NOUN, Flag.HEADING)
     )
     return whole & noun & ~heading
 
@@ -30,7 +31,9 @@ def are_no_terms(tally: Tally, keys: Array, counts: TermCounts, passed: Array) -
     seen, unnamed = evidence[:, SEEN], ~evidence[:, [Flag.CONCEPT, Flag.GIVEN]].any(axis=1)
     is_phrase = tally.members.values[tally.candidates.find(keys), 1:].max(axis=1, initial=-1) >= 0
     runs_on = (evidence[:, Flag.NOUN_AFTER] == seen) & (evidence[:, Flag.WHOLE] == 0)
-    found = unnamed & (is_phrase & runs_on & (seen >= _ENOUGH) | (2 * evidence[:, Flag.HEADING] > seen))
+    found = unnamed & (
+        is_phrase & runs_on & (seen >= _ENOUGH) | (2 * evidence[:, Flag.HEADING] > seen)
+    )
     # A sentence is evidence only once, so a heading that every letter has is told by its capitals.
     rows = np.flatnonzero(passed & (evidence[:, Flag.HEADING] > 0))
     forms = [each[0] for each in counts.written(rows, 0)[0]] if len(rows) else []

@@ -12,7 +12,7 @@ from clinterm.base.messages import log
 from clinterm.formats.tagged import Tagged
 from clinterm.linking.corrections import corrected
 from clinterm.linking.known_names import are_answered
-from clinterm.linking.own_phrases import OwnPhrases
+from clinterm.linking.own_phrases import OwnPhrases, Sought
 from clinterm.pipeline.models import load_model
 from clinterm.pipeline.options import TagOptions, several
 from clinterm.pipeline.process import Prepared
@@ -43,6 +43,8 @@ class Detector:
         self._models = [(load_model(x), x == BUILTIN) for x in stored if not self._keep_spans]
         lexicons = several(options.get("lexicons"))
         self._phrases = OwnPhrases(lexicons) if options.get("always_find") else None
+        if not self._phrases and (sought := [x for x in lexicons if isinstance(x, Sought)]):
+            self._phrases = OwnPhrases([*sought, BUILTIN], within_names=False)
         self._own_columns = [x for tagger in self._own for x in getattr(tagger, "columns", ())]
         self.columns = (*columns_of("tagger"), *self._own_columns)
 

@@ -43,9 +43,11 @@ class Mining:
     It opens what it needs at once, so that a wrong path fails before any document is read.
     """
 
-    def __init__(self, options: MineOptions, for_report: bool = False) -> None:
+    def __init__(
+        self, options: MineOptions, for_report: bool = False, linker: Linker | None = None
+    ) -> None:
         self.lexicon = load_lexicon(several(options.get("lexicons")) or [BUILTIN])
-        self._linker = Linker(several(options.get("lexicons")))
+        self._linker = linker or Linker(several(options.get("lexicons")))
         self.votes = read_votes(several(options.get("votes")))
         given: Any = options.get("weights")
         tuned_for, weights = (

@@ -13,6 +13,8 @@ from clinterm.formats.outputs import write_table
 from clinterm.formats.results import DOCUMENTS, FILES, REPORT, TERMS, Results
 from clinterm.formats.tables import read_table
 from clinterm.formats.tagged import Tagged
+from clinterm.lexicon.building import build
+from clinterm.lexicon.lexicon import Lexicon
 from clinterm.pipeline.files import Files, share_of
 from clinterm.pipeline.publishing import publish
 from clinterm.privacy.masking import mask
@@ -22,6 +24,7 @@ from clinterm.report import summary
 from clinterm.report.concepts import Censor, Censors
 from clinterm.report.page import write_page
 from clinterm.store.folder import Store
+from clinterm.store.marks import Marks
 from clinterm.terminology.core import core
 from clinterm.text.corpus import Corpus
 
@@ -38,6 +41,7 @@ def rewrite(store: Store) -> list[Path]:
     modes = {p.name: p.stat().st_mode for p in paths if p.exists() and p not in edited}
     terminology, shared, has_tables = core(), set(), tables.folder.is_dir()
     if has_tables:  # a folder of the first release has none
+        _censor_lexicon(tables, store.marks())
         with Folder(folder) as before:
             terminology = before.linker.terminology
             shared = set(before.column("SELECT concept FROM concepts WHERE shareable"))
@@ -92,3 +96,16 @@ def as_cleaned(given: Tagged) -> Tagged:
                 if values[row]:
                     values[row] = moved_values(values[row], cleaned.forward, cleaned.text)
     return Tagged(documents, Table(columns | {"start": starts, "end": ends, "values": values}))
+
+
+def _censor_lexicon(tables: Results, marks: Marks) -> None:
+    """The folder's lexicon holds the terms that reviewers have placed, which have no code."""
+    if not (path := tables.folder / layout.LEXICON).exists():
+        return
+    entries = list(Lexicon.load(path))
+    names = {x for each in entries if not each.code for x in (each.term, each.name, each.parents)}
+    hide = marks.hider(names)
+    if hidden := {name for name in names if hide(name) != name and not core().get(name)}:
+        kept = (x for x in entries if hidden.isdisjoint((x.term, x.name, x.parents)))
+        with tables.replacing([layout.LEXICON], shared=()) as drafts:
+            build([kept]).as_private().save(drafts[layout.LEXICON])

@@ -11,6 +11,7 @@ from clinterm.formats.outputs import write_table
 from clinterm.formats.results import DOCUMENTS
 from clinterm.lexicon.loading import BUILTIN
 from clinterm.linking.linker import Linker
+from clinterm.linking.own_phrases import Sought
 from clinterm.mining.ranking import Ranking
 from clinterm.pipeline.files import Files, Share, share_of
 from clinterm.pipeline.letterheads import DATE, PATIENT, Letterheads
@@ -43,10 +44,18 @@ class BatchResult(NamedTuple):
 class RunJob:
     """The workers' part."""
 
-    def __init__(self, options: RunOptions, marks: Marks, heads: Letterheads) -> None:
-        self.mining = Mining(options, for_report=True)
+    def __init__(
+        self, options: RunOptions, marks: Marks, heads: Letterheads, placed: Sought | None = None
+    ) -> None:
+        """`placed` are the terms that reviewers have added to the terminology."""
+        mined = options  # they are linked, but neither the ranking nor the guard knows them
+        if placed:
+            log.info("Terms that reviewers have added to the terminology: %s.", f"{len(placed):,}")
+            options = options.copy()
+            options["lexicons"] = [placed, *(several(options.get("lexicons")) or [BUILTIN])]
         self._pipeline, self.marks = Pipeline(**only(options, TagOptions)), marks
         self.linker, self._seed = Linker(several(options.get("lexicons"))), options.get("seed", 0)
+        self.mining = Mining(mined, for_report=True, linker=self.linker)
         self.links = "link" in self._pipeline.stages
         self.withholding = Withholding(options.get("min_count", 0))
         self.heads, self.date_order = heads, options.get("date_order")

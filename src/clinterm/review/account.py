@@ -1,4 +1,4 @@
-"""A check in words, for an audit report. It holds no text of a letter, and no id or number of one."""
+"""A check in words, for an audit report. It holds no letter's text, id or number."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -40,7 +40,7 @@ def _paragraphs(standing: Standing) -> Iterator[str]:
         for name, x in samples.items()
     )
     if standing.precision:
-        yield f"Precision, the share of hits that meet the query: {_said(standing.precision, '.1%')}."
+        yield f"Precision, the share of hits that are right: {_said(standing.precision, '.1%')}."
     if standing.corrected:
         yield f"Corrected count: {_said(standing.corrected, ',')}." + (
             f" This assumes that none of the {samples[REST].size:,} other {units} meets the query. "

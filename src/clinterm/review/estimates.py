@@ -23,7 +23,7 @@ class Sample(NamedTuple):
     unsure: int = 0
 
     def estimate(self) -> Estimate | None:
-        """How many of the stratum are a yes. The interval lets each unsure verdict go either way."""
+        """How many of the stratum are a yes. The interval lets the unsure go either way."""
         if not self.yes + self.no:
             return None if self.size else Estimate(0, 0, 0)
         drawn, value = self.yes + self.no + self.unsure, self.size * self.yes / (self.yes + self.no)

@@ -44,7 +44,7 @@ class Placing:
     def lacking(self, ranking: Ranking, order: Order) -> Array:
         """The rows of terms that are likely concepts, but are no concept's name, commonest first.
 
-        Such a term stands alone in the letters. The tagger marks it, or it has an unknown rare word.
+        Such a term stands alone in the letters. It is tagged, or has an unknown rare word.
         """
         texts = [_without_article(text) for text in self._wordings["text"]]
         rows = ranking.rows_of(texts) + 1 if texts else np.zeros(0, int)

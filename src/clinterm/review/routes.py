@@ -68,7 +68,9 @@ def outline() -> Json:
 def queue() -> Json:
     terms, reviewer = _session().voting.terms(), _name()
     rank = max(request.args.get("rank", 0, int), 0)  # of a term that is wanted out of turn
-    wanted = terms.listed.ranked[rank - 1 : rank] or [x["term"] for x in terms.upcoming(reviewer, 1)]
+    wanted = terms.listed.ranked[rank - 1 : rank] or [
+        x["term"] for x in terms.upcoming(reviewer, 1)
+    ]
     following = terms.offered(wanted[0], reviewer) if wanted else None
     return {"next": following, "mine": terms.progress(reviewer)}
 

@@ -102,7 +102,8 @@ def mentions_of(
     """The document, start and end of each mention of the terms, whatever is said of it."""
     concepts = [x for each in meanings for x in (each.members | each.implying).values()]
     sql = """
-        SELECT DISTINCT number, start, "end" FROM (FROM mentions UNION ALL BY NAME FROM measurements)
+        SELECT DISTINCT number, start, "end"
+        FROM (FROM mentions UNION ALL BY NAME FROM measurements)
         WHERE concept_number IN (SELECT unnest($1::INT[]))
             AND ($2::INT[] IS NULL OR list_contains($2::INT[], number))"""
     return folder.table(sql, [concepts, numbers]).rows()

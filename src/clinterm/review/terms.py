@@ -73,19 +73,29 @@ class Terms:
     def ballot_of(self, reviewer: str, term: str) -> Ballot | None:
         return self.polls.get(term, {}).get(reviewer.casefold())
 
-    def ballot(self, term: str, reviewer: str, vote: str, label: str | None, place: Place | None = None) -> Ballot:
+    def ballot(
+        self, term: str, reviewer: str, vote: str, label: str | None, place: Place | None = None
+    ) -> Ballot:
         """A new one, under the name as it was first written.
 
         Only a yes has a label and a place. With no `place` it keeps the one that it had.
         """
-        name, earlier = self._names.get(reviewer.casefold(), reviewer), self.ballot_of(reviewer, term)
+        name, earlier = (
+            self._names.get(reviewer.casefold(), reviewer),
+            self.ballot_of(reviewer, term),
+        )
         if vote != YES:
             return Ballot(term, name, vote)
         return Ballot(term, name, vote, label, *(place or (earlier[4:] if earlier else ())))
 
     def new_concepts(self) -> list[Concept]:
         """Those that reviewers have accepted, which other terms may join even before a run."""
-        ballots = (x for poll in self.polls.values() for x in poll.values() if x.parent and verdict(poll) == YES)
+        ballots = (
+            x
+            for poll in self.polls.values()
+            for x in poll.values()
+            if x.parent and verdict(poll) == YES
+        )
         return [Concept(x.term, x.label or "", parents=(x.parent or "",)) for x in ballots]
 
     def offered(self, term: str, reviewer: str) -> Json:
@@ -189,7 +199,9 @@ class Voting:
             if editions[:3] != self._editions[:3]:  # more than the ballots
                 swept, ranking = self._store.is_swept(), self._store.ranking()
                 ranking = ranking if swept else self._work.marks().hidden_in_ranking(ranking)
-                self._listed = Listed(ranking, self._work, Placing(self._store.results, self._work.marks()))
+                self._listed = Listed(
+                    ranking, self._work, Placing(self._store.results, self._work.marks())
+                )
             if editions != self._editions:
                 self._terms = Terms(self._listed, self._work.ballots())
             self._editions = editions
@@ -201,15 +213,27 @@ class Voting:
         with self._lock:
             yield self.terms()
 
-    def vote(self, term: str, reviewer: str, vote: str | None, label: str | None, place: Place | None, was: Any) -> None:
+    def vote(
+        self,
+        term: str,
+        reviewer: str,
+        vote: str | None,
+        label: str | None,
+        place: Place | None,
+        was: Any,
+    ) -> None:
         """No `vote` takes the earlier one back. `was` is the vote, label and place on the page."""
         with self.casting() as terms:
             terms.shown(term, reviewer)  # it refuses a term that has left the list
             earlier = terms.ballot_of(reviewer, term)
             if place and (name := place[0] or place[1]):
-                label = label or terms.listed.placing.label_beneath(name, term, terms.new_concepts())
+                label = label or terms.listed.placing.label_beneath(
+                    name, term, terms.new_concepts()
+                )
             new = [terms.ballot(term, reviewer, vote, label, place)] if vote else []
-            stored, wanted = ([*x[2:]] if x else [None] * 4 for x in (earlier, next(iter(new), None)))
+            stored, wanted = (
+                [*x[2:]] if x else [None] * 4 for x in (earlier, next(iter(new), None))
+            )
             if was and stored not in (was, wanted):
                 raise Conflict(
                     f"That was not saved, as your vote on “{term}” was changed in another tab "

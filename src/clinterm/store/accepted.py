@@ -17,7 +17,9 @@ T = TypeVar("T")
 _COLUMNS = ("term", "label", "code", "frequency", "variants", "concept", "parent")
 
 
-def accepted(ballots: Sequence[Ballot], ranking: Ranking | None, placed_only: bool = False) -> Table:
+def accepted(
+    ballots: Sequence[Ballot], ranking: Ranking | None, placed_only: bool = False
+) -> Table:
     """The terms that the majority accepts, each with the label and the place that most gave it."""
     listed = ranking.rows_of([x.term for x in ballots]).tolist() if ranking and ballots else []
     polls: dict[int | str, dict[str, Ballot]] = {}
