@@ -122,7 +122,7 @@ def test_other_ways_to_deny(check, marked):
     [
         "Ever since his wife died of {a stroke=family} he has had {panic attacks=present}.",
         "After her son was diagnosed with {leukaemia=family}, she developed {migraine=present}.",
-        "He looks after his mother, who has {Parkinson's=family}, and has developed {back pain=present}.",
+        "He nurses his mother, who has {MS=family}, and has developed {back pain=present}.",
         "Her father has {emphysema=family}, so she has had {anxiety=present}.",
     ],
 )

@@ -65,14 +65,14 @@ class Cues:
         self.groups = np.array([number[group] for row in cues for group in row], np.intp)
         self.bounds = bounds_of([len(row) for row in cues])
         self.kinds = np.array([KIND[_kind(row)] for row in rows], np.uint8)
-        self.hashes = _hashes(["", *(meant.get(phrase, phrase) for phrase in roles)])
+        self.hashes = stable_hashes(["", *(meant.get(phrase, phrase) for phrase in roles)])
         self.is_answer = np.array([bool(_ANSWERS & {*row}) for row in rows])
         self.is_relative = np.array([any(x.endswith(": relative") for x in row) for row in rows])
         parts = [name.replace(":", "").split() for name in self.names]
         self.assertions = np.array([ASSERTIONS.index(part[0]) for part in parts])
         self.sides = np.array([SIDES.index(part[1]) for part in parts])
         self.is_users = np.array([part[2] == "user" for part in parts])
-        self.group_hashes = _hashes(self.names)
+        self.group_hashes = stable_hashes(self.names)
 
 
 def _slips(phrase: str) -> set[str]:
@@ -97,7 +97,7 @@ def _kind(groups: list[str]) -> str:
     return groups[-1] if groups[-1] in KIND else groups[0].split()[0]
 
 
-def _hashes(texts: list[str]) -> Array:
+def stable_hashes(texts: Iterable[str]) -> Array:
     return np.array([stable_hash(text) for text in texts], np.uint32)
 
 

@@ -159,7 +159,7 @@ def features(
             ends_phrase[word_stops], 2, ends_phrase.take(word_stops + 1, mode="clip")
         ),
         "is_label": _is_label(corpus, units, pairs.words),
-        "lines": _DISTANCES.take(abs(line - lines.of(word_tokens)), mode="clip"),
+        "lines": _DISTANCES.take(np.abs(line - lines.of(word_tokens)), mode="clip"),
         "cells": np.minimum(abs(lines.cells_between(word_tokens, tokens)), 2),
         "aligned": abs(lines.indents(tokens) - lines.indents(word_tokens)) <= 2,
         "same_cell": np.clip(lines.cells_after(tokens) - lines.cells_after(word_tokens), -2, 2)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from clinterm.base.kernels import Array, kernel
-from clinterm.context.cues import stable_hash
+from clinterm.context.cues import stable_hashes
 
 Templates = tuple[tuple[str, ...], ...]
 _PRIME = np.uint32(0x9E3779B1)
@@ -48,7 +48,7 @@ def _scramble(table: Array, salts: Array) -> None:
 
 @functools.cache
 def _salts(names: tuple[str, ...]) -> Array:
-    return np.array(list(map(stable_hash, names)), np.uint32)
+    return stable_hashes(names)
 
 
 @functools.cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from clinterm.base.arrays import padded_with
 from clinterm.base.kernels import Array
-from clinterm.context.cues import stable_hash
+from clinterm.context.cues import stable_hash, stable_hashes
 from clinterm.text.corpus import Corpus, per_corpus
 from clinterm.text.phrases import Phrases, grouped
 
@@ -16,8 +16,7 @@ def _listed() -> tuple[Phrases, Array, Array]:
     years = [(f"{word} {year}", "long ago") for year in range(1940, 2040) for word in ("in", "(")]
     phrases, groups = zip(*grouped("status_cues.txt"), *years, strict=True)
     names = ["in a year" if phrase[-4:].isdigit() else phrase for phrase in phrases]
-    hashes = (np.array([0, *map(stable_hash, each)], np.uint32) for each in (names, groups))
-    return Phrases(phrases), *hashes
+    return Phrases(phrases), stable_hashes(["", *names]), stable_hashes(["", *groups])
 
 
 class StatusCues:

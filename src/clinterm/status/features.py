@@ -52,17 +52,21 @@ _CUES = (
 )
 _TEMPLATES = templates_of(
     {
-        "assertion": f", cue, cue left, heading, label_word, lead_cue, {_CUES}",
-        "kind": "first_word, left_word, within, has_relative, quit, quit tense, before before_path, "
-        "after after_path",
-        "case": ", dosed, dosed before, dosed section, cue, section, heading, label_word, label_words, lead_cue, earlier_cue, "
-        "earlier_cue before after, later_cue, later_cue after, tense, tense next_tense, "
-        "tense section, next_tense section, tense left, narrative, narrative section, "
-        "narrative before, narrative tense, genre, genre section, genre before, left, right, "
-        "left right, left section, first_word, last_word, left_word, left_words, right_word, "
-        "right_words, outer_word, outer_word tense, opening_word, concept, concept section, "
-        "last_word before, last_word tense, quit, quit last_word, quit before, quit after, "
-        f"within before, within after, {_CUES}",
+        "assertion": (f", cue, cue left, heading, label_word, lead_cue, {_CUES}"),
+        "kind": (
+            "first_word, left_word, within, has_relative, quit, quit tense, before before_path, "
+            "after after_path"
+        ),
+        "case": (
+            ", dosed, dosed before, dosed section, cue, section, heading, label_word, "
+            "label_words, lead_cue, earlier_cue, earlier_cue before after, later_cue, later_cue "
+            "after, tense, tense next_tense, tense section, next_tense section, tense left, "
+            "narrative, narrative section, narrative before, narrative tense, genre, genre "
+            "section, genre before, left, right, left right, left section, first_word, last_word,"
+            " left_word, left_words, right_word, right_words, outer_word, outer_word tense, "
+            "opening_word, concept, concept section, last_word before, last_word tense, quit, "
+            f"quit last_word, quit before, quit after, within before, within after, {_CUES}"
+        ),
     }
 )
 
