@@ -30,9 +30,9 @@ from training.assertion import is_plain
 from training.choices import feature_matrix, save
 from training.corpus import check
 
-FILLINGS = 80  # examples made from each frame
+FILLINGS = 120  # examples made from each frame
 PENALTY = 4.0
-FRAME_WEIGHT = 0.2
+FRAME_WEIGHT = 0.15
 UNLINKED = 0.2  # the share of mentions shown as they are when the stage `link` is left out
 _OF_SIDE_OR_TIME = re.compile(
     r"(?i)\b(?:left|right|bilat|both|[lr]\b|o[dsu]\b|[lr]e\b|prev|prior|old|past|next|repeat|further)"
@@ -138,7 +138,7 @@ def fit(parts: list[Examples]) -> np.ndarray:
         cost = PENALTY * flat @ flat / 2 - weights @ logs[right]
         return cost, (matrix.T @ slopes).ravel() + PENALTY * flat
 
-    start, limits = np.zeros(len(used) * len(PARTS)), {"maxiter": 70, "maxcor": 5}
+    start, limits = np.zeros(len(used) * len(PARTS)), {"maxiter": 120, "maxcor": 5}
     best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=limits).x
     found = np.zeros((1 << BITS, len(PARTS)))
     found[used] = best.reshape(len(used), -1)

@@ -192,7 +192,7 @@ class _Surroundings:
             "after_phrase": cues.phrases[after],
             "after_path": self._path(stops, until),
             "after_distance": _DISTANCES.take(until - stops, mode="clip"),
-            "after_right": self._in_sentence(cues.stops[after]),
+            "after_right": self._in_sentence(cues.stops[after]) * (after >= 0),
             "within": cues.groups[cues.first_in(firsts, stops)],
             "opening": cues.groups[cues.first_in(opens, firsts)],
             "lead_cue": cues.groups[cues.last_in(self._bounds[leads], self._bounds[leads + 1])],
@@ -221,12 +221,13 @@ class _Surroundings:
         colons = self._layout.colons
         rows = _last_in(colons, np.maximum(self.opens - 3 * _NEARBY, self._since), self._firsts)
         colons = padded_with(colons, 0)[rows]
-        label = self.words_at(colons - 1) * (rows >= 0)
+        label, first = (self.words_at(colons - x) * (colons - x >= self._top) for x in (1, 2))
+        heading = self.words_at(firsts) * 3 + self.words_at(stops - 1)
         return {
             "section": section,
-            "heading": (self.words_at(firsts) * 3 + self.words_at(stops - 1)) * (section > 0),
+            "heading": heading * (section > 0) * (self._headings >= 0),
             "label_word": label,
-            "label_words": (label * 3 + self.words_at(colons - 2)) * (rows >= 0),
+            "label_words": label * 3 + first,
             "genre": self._layout.genres[self._documents],
         }
 
