@@ -98,7 +98,7 @@ class Inventor:
         if roll < 0.3:
             return self.pick(lists("names")[own])
         if roll < 0.36 and part == "first":  # nicknames, and names that no list has
-            return self._coined()
+            return self._coined() if roll < 0.345 else self.pick(_plain_words()).title()
         if roll < 0.33 and part == "last":  # any word can be a surname
             return self.pick(_plain_words()).title()
         if roll > 0.99:

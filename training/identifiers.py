@@ -238,9 +238,10 @@ def train(data: Path) -> Model:
         learner.learn(examples.encoded, examples.tags(scheme), everything, range(epochs))
     model = compact(examples, [learner.chain()], (), negligible=0.145)
     # The templates are in `privacy.evidence`, with the attributes that only it can work out.
-    # Training is over, so the words of a single mention may be known too.
+    # Training is over, so the words of a single mention may be known too, and clipped ones.
     once = _words_of(text for label in CONCEPTS for text in phrases[label]) - names.keys()
-    gazetteer = gazetteer_of(names, usage, known | once)
+    clipped = {x[:size] for x in known if len(x) > 10 for size in (5, 6)} - names.keys()  # Haemat
+    gazetteer = gazetteer_of(names, usage, known | once | clipped)
     model.features = Features((), TaggerAttributes(classes={GAZETTEER: gazetteer}))
     model.summary = {
         "algorithm": "crf",

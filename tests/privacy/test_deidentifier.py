@@ -63,6 +63,7 @@ def marked(text, deidentifier=None):
         "Post it to {place 7 Quay Road, Tralee V92 K4X8}. She was born in {date 1927}.",
         "The slides show a low grade lesion, which was discussed with {name Adebayo} by telephone.",
         "Colonoscopy {date 7/9/10} was clear. IOP {date 3/4/19}: 14/16. Seen on {date 6/18}.",
+        "Her parents {name Aylin} and {name Can} live in {place Sligo}.",
         "MRN: {id Q7K2B9}. SSN {id 078-05-1120}. Her IP address is {web 203.0.113.9}.",
     ],
 )
@@ -89,6 +90,7 @@ def test_identifiers_are_hidden_and_nothing_else(case):
         "AC: 28.4cm. Heterozygous for c.1521_1523delCTT in NM_000492.4.",
         "Temp 99 F. She spiked to 103F. He walks 100 m. She was born in 1961.",
         "PLAN: Will add ramipril. Hoehn and Yahr stage 2, after a Fontan procedure.",
+        "She is status post Norwood, and has done well.",
         "The Fos and Ras proteins bind the Oct4 promoter, but not at rs4912138.",
         "Bilateral renal arterial narrowing (BRAN) is rare. BRAN was seen in two.",
     ],

@@ -30,6 +30,14 @@ def _suspects(corpus: Corpus, words: WordTraits) -> Array:
     unmarked = (words.lettered & ~words.grammatical)[corpus.types] & passages(
         corpus, words
     ).caseless
+    firsts = corpus.sentences[:-1]  # any word may be a nickname: Lucky says, Buddy's
+    after = corpus.types[np.minimum(firsts + 1, len(corpus) - 1)]
+    subject = (words.are("doing|month|word will") | words.possessive)[after]
+    subject |= corpus.chars[corpus.ends[firsts]] == ord(",")
+    subject &= ((words.case == CAPITALISED) & ~words.grammatical & (words.sizes < 8))[
+        corpus.types[firsts]
+    ]
+    proper[firsts[subject]] = True
     short = np.flatnonzero((words.lettered & (words.sizes < 3))[corpus.types])  # initials
     dotted = (words.sizes[corpus.types[short]] == 1) & (
         corpus.chars[corpus.ends[short]] == ord(".")

@@ -28,14 +28,16 @@ _BESIDE = 0.02  # a token next to an identifier joins it if its probability is a
 _BARELY = 0.0005  # the same, for a word of a kind that often belongs there
 _GROWTH = 4  # steps that an identifier may grow by, on each side
 _BINDERS = tuple(map(ord, "-‐‑'’_&"))
-_FULL_STOP, _COMMA, _SLASH, _HASH = map(ord, ".,/#")
+_FULL_STOP, _COMMA, _SLASH, _HASH, _C, _O = map(ord, ".,/#co")
 _RUN_ON_AGE = re.compile(r"(\d+)(?!st|nd|rd|th)[A-Za-z]+")  # 92yo
 
 _BRIDGES = {
     NAME: re.compile(
         r"(?i)(?: (?:an|de[lnr]?|d[aiou]|l[ae]|v[ao]n|bin|binti|ibn|[ae]l|ap|mac|ni))+ "
     ),
-    PLACE: re.compile(r"(?i)(?:,? (?:o[fn]|upon|the|[nsew]\.?|\d{1,5}|(?-i:[A-Z][a-z]+)))+,? "),
+    PLACE: re.compile(
+        r"(?i)(?:,? (?:o[fn]|at|upon|the|co\.?|[nsew]\.?|\d{1,5}|(?-i:[A-Z][a-z]+)))+,? "
+    ),
 }
 
 _Tokens = tuple[Array, Array, Array, Array, Array]  # chars, starts, ends, gaps, types
@@ -113,13 +115,16 @@ def _binds(tokens: _Tokens, cases: Array, weekdays: Array, label: int, at: int, 
     if before and label == NAME and sign == _FULL_STOP:
         is_letter = case == CAPITALS and ends[other] - starts[other] == 1
         return is_letter and (gaps[other] >= SPACE or chars[starts[other] - 1] == _FULL_STOP)
+    if before and label == PLACE and sign == _FULL_STOP:  # Co. Clare
+        word = chars[starts[other] : ends[other]]
+        return len(word) == 2 and word[0] | 32 == _C and word[1] | 32 == _O
     if before and label == DATE and sign == _COMMA:
         return weekdays[types[other]]
     if label <= PLACE:
         fits = case in (CAPITALISED, CAPITALS)
     else:
         fits = (label == ID and case >= CAPITALS) or (label == PHONE and case == NUMERIC)
-    is_binder = sign in _BINDERS or (sign in (_SLASH, _HASH) and label == ID)
+    is_binder = sign in _BINDERS or (sign in (_SLASH, _HASH, _FULL_STOP) and label == ID)
     # It stands alone, unlike the apostrophe of 's, and touches the identifier as well as the word.
     return fits and is_binder and ends[at] - starts[at] == 1 and gaps[at + before] == TOUCHING
 

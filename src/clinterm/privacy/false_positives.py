@@ -25,6 +25,7 @@ def clear_false_positives(corpus: Corpus, words: WordTraits, chances: Array, lab
         uses = _abbreviations(corpus, words, labels)
         medical = _in_medical_names(corpus, tokens, labels) | _end_units(corpus, words, tokens)
         medical |= eponyms(corpus, words, tokens) & (chances[tokens] < _UNLIKELY)
+        medical |= _follow_status_post(corpus, tokens)
         spared = np.append(tokens[medical], uses[doubtful[uses]])
         labels[spared], chances[spared] = NONE, 0
 
@@ -42,6 +43,13 @@ def _in_medical_names(corpus: Corpus, tokens: Array, labels: Array) -> Array:
     wider = (labels[first] == NONE) | ((labels[last] == NONE) & lettered)
     inside = (first <= tokens[which]) & (tokens[which] <= last)
     return np.bincount(which[wider & inside], minlength=len(tokens)) > 0
+
+
+def _follow_status_post(corpus: Corpus, tokens: Array) -> Array:
+    """What follows "status post" is an operation, whoever it is named after."""
+    starts = corpus.starts[tokens]
+    before = corpus.slices(np.maximum(starts - 12, 0), starts)
+    return np.array([each.lower().endswith(("status post ", "s/p ")) for each in before], bool)
 
 
 def _end_units(corpus: Corpus, words: WordTraits, tokens: Array) -> Array:

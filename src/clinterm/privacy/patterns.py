@@ -34,7 +34,7 @@ _MONTH = (
     r"(?:(?i:january|february|april|june|july|august|september|october|november|december)"
     r"|March|May|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b"
 )
-_ROMAN = r"(?:i{1,3}|i?[vx]|vi{1,3}|xii?)"
+_ROMAN = r"(?i:i{1,3}|i?[vx]|vi{1,3}|xii?)"
 _GREAT_AGE = r"(?:9\d|1[01]\d)"
 _UNITS = "(?:one|two|three|four|five|six|seven|eight|nine)"
 _YEARS_OLD = r"(?=[- ]{0,3}(?i:(?:years?|yrs?|y)[- ./]{0,3}(?:old|of[ ]age|o[mf]?\b)))"
@@ -87,6 +87,7 @@ _AT_CUE = rf"""
   | (?i:born(?:\ in)?|dob|yob|birth(?:\ year)?)[ :\t]{{1,4}}(?P<date2>19\d\d)(?![-/.]?\w)
   | (?i:age[sd]?(?:\ ?[/&]\ ?(?:sex|gender))?)[ :=\t]{{1,4}}(?:of\ |{_SEX}[ /,]{{1,3}})?
         (?P<age1>{_GREAT_AGE})(?!\d|\.\d|.?(?:%|[dwm](?:ay|ee|k|on)))
+  | (?P<place1>(?i:flat|apt\.?|apartment|suite)\ \#?\d{{1,4}}[A-Za-z]?)(?=[,;\n]|\.\s)
   | (?P<name2>An|Do)(?=['’]s\b
         |\ (?:is|was|has|had|and\ (?:her|his|I)|came|attended|says|lives|will)\b)
   | (?P<age2>(?i:ninety(?:[- ]{_UNITS})?|hundred(?:[- ]and[- ]{_UNITS})?))
@@ -150,7 +151,7 @@ def pattern_matches(corpus: Corpus, words: WordTraits) -> Spans:
     numbers = (numeric & (dated | ~plain)) | joined_numbers(corpus, words)
     capitals = np.flatnonzero(((words.case == CAPITALS) | (words.sizes == 1))[types])
     tied = capitals[among(corpus.chars[corpus.ends[capitals]], (ord("-"), ord("/")))]
-    cued = words.are("title|month|age|ninety|dating")
+    cued = words.are("title|month|age|ninety|dating|dwelling")
     cued |= words.are("word an|word do") & (words.case == CAPITALISED)
     matches = [
         *_anchored(corpus, _AT_CAPITALS, tied),

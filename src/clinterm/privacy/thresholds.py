@@ -1,22 +1,23 @@
 """The probability of being an identifier from which a token is hidden.
 
-Every threshold is well below a half, since a missed name costs far more than a hidden word. They
-are lowest for the kinds of word that medical mentions seldom hold. They depend on the word and on
-its own sentence, and never on what kind of document it is in.
+Nearly every threshold is well below a half, since a missed name costs far more than a hidden
+word. They are lowest for the kinds of word that medical mentions seldom hold. They depend on the
+word and on its own sentence, and never on what kind of document it is in.
 """
 
 import numpy as np
 
-from clinterm.base.arrays import first_true
+from clinterm.base.arrays import among, first_true
 from clinterm.base.kernels import Array
-from clinterm.privacy.marginals import AGE, DATE, PHONE, PLACE, Marginals
+from clinterm.privacy.marginals import AGE, DATE, ID, NAME, PHONE, PLACE, Marginals
 from clinterm.privacy.passages import PROSE_WITH_CAPITALS, passages
 from clinterm.privacy.words import CAPITALISED, CAPITALS, GIVEN, LOWER, NUMERIC, SYMBOL, WordTraits
 from clinterm.text.corpus import Corpus
+from clinterm.text.tokens import TOUCHING
 
 _USUAL, _WARY = 0.15, 0.25
 _INTRODUCED = 0.002  # her son Happy
-_OWNING = 0.01  # Frank's inhaler
+_PERSONAL = 0.01  # Frank's inhaler; Lucky reports; H. Bloom
 _SHORT_NUMBER = 0.2  # as a phone or record number: without a label, it is far more often a value
 
 
@@ -24,20 +25,48 @@ def likely_tokens(corpus: Corpus, words: WordTraits, marginals: Marginals) -> Ar
     """The tokens whose probability reaches their threshold."""
     tokens = marginals.chances.nonzero()[0]
     types, labels = corpus.types[tokens], marginals.labels[tokens]
-    least = _for_words(corpus, words, tokens)
-    short = (words.plain_number | words.under_ten_thousand)[types]
-    by_label = first_true([(labels == DATE) | (labels == AGE)], [0.06], _SHORT_NUMBER)
-    numeric = (words.case == NUMERIC)[types]
-    least[numeric] = first_true([short, words.serial[types]], [by_label, 0.02], 0.06)[numeric]
-    ranged = short & (labels == DATE) & (corpus.chars[corpus.ends[tokens]] == ord("-"))
-    ranged |= short & (labels == DATE) & (corpus.chars[corpus.starts[tokens] - 1] == ord("-"))
-    least[ranged] = _USUAL  # 12-15 is seldom a date
-    least[(words.case == SYMBOL)[types]] = _WARY
+    least = first_true(
+        [(words.case == NUMERIC)[types], (words.case == SYMBOL)[types]],
+        [_for_numbers(corpus, words, tokens, labels), _WARY],
+        _for_words(corpus, words, tokens),
+    )
     least[(labels >= PHONE) & words.are("phone label|id label|web label")[types]] = 0.9
-    acronyms = (labels == PLACE) & ((words.case == CAPITALS) & (words.cue == 0))[types]
-    least[acronyms] = np.minimum(least[acronyms], 0.08)  # a hospital's
+    proper = words.lettered & (words.case != LOWER) & (words.cue == 0)
+    headed = (labels == PLACE) & proper[types]
+    least[headed] = np.minimum(least[headed], 0.08)  # a hospital's acronym, or a letterhead
+    least[_beside_names(corpus, words, marginals, tokens)] = 2 * _INTRODUCED
     found: Array = tokens[marginals.chances[tokens] >= least]
     return found
+
+
+def _for_numbers(corpus: Corpus, words: WordTraits, tokens: Array, labels: Array) -> Array:
+    types, before = corpus.types[tokens], np.maximum(tokens - 1, 0)
+    short = (words.plain_number | words.under_ten_thousand)[types]
+    dashed = corpus.chars[corpus.ends[tokens]] == ord("-")
+    dashed |= corpus.chars[corpus.starts[tokens] - 1] == ord("-")
+    bound = (corpus.gaps[tokens] == TOUCHING) & (corpus.gaps[before] == TOUCHING)
+    bound &= words.lettered[corpus.types[before - 1]] & (words.sizes > 3)[types]
+    kinds = (
+        ((labels == PLACE) & words.district[types], 0.01),
+        (((labels == ID) & bound) | words.serial[types], 0.02),  # EX-30420
+        (short & (labels == DATE) & dashed, _USUAL),  # 12-15 is seldom a date
+        (short & (labels != DATE) & (labels != AGE), _SHORT_NUMBER),
+    )
+    return first_true([x for x, _ in kinds], [x for _, x in kinds], 0.06)
+
+
+def _beside_names(corpus: Corpus, words: WordTraits, marginals: Marginals, tokens: Array) -> Array:
+    """Whether each token could be a name, and is paired with one: Elif and Can, Ng/Rahman."""
+    types, paired = corpus.types[tokens], np.zeros(len(tokens), bool)
+    for step in (1, -1):
+        link, other = (np.clip(tokens + each, 0, len(corpus) - 1) for each in (step, 2 * step))
+        joins = words.are("word and")[corpus.types[link]]
+        joins |= among(corpus.chars[corpus.starts[link]], (ord("/"), ord("&")))
+        joins &= corpus.sentence_of[other] == corpus.sentence_of[tokens]
+        paired |= joins & (marginals.chances[other] > 0.5) & (marginals.labels[other] == NAME)
+    possible = (words.listed > 0) & ((words.cue == 0) | (words.case == CAPITALISED))
+    found: Array = paired & possible[types]
+    return found & (marginals.labels[tokens] == NAME)
 
 
 def _for_words(corpus: Corpus, words: WordTraits, tokens: Array) -> Array:
@@ -45,7 +74,8 @@ def _for_words(corpus: Corpus, words: WordTraits, tokens: Array) -> Array:
     sentences = corpus.sentence_of[tokens]
     listed, content = words.listed > 0, words.lettered & ~words.grammatical
     proper = (words.case == CAPITALISED) & content
-    clinical = words.medical & ~listed
+    # An abbreviation is not written as a name is, so Su and Vy are not clinical.
+    clinical = words.medical & ~listed & ((words.sizes > 3) | (words.usage == CAPITALISED))
 
     def by_kind(*kinds: tuple[Array, float]) -> Array:
         """The threshold of the first kind that each token's word is of."""
@@ -56,21 +86,24 @@ def _for_words(corpus: Corpus, words: WordTraits, tokens: Array) -> Array:
         (words.strange | (content & listed & ~words.medical & (words.usage != LOWER)), 0.02),
         (content & ~words.medical, 0.04),
         (content & listed, 0.06),
-        (content & words.ordinary, 0.1),
+        (content & (words.ordinary | (words.sizes > 2)), 0.1),
     )
     anywhere = (
-        (proper & listed & ~words.medical, 0.02),
+        (proper & listed & ~words.medical, 0.01),
         (words.strange & proper, 0.02),
         (words.strange & (words.case == CAPITALS), 0.08),
-        (proper & listed, 0.1),
+        (proper & listed & (words.usage != LOWER), 0.06),
+        (proper & listed, 0.12),
+        (proper & ~clinical & ~words.ordinary & (words.cue == 0), 0.06),
         ((words.case == LOWER) & ~listed, 0.35),
         ((words.case == CAPITALS) & words.medical, 0.35),  # initials have context on their side
     )
     in_prose = by_kind(
-        (proper & listed & ~words.medical, 0.01),
-        (proper & ~words.medical & (words.cue == 0), 0.02),
+        (proper & listed & ~words.medical, 0.005),
+        (proper & ~words.medical & (words.cue == 0), 0.012),
         (proper & (~clinical | words.ordinary), 0.035),
         (proper, 0.12),
+        ((words.case == CAPITALISED) & listed, 0.035),  # An, Do
         *anywhere,
     )
     elsewhere = by_kind(*anywhere, (proper | (words.case == CAPITALS), _WARY))
@@ -84,7 +117,11 @@ def _for_words(corpus: Corpus, words: WordTraits, tokens: Array) -> Array:
     related |= words.are("role")[corpus.types[before]] & within & (before < tokens - 1)
     related &= (proper & ~words.are("title|relative|role|credential"))[types]
     least[related] = np.where(clinical[types[related]], 5 * _INTRODUCED, _INTRODUCED)
-    after = corpus.types[np.minimum(tokens + 1, len(corpus) - 1)]
+    after = corpus.types[np.minimum(tokens + 1, corpus.sentences[sentences + 1] - 1)]
+    acting = words.are("doing")[after] & (proper & ~clinical)[types]
+    initialled = (corpus.chars[corpus.ends[before] - 1] == ord(".")) & ~layout.opens[tokens]
+    initialled &= (words.sizes == 1)[corpus.types[before - 1]] & (proper & listed)[types]
+    least[(acting & (words.cue == 0)[types]) | initialled] = _PERSONAL
     given = content & (words.listed & GIVEN > 0) & (words.usage == 0)
-    least[words.possessive[after] & given[types]] = _OWNING
+    least[words.possessive[after] & given[types]] = _PERSONAL
     return least
