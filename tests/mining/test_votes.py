@@ -134,6 +134,7 @@ def test_tune_writes_weights_that_mine_uses(ranking, examples, tmp_path, page, m
             sum(w * row[name] for name, w in learnt.items()), abs=1e-4
         )
     page.goto(report.as_uri())
+    assert any(word in page.inner_text(".answer") for word in ("win", "tie"))
     text = page.inner_text("main")
     assert text.count("Fitness by generation") == 2
     assert "Held-out F" in text and "Bottom, before filtering" in text and "letter-" not in text

@@ -156,4 +156,4 @@ def test_the_reports_show_names_as_text(clinics, tmp_path, page):
         page.goto((tmp_path / f"{kind}.html").as_uri())
         assert name in page.inner_text("main")
         assert page.locator("img").count() == 0
-        assert page.locator("figure svg").count() >= 6
+        assert page.locator("figure svg, figure .heat").count() >= 6

@@ -55,12 +55,16 @@ def find(
         by: A kept column, "month" or "year". The answer's `counts` has a row for each group.
         limit: The most rows to give. The count is of them all.
         output: A file for the rows or, with `by`, for the counts. Only its owner can read it.
+            A name that ends in .html gives a page of the letters, with the evidence marked.
         format: The output's format, if its extension does not tell it.
     """
     if (query is None) == (queries is None):
         raise UsageError("Give either a query, or a file of them as `queries=`.")
+    as_page = output is not None and (format or Path(output).suffix[1:]).lower() in ("html", "htm")
+    if as_page and (by or not isinstance(query, str)):
+        raise UsageError("A page shows the hits of one query. Give a table, such as counts.csv.")
     if output is not None:
-        _check_output(output, format, queries)
+        _check_output(output, "csv" if as_page else format, queries)
     named = read_queries(queries) if queries is not None else query
     with Folder(folder) as opened:
         searches = _searches(opened, named, patients, by)
@@ -74,7 +78,11 @@ def find(
             counts = sheet_counts(searches)
         _warn(whole, opened, patients)
         answer = Answer(rows, count, list(whole.values()), counts)
-    if output is not None:
+        if output is not None and as_page:
+            from clinterm.pipeline.hits import write_hits
+
+            write_hits(whole[""], str(query), limit, output)
+    if output is not None and not as_page:
         from clinterm.formats.outputs import write_table
 
         write_table(counts if by and counts is not None else answer, output, format, private=True)

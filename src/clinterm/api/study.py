@@ -66,9 +66,12 @@ def study_portability(
     """
     folder = _Folder(output, "portability", ["portability"], sources)
     runner = Runner(execution(options), folder.journal, epochs)
-    table = portability(_read(sources, most_words, options), runner, equal_sizes)
+    read_sources = _read(sources, most_words, options)
+    table = portability(read_sources, runner, equal_sizes)
     study = Study({"portability": table}, findings.of_portability(table))
-    return folder.save(study, lambda: pages.portability_report(table, study.findings, equal_sizes))
+    return folder.save(
+        study, lambda: pages.portability_report(table, study.findings, read_sources, equal_sizes)
+    )
 
 
 @verb
@@ -90,9 +93,10 @@ def study_curve(
     """
     folder = _Folder(output, "curve", ["curve"], sources)
     runner = Runner(execution(options), folder.journal, epochs)
-    table = curve(_read(sources, most_words, options), runner)
+    read_sources = _read(sources, most_words, options)
+    table = curve(read_sources, runner)
     study = Study({"curve": table}, findings.of_curve(table))
-    return folder.save(study, lambda: pages.curve_report(table, study.findings))
+    return folder.save(study, lambda: pages.curve_report(table, study.findings, read_sources))
 
 
 @verb
@@ -118,7 +122,9 @@ def study_corpus(
     tables = dict(zip(_CORPUS_TABLES, made, strict=True))
     study = Study(tables, findings.of_corpus(tables["labels"], tables["overlap"]))
     private = options.get("keep_identifiers", False)
-    return folder.save(study, lambda: pages.corpus_report(tables, study.findings), private)
+    return folder.save(
+        study, lambda: pages.corpus_report(tables, study.findings, read_sources), private
+    )
 
 
 def _censor(prepared: Prepared) -> Callable[[str], str]:

@@ -16,7 +16,8 @@ LONGEST = 150  # characters: a longer mention is a passage, and is not shared
 _CONCEPT_BYTES, _EXAMPLE_BYTES = 2_200_000, 900_000
 _QUOTED = 3_000  # concepts for which examples are sought
 _BEFORE, _AFTER = 9, 5  # words around a mention; a cue such as "no" mostly comes before
-_KINDS = ("current", "past", "done", "planned", "allergy", "family", "possible", "absent")
+_HAD = ("current", "past", "done")
+_KINDS = (*_HAD, "planned", "allergy", "family", "possible", "absent")
 _SHORT = 5  # letters; a document may give so short a word a meaning of its own
 
 
@@ -64,7 +65,9 @@ def examples(folder: Folder, concepts: list[str], censor: Censor) -> list[list[A
     sql = f"""
         SELECT row, kind, unnest(arg_min(
             struct_pack(sentence, "offset", size := length(text), words), number << 32 | start))
-        FROM (SELECT *, if(assertion = 'family' AND verdict <> 'absent', 'family', verdict) AS kind
+        FROM (
+            SELECT *, CASE WHEN assertion IS DISTINCT FROM 'family' THEN verdict
+                WHEN verdict IN {_HAD} THEN 'family' END AS kind
             FROM mentions WHERE length(text) <= {LONGEST})
             JOIN (SELECT number, words FROM documents WHERE status = 'read') USING (number)
             JOIN (SELECT unnest($1) AS concept, unnest(range(len($1))) AS row) USING (concept)

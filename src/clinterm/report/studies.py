@@ -1,6 +1,7 @@
 """The studies' reports: BioTagger-GM's tables and figures, for the user's own sources."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -8,12 +9,25 @@ from markupsafe import Markup
 from clinterm.base.table import Table
 from clinterm.report.charts import Series, bar_chart, heat_map, line_chart
 from clinterm.report.page import render
-from clinterm.study.findings import Row, distinct, where
+from clinterm.study.findings import Row, distinct, where, winner
 from clinterm.study.portability import JOIN
-from clinterm.study.sources import MICRO
+from clinterm.study.sources import MICRO, Sources
 
 _COMMONEST = 10  # phrases
 _PLOTTED = 120  # ranks
+
+
+def _page(template: str, findings: Sequence[str], sources: Sources, **values: Any) -> str:
+    warnings = [each.replace("`labels=`", "--label OLD=NEW") for each in sources.warnings()]
+    return render(template, findings=findings, warnings=warnings, **values)
+
+
+def _highest(curve: Table) -> str:
+    rows = where(curve, label=MICRO)
+    best = max(where(rows, share=max(row["share"] for row in rows)), key=lambda row: row["f1"])
+    return (
+        f"With the most training text, the tagger does best on {best['test']}: F1 {best['f1']:.3f}."
+    )
 
 
 def _title(label: str) -> str:
@@ -38,7 +52,9 @@ def _lines(rows: list[Row], x: str) -> list[Series]:
     ]
 
 
-def portability_report(table: Table, findings: Sequence[str], equal_sizes: bool) -> str:
+def portability_report(
+    table: Table, findings: Sequence[str], sources: Sources, equal_sizes: bool
+) -> str:
     numbers = {name: str(number) for number, name in enumerate(distinct(table, "test"), 1)}
     places = {training: at for at, training in enumerate(distinct(table, "training"), 1)}
 
@@ -70,10 +86,17 @@ def portability_report(table: Table, findings: Sequence[str], equal_sizes: bool)
             _grid("One source, F1", where(taggers, sources=1), "training", "test", "f1", note),
             _grid("Dictionary lookup, F1", looked_up, "training", "test", "f1", note),
         ]
-    return render("portability.html", findings=findings, charts=charts, equal_sizes=equal_sizes)
+    return _page(
+        "portability.html",
+        findings,
+        sources,
+        winner=winner(table),
+        charts=charts,
+        equal_sizes=equal_sizes,
+    )
 
 
-def curve_report(table: Table, findings: Sequence[str]) -> str:
+def curve_report(table: Table, findings: Sequence[str], sources: Sources) -> str:
     charts = {}
     for label in distinct(table, "label"):
         rows = [row | {"size": f"{row['share']:.0%}"} for row in where(table, label=label)]
@@ -82,10 +105,10 @@ def curve_report(table: Table, findings: Sequence[str]) -> str:
             line_chart("F1 by training size", lines, "Training words", "F1", log_x=True),
             _grid("F1", rows, "size", "test", "f1", "Rows: the share of the documents that train."),
         ]
-    return render("curve.html", findings=findings, charts=charts)
+    return _page("curve.html", findings, sources, winner=_highest(table), charts=charts)
 
 
-def corpus_report(tables: dict[str, Table], findings: Sequence[str]) -> str:
+def corpus_report(tables: dict[str, Table], findings: Sequence[str], sources: Sources) -> str:
     sizes, labels, overlap = tables["sources"], tables["labels"], tables["overlap"]
     names = distinct(tables["phrases"], "label")
     totals = {
@@ -102,9 +125,11 @@ def corpus_report(tables: dict[str, Table], findings: Sequence[str]) -> str:
             for title, value in (("Mentions' phrases", "mentions"), ("Running words", "words"))
         ]
     }
-    return render(
+    return _page(
         "corpus.html",
-        findings=findings,
+        findings,
+        sources,
+        winner="",
         summary=Table(summary),
         charts=(charts if len(overlap) else {})
         | {f"“{name}”": _label_charts(tables, name) for name in names},

@@ -30,6 +30,7 @@ def tuning_report(
     return render(
         "tuning.html",
         saved=saved,
+        best=ranking.rankers[int(np.argmax(saved.rankers[-1]))],
         unguarded=unguarded,
         counts=Table.from_rows(
             ("Ranker", "Before", "After", "Kept, %"),

@@ -61,6 +61,15 @@ def of_portability(table: Table) -> list[str]:
     return findings
 
 
+def winner(portability: Table) -> str:
+    """The training set that scores best, on average over the test sources."""
+    rows = where(portability, tagger="crf", label=MICRO)
+    scores = {name: _mean(where(rows, training=name)) for name in distinct(rows, "training")}
+    best, *others = sorted(scores, key=lambda name: -scores[name])
+    said = f"Best overall: train on {best}. Its mean F1 over the sources is {scores[best]:.3f}."
+    return f"{said} Next is {others[0]}, at {scores[others[0]]:.3f}." if others else said
+
+
 def _advice(name: str, rows: list[Row]) -> str:
     """The fewest sources that come near the best."""
     best = max(row["f1"] for row in rows)

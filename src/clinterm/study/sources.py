@@ -74,19 +74,23 @@ class Sources:
                     f"The source {name} has one distinct document or patient, and "
                     "cross-validation needs more. To join files, give each as NAME=PATH."
                 )
-            if missing := np.array(self.labels)[~self.annotates[source]].tolist():
-                log.warning(
-                    "The source %s has no span of %s, and is not scored on that. "
-                    "If the sources name one thing differently, merge the names with `labels=`.",
-                    name,
-                    ", ".join(missing),
-                )
+        for warning in self.warnings():
+            log.warning("%s", warning)
+
+    def warnings(self) -> list[str]:
+        """What would mislead those who read a study's figures."""
+        found = [
+            f"The source {name} has no span of {', '.join(missing)}, and is not scored on that. "
+            "If the sources name one thing differently, merge the names with `labels=`."
+            for name, annotated in zip(self.names, self.annotates, strict=True)
+            if (missing := np.array(self.labels)[~annotated].tolist())
+        ]
         if shared := np.count_nonzero(self.owners != self.owners[self._groups]):
-            log.warning(
-                "%d documents are also in an earlier source, which flatters the scores between "
-                "those sources.",
-                shared,
+            found.append(
+                f"{shared:,} documents are also in an earlier source, which flatters the scores "
+                "between those sources."
             )
+        return found
 
     def of(self, sources: Iterable[int]) -> Array:
         """A mask of their documents."""

@@ -49,7 +49,8 @@ class Concepts extends Listing {
     this.found = label ? sorted.filter((row) => this.concepts[row].label === label) : sorted;
     this.children = this.concepts.map(() => []);
     for (const row of sorted) for (const parent of this.parents[row]) this.children[parent].push(row);
-    this.section.querySelector(".unit").textContent = `Counts of ${this.unit.value}s`;
+    const only = label && `, for the label “${label}”`;
+    this.section.querySelector(".unit").textContent = `Counts of ${this.unit.value}s${only}`;
     this.isTree = !query && this.view.value === "tree";
     const answer = this.section.querySelector(".answer");
     answer.hidden = !query;

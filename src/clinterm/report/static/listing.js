@@ -1,5 +1,5 @@
 const summary = read("summary");
-const [PAGE, PRINTED] = [15, 3000]; // rows
+const [PAGE, PRINTED] = [15, 1000]; // rows
 const collator = new Intl.Collator("en", { sensitivity: "base", numeric: true });
 
 const note = (...parts) => element("small", "", parts.filter(Boolean).join(" · "));
@@ -68,10 +68,9 @@ class Listing {
     this.show(page);
   }
 
-  /** The rows that match: those that the query names, and then the rest in the table's order. */
+  /** The rows that match, the nearest first, and otherwise in the table's order. */
   matching(nearness, rows) {
-    const tier = (row) => Math.max(nearness.get(row), ALIKE) - (nearness.get(row) === SAME);
-    return rows.filter((row) => nearness.has(row)).sort((a, b) => tier(a) - tier(b));
+    return rows.filter((row) => nearness.has(row)).sort((a, b) => nearness.get(a) - nearness.get(b));
   }
 
   pageSize() {
@@ -85,10 +84,11 @@ class Listing {
 
   draw(first, size) {
     const shown = this.lines.slice(first, first + size);
+    const query = this.search.value.trim();
     const last = first + shown.length;
     this.section.querySelector(".rows").replaceChildren(...shown.map((line) => this.drawn(line)));
     this.section.querySelector(".pager span").textContent = shown.length
-      ? `Rows ${figure(first + 1)}–${figure(last)} of ${figure(this.lines.length)}`
+      ? `Rows ${figure(first + 1)}–${figure(last)} of ${figure(this.lines.length)}${query && `, for “${query}”`}`
       : "Nothing found.";
     const [previous, next] = this.section.querySelectorAll("[data-turn]");
     previous.disabled = first === 0;
