@@ -43,6 +43,8 @@ SYSTOLIC, DIASTOLIC = "systolic blood pressure", "diastolic blood pressure"
         ("TSH 6.2 (reference range 0.3-4.2).", [("thyroid-stimulating hormone", 6.2)]),
         ("ESR 60 mm/h (normal, <20 mm/h).", [("erythrocyte sedimentation rate", 60)]),
         ("Her last two INRs were 2.1 and 3.4.", [("INR", 2.1), ("INR", 3.4)]),
+        ("He is 180 cm tall.", [("height", 180)]),
+        ("The knee has 110 degrees of flexion.", [("flexion angle", 110)]),
         ("Weight 64 kg, down 5 kg.", [("weight", 64)]),
         ("Ring us if the temperature is over 38.", []),
         ("Repeat the potassium in 3 days, at 9 am.", []),

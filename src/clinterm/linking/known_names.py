@@ -18,9 +18,14 @@ from clinterm.text.corpus import Corpus
 from clinterm.text.english import dictionary_form, is_ordinary, zipf
 from clinterm.text.spans import Spans
 
-_FILLERS = "[:=]|is|was|were|are|of|at|to|now|today|back|up|down|about|around|only|O[DSU]|[RL]E"
+_FILLERS = (
+    r"[:=]|(?<=\bresp)\.|(?<=\btemp)\.|is|was|were|are|of|at|to|now|today|back|up|down|about|around"
+    "|approximately|measure[ds]|remain(?:s|ed)|ranged|from|between|in clinic|only|O[DSU]|[RL]E"
+)
 # A number that follows a name, and is not the number of the next item in a list.
 VALUE = re.compile(rf"(?i)[ \t]*(?:(?:{_FILLERS})[ \t]*){{0,3}}[<>-]?\d(?!\d*\.\s+\D)")
+# A number just before a name: "140 degrees of flexion", "170 cm tall", "20/200 vision".
+_VALUE_BEFORE = re.compile(r'(?i)(?:\d ?(?:%|°|degrees?|"|inches|cm|mmHg)(?: of)?|\d/\d+) $')
 DOSE = re.compile(r"(?i)[ \t]*[\d.,]+ ?(?:mg|mcg|g|meq|mmol|units?|iu|ml)\b(?! ?/)")
 _BROKEN = re.compile(r"[.;:()\[\]\n\t]|,(?! ?(?:type|stage|grade)\b)| [-/] |  ", re.IGNORECASE)
 _OF_A_PERSON = re.compile(
@@ -28,6 +33,7 @@ _OF_A_PERSON = re.compile(
 )
 _NO_NOUNS = ("ic", "al", "ed", "ive", "ous", "ar", "ing", "ly", "ant", "ent", "logy")
 _NEAR = 8  # tokens, within which a cue must stand
+_VALUE_REACH = 16  # characters
 _SHORTEST_ACRONYM = 3
 _EVERYDAY = 3.3  # a Zipf frequency: a commoner word is often used in passing
 
@@ -150,8 +156,10 @@ def habit_at(corpus: Corpus, first: int, stop: int, name: Known) -> Reading | No
 
 
 def _has_value(corpus: Corpus, first: int, stop: int, name: Known) -> bool:
-    end = corpus.ends.item(stop - 1)
-    return bool(VALUE.match(corpus.text, end) and chosen(name.measured, corpus, first, stop))
+    start, end = corpus.starts.item(first), corpus.ends.item(stop - 1)
+    text, before = corpus.text, max(start - _VALUE_REACH, 0)
+    has_value = VALUE.match(text, end) or _VALUE_BEFORE.search(text, before, start)
+    return bool(has_value and chosen(name.measured, corpus, first, stop))
 
 
 def _stands_alone(corpus: Corpus, first: int, stop: int, text: str) -> bool:
