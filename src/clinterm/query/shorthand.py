@@ -9,13 +9,13 @@ from clinterm.query.grammar import Term
 from clinterm.query.naming import senses_of
 
 # The terminology may know these phrases whole, as wordings of the concept that they qualify.
-_EVEN_IF_NAMED = [
+EVEN_IF_NAMED = [
     (r"(?:ex[- ]?|former |previous |prior |past )(.+)", {"status": "past"}),
     (r"current (.+)", {"status": "current"}),
     (r"(?:non[- ]?|never |a(?=febrile|pyrexial))(.+)", {"assertion": "absent"}),
 ]
-_ALLERGY = r"(?:allergy|allergic|intolerance) to (.+)|(.+) (?:allergy|allergies|intolerance)"
-_UNLESS_NAMED = [
+ALLERGY = r"(?:allergy|allergic|intolerance) to (.+)|(.+) (?:allergy|allergies|intolerance)"
+UNLESS_NAMED = [
     (r"(?:family history of|fhx?(?: of)?) (.+)", {"assertion": "family"}),
     (r"(?:history of|h/o) (.+)", {}),
     (r"(?:on|taking) (.+)", {"status": "current"}),
@@ -29,13 +29,13 @@ _UNLESS_NAMED = [
 def spelt_out(term: Term, folder: Folder) -> Term:
     """The term with a qualifier in place of such words, if what is left names a concept."""
     whole = senses_of(term, folder)[:1]
-    for pattern, qualifiers in [*_EVEN_IF_NAMED, *([] if whole else _UNLESS_NAMED)]:
+    for pattern, qualifiers in [*EVEN_IF_NAMED, *([] if whole else UNLESS_NAMED)]:
         if shorter := _shortened(term, pattern, qualifiers):
             # "Non-small cell lung cancer" is no denial of small cell lung cancer.
             rest = senses_of(shorter := spelt_out(shorter, folder), folder)[:1]
             if rest and whole in ([], rest):
                 return shorter
-    if shorter := _shortened(term, _ALLERGY, {"status": "allergy"}):
+    if shorter := _shortened(term, ALLERGY, {"status": "allergy"}):
         is_drug = any(each.label == "treatment" for each in senses_of(shorter, folder)[:1])
         return shorter if is_drug or not whole else term
     return term
