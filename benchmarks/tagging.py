@@ -93,6 +93,24 @@ def measure_accuracy(bench: Bench) -> None:
         show(algorithm, *scores, _official_f1(bench.data / "concepts" / task.test, found.documents))
 
 
+def measure_start(bench: Bench) -> None:
+    """F1 on diseases when training starts from a model of other sources"""
+    ncbi, bc5cdr = TASKS["NCBI-disease"], TASKS["BC5CDR"]._replace(labels=["Chemical="])
+    diseases = ["T019,T020,T037,T046,T047,T048,T049,T184,T190,T191=Disease", "*="]
+    medmentions = clinterm.read(bench.data / "concepts" / "medmentions", labels=diseases)
+    lexicons = _lexicons(bench, ncbi)
+    show("", "afresh", "started")
+    for name, task, other in (("NCBI-disease", ncbi, bc5cdr), ("BC5CDR's diseases", bc5cdr, ncbi)):
+        sources = _read(bench, other, *other.training, other.development) + medmentions
+        start = clinterm.train(sources, lexicons=lexicons)
+        for split, more in (("development", ""), ("test", task.development)):
+            training = _read(bench, task, *task.training, more)
+            gold = _read(bench, task, getattr(task, split))
+            afresh = clinterm.train(training, lexicons=lexicons)
+            started = clinterm.train(training, start=start)
+            show(f"{name}, {split}", _f1(gold, model=afresh), _f1(gold, model=started))
+
+
 def measure_ablation(bench: Bench) -> None:
     """development F1 of the default, with one thing changed"""
     changes: dict[str, dict[str, Any]] = {

@@ -25,6 +25,7 @@ from clinterm.tagging.settings import ALGORITHMS, RULES, Settings
 from clinterm.tagging.templates import templates
 from clinterm.text.document import Document
 
+_ENOUGH_ALONE = 50_000  # words: with so many, a model to start from is only a first guess
 _HELD_OUT = 0.2  # of the documents, during the first passes, to choose the rules on
 
 
@@ -48,15 +49,16 @@ def train(
     features: Features | None = None,
     start: Model | None = None,
 ) -> Tagger:
-    """Train afresh, or adapt `start`, whose features, chains and rules are then kept."""
+    """Train afresh, or adapt `start`, whose features and chains are then kept."""
     tagger: Tagger
     if settings.algorithm == "dictionary":
         annotated = Annotated(documents)
         annotated.report()
         tagger = learn_dictionary(annotated, np.ones(len(documents), bool))
     else:
-        if start:
-            settings = settings.gentler()
+        if start and sum(len(each.text.split()) for each in documents) < _ENOUGH_ALONE:
+            rules = start.rules if settings.rules is None else settings.rules
+            settings = replace(settings.gentler(), rules=rules)
         features = start.features if start else features or choose_features(settings)
         annotated = Examples(documents, features, start.index.keys if start else None)
         annotated.report()
@@ -83,7 +85,7 @@ def fit(
 
     tokens = np.diff(examples.corpus.document_tokens)[documents].sum()
     epochs = settings.epochs or int(np.clip(6500 / np.sqrt(tokens + 1), 10, 30))
-    rules = start.rules if start and settings.rules is None else settings.rules
+    rules = settings.rules
     held_out = np.zeros_like(documents)
     if rules is None:
         random = np.random.default_rng(settings.seed)
