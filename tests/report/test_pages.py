@@ -43,6 +43,20 @@ def test_the_command_beside_a_count_gives_that_count(page, notes, typed):
     assert f"and {count} of 6 patients" in page.inner_text(".answer")
 
 
+def test_everyday_qualifiers_are_read_as_find_reads_them(page, run_on):
+    done = run_on(
+        "She is an [[ex-smoker]]. Her mother has [[gout]].",
+        "He is a [[smoker]], and is allergic to [[penicillin|treatment]].",
+        "He is a [[smoker]] with [[gout]]. He has a [[penicillin allergy]]. His son has [[gout]].",
+    )
+    page.goto(done.report.as_uri())
+    counts = {"smoker": 3, "ex-smoker": 1, "family history of gout": 2, "penicillin allergy": 2}
+    for phrase, count in counts.items():
+        page.fill("#concepts input", phrase)
+        assert f": {count} of 3 documents" in page.inner_text(".answer")
+        assert clinterm.find(done.folder, phrase).count == count
+
+
 def test_the_tree_and_the_examples_open_by_keyboard(page, letters):
     page.goto(letters.report.as_uri())
     for name in ("disease", "eye disease"):
@@ -115,12 +129,13 @@ def test_hostile_text_stays_text_and_nothing_is_fetched(page, tmp_path):
     page.fill("#concepts input", HOSTILE)
     assert shlex.split(page.inner_text(".answer .command"))[3] == HOSTILE
     assert page.inner_text(".answer .command").startswith("clinterm find RESULTS '")
+    page.fill("#concepts input", "gout")
     page.click("#concepts .opener")
     assert HOSTILE in page.inner_text("#concepts .rows")
     assert not page.query_selector("img")
     page.goto((tmp_path / "letters.html").as_uri())
     page.click(".letter mark >> nth=1")
-    assert page.text_content(".letter") == text
+    assert "<!--{{7+7}}" in page.text_content(".letter")  # cleaning takes out the tags
     assert page.inner_text("article h2") == HOSTILE
     assert HOSTILE in page.inner_text("#about")
     assert not page.query_selector("img")

@@ -44,17 +44,22 @@ def listed(folder: Folder, counted: list[Counted], censors: Censors) -> list[dic
 
 
 def _names(folder: Folder, censors: Censors) -> dict[str, list[str]]:
-    """The phrases that `find` reads as each concept. Where there is doubt, its linker decides."""
+    """The phrases that `find` reads as each concept. Of several senses, the letters' wins."""
     sql = f"""
         SELECT name, list(DISTINCT concept), bool_or(listed) FROM (
             SELECT unnest(names) AS name, concept, true AS listed FROM concepts
             UNION ALL SELECT text, concept, false FROM wordings WHERE is_name)
         WHERE length(name) <= {LONGEST} GROUP BY name ORDER BY name"""
     censor = censors.own if LEXICON in folder.settings["lexicons"] else censors.builtin
+    uses = folder.table("""
+        SELECT text, concept, sum(wordings.mentions) FROM wordings JOIN concepts USING (concept)
+        WHERE known GROUP BY ALL""")
+    used = {(text, concept): count for text, concept, count in uses.rows()}
     names = defaultdict(list)
     for name, concepts, is_listed in folder.table(sql).rows():
         if len(concepts) > 1 or (len(name) <= _SHORT and not is_listed):
             concepts = [each.name for each in folder.linker.concepts_named(name)]
+            concepts.sort(key=lambda x: (x.lower() != name, -used.get((name, x), 0)))
         if concepts and (censor if is_listed else censors.own)(name) == name:
             names[concepts[0]].append(name)
     return names

@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from clinterm.base.table import Table
+from clinterm.query import shorthand
 from clinterm.query.counts import COLUMNS, Counted
 from clinterm.query.folder import Folder
 from clinterm.query.withholding import STEP, Withholding
@@ -68,6 +69,7 @@ def counted(held: Summary, folder: Folder, shared: list[Counted], censors: Censo
     quoted = [] if withholding else [each["name"] for each in listed]
     return held | {
         "corpus": held["corpus"] | {"concepts": len(shared)},
+        "linked": folder.settings.get("linked", True),
         "concepts": listed,
         "examples": concepts.examples(folder, quoted, censors.own),
         "commonest": overview.commonest(folder, shared),
@@ -106,6 +108,7 @@ def report_page(summary: Summary) -> str:
         labels=sorted(labels, key=lambda x: ((*CONCEPTS, x).index(x), x)),
         columns=COLUMNS,
         step=STEP,
+        shorthand=[shorthand.EVEN_IF_NAMED, shorthand.UNLESS_NAMED, shorthand.ALLERGY],
         charts=[
             bar_chart(x["title"], list(x["bars"]), list(x["bars"].values()), colour=x["colour"])
             for x in summary.get("commonest", ())

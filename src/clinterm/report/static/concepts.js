@@ -1,7 +1,8 @@
 // Every count here was made by the code of `find`. The page only looks them up.
 const BRANCHES = 12; // narrower concepts that are shown before "more"
 const QUALIFIED = /^(current|past|planned|allergy|family|possible|absent) *: *(.*)$/i;
-const IS_QUERY = /[<>=≥≤]|:\s|\s(and|or|except)\s|^not\s/i;
+const IS_QUERY = /[<>=≥≤]|:\s|\s(and|or|except)\s|^(not|left|right)\s/i;
+const [EVEN_IF_NAMED, UNLESS_NAMED, ALLERGY] = read("shorthand");
 
 /** A phrase as `find` must be given it: in quotes, if it has the words or signs of a query. */
 const asPhrase = (name) =>
@@ -57,13 +58,9 @@ class Concepts extends Listing {
     if (this.isTree) return this.tree();
     if (!query) return this.found.map((row) => ({ row }));
 
-    const [, qualifier = "count", phrase = query] = query.match(QUALIFIED) ?? [];
-    this.phrases ??= new Phrases(
-      this.concepts.map(({ name, names = [], codes = [] }) => [name, ...names, ...codes]),
-    );
-    const nearness = this.phrases.nearness(phrase);
-    const named = this.named(phrase, nearness);
-    answer.replaceChildren(...this.answer(query, named, qualifier.toLowerCase()));
+    const { phrase, row: named, column } = this.reading(query);
+    const nearness = this.nearness(phrase);
+    answer.replaceChildren(...this.answer(query, named, column));
     // The concept comes first, with all that counts for it. Then come those that only share words.
     const within = new Set(named === undefined ? [] : [named]);
     for (const row of within) for (const child of this.children[row]) within.add(child);
@@ -73,8 +70,38 @@ class Concepts extends Listing {
     return [...branch, ...others.map((row) => ({ row, apart: within.size > 0 }))];
   }
 
+  nearness(phrase) {
+    this.phrases ??= new Phrases(
+      this.concepts.map(({ name, names = [], codes = [] }) => [name, ...names, ...codes]),
+    );
+    return this.phrases.nearness(phrase);
+  }
+
+  /** The row and the column that a query asks for, as in shorthand.py: "ex-smoker" is past smoking. */
+  reading(query) {
+    const [, qualifier = "count", phrase = query] = query.match(QUALIFIED) ?? [];
+    const whole = { phrase, row: this.named(phrase), column: qualifier.toLowerCase() };
+    const isNamed = whole.row !== undefined;
+    const rules = [...EVEN_IF_NAMED, ...(isNamed ? [] : UNLESS_NAMED), [ALLERGY, { status: "allergy" }]];
+    for (const [pattern, { status, assertion, side }] of rules) {
+      const rest = phrase.match(new RegExp(`^(?:${pattern})$`, "i"))?.slice(1).find(Boolean);
+      const row = rest && this.named(rest);
+      // "Non-small cell lung cancer" is no denial, even if these letters never name it.
+      if (row === undefined || (assertion === "absent" && !isNamed)) continue;
+      const isDrug = pattern === ALLERGY && this.concepts[row].label === "treatment";
+      if (isNamed && row !== whole.row && !isDrug) continue;
+      const column = status ?? assertion ?? whole.column;
+      // A side, or two qualifiers, is more than the page has counted.
+      const isCounted = !side && [column, "count"].includes(whole.column);
+      return { phrase: rest, row: isCounted ? row : undefined, column };
+    }
+    return whole;
+  }
+
   /** The terminology's concept that a phrase names, if any. */
-  named(phrase, nearness) {
+  named(phrase) {
+    if (!summary.linked) return undefined;
+    const nearness = this.nearness(phrase);
     const isName = ({ name, names }) =>
       new Phrases([[name, ...names]]).nearness(phrase).get(0) <= ALIKE;
     const rank = (row) => nearness.get(row) - (this.concepts[row].name === phrase);
@@ -154,9 +181,11 @@ class Concepts extends Listing {
 
   answer(query, row, column) {
     if (row === undefined) {
-      const why = IS_QUERY.test(query)
-        ? "This page counts one concept at a time."
-        : `No concept in this report is named “${query}”.`;
+      const why = !summary.linked
+        ? "This run did not link its mentions to concepts."
+        : IS_QUERY.test(query)
+          ? "This page counts only whole concepts, one at a time."
+          : `No concept in this report is named “${query}”.`;
       return [why, note("To count it, and list its letters:"), this.command(query)];
     }
     const asked = (name) => (column === "count" ? name : `${column}: ${name}`);
