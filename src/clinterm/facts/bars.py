@@ -10,7 +10,7 @@ from clinterm.base.kernels import Array
 from clinterm.facts.attachment import Candidates
 from clinterm.facts.details import WORD, Kind
 from clinterm.facts.mentions import Role
-from clinterm.facts.pairs import DETAIL, WRAP, Items
+from clinterm.facts.pairs import DETAIL, MENTION, WRAP, Items
 from clinterm.facts.readings import Fit
 from clinterm.facts.units import LOGMAR, SCORE
 
@@ -72,6 +72,10 @@ def barred(candidates: Candidates) -> Array:
     no_value |= ((marks == _DOSE) & is_rate) | (following == Kind.ROUTE)
     # In "trace oedema" and "normal size", the word describes what follows.
     no_value |= (kinds == Kind.RESULT) & (following + DETAIL == WORD["word"]) & (pairs.ahead == 0)
+    # In "90 degrees of flexion", the value is that of the test which follows.
+    second = items.classes.take(items.of_details[pairs.details] + 2, mode="clip")
+    is_of_next = (following + DETAIL == WORD["of"]) & (second == MENTION + Role.TEST)
+    no_value |= is_of_next & (pairs.ahead == 0)
     no_amount = (kinds == Kind.NUMBER) & ~is_rate
     # The time of a "24 hr tablet" is no duration, and "60 tablets" are a supply.
     no_direction = ((kinds == Kind.TIME) & (following + DETAIL == WORD["form"])) | (
@@ -122,7 +126,7 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
         mentions.concepts[pairs.mentions]
     ].T
     unfit, unknown, is_number = fits < Fit.DOUBTFUL, fits == Fit.UNKNOWN, kinds != Kind.RESULT
-    apart = (pairs.words > 0) | (pairs.ahead > 0)
+    apart = (pairs.words > 0) | ((pairs.ahead > 0) & (pairs.classes != 1 << WORD["of"]))
     before = candidates.items.classes[candidates.items.of_details[pairs.details] - 1]
     stated = (before == WORD["is"]) & (pairs.words < 3) & (pairs.ahead == 0) & (pairs.lines == 0)
     of_a_test = (
