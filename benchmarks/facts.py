@@ -212,9 +212,11 @@ def measure_labelled(bench: Bench) -> None:
 def measure_cost(bench: Bench) -> None:
     """CPU seconds of `tag` on MTSamples, in one process, and the two stages' shares."""
     import clinterm
+    from clinterm.base.process import dedicate
     from clinterm.facts.stage import FactsStage
     from clinterm.status.stage import StatusStage
 
+    dedicate()  # as the command does; else Python's full collections fall to any stage by chance
     seconds = Counter()
 
     def timed(stage: type) -> None:
