@@ -101,6 +101,8 @@ def _closeness(sense: Sense, text: str, spelt: str, base: str) -> int:
             return -1  # a tear is not tearing
         return -1 if len(text) < 5 and text.isupper() and not is_ordinary(spelt) else INFLECTED
     if " " not in base:
+        if sense.text.istitle() and sense.rank < OBLIQUE:
+            return -1  # a brand has no adjective: "focal" is not Focalin
         return DERIVED if _ADJECTIVE.search(spelt) and not _ADJECTIVE.search(sense.spelt) else -1
     ours, theirs = base.split(), sense.base.split()
     if sorted(ours) == sorted(theirs):
