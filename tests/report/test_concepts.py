@@ -124,6 +124,7 @@ def test_small_counts_leave_every_shared_file_and_stay_out(run_on, summary_of):
         assert not held["examples"]
         terms = rows(done.folder / "terms.csv")
         assert {(row["documents"], row["example"]) for row in terms} == {("10", ""), ("5", "")}
+        assert all(len(row["cvalue"]) <= len("0.5") for row in terms)
         for name in ("report.html", "concepts.csv", "terms.csv"):
             text = (done.folder / name).read_text("utf-8")
             assert not [x for x in ("sarcoidosis", "neovascular", "Visit") if x in text]

@@ -26,7 +26,7 @@ def test_letters_are_searched_by_concept_and_read_by_keyboard(page, run_on):
     )
     page.goto((done.folder / "letters.html").as_uri())
     assert page.inner_text("h1") == "All the letters"
-    page.fill(".finder input", "heart diseases")
+    page.fill(".seeking input", "heart diseases")
     assert page.locator(".index a:visible").all_inner_texts() == ["file-0", "file-2"]
     assert page.locator("article:visible").count() == 2
     page.keyboard.press("Enter")

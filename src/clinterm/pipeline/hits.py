@@ -13,7 +13,7 @@ from clinterm.report.marking import Letter, marked_page
 from clinterm.report.page import write_page
 from clinterm.store.folder import Store
 from clinterm.store.marks import Marks
-from clinterm.text.document import UNKNOWN, Document, Span
+from clinterm.text.document import ASSERTIONS, Document, Span
 
 WHOLE = 300  # documents. Later ones show only their evidence, so that a browser can open the page.
 
@@ -82,5 +82,6 @@ def _sentences(evidence: list[Row], marks: Marks) -> Document:
             text += marks.hide(row["sentence"]) + "\n"
         start = starts[row["sentence"]] + row["offset"]
         end = start + len(row["text"])
-        spans.append(Span(start, end, UNKNOWN, concept=row["concept"], status=row["status"]))
+        assertion = next((each for each in ASSERTIONS if row["status"].startswith(each)), None)
+        spans.append(Span(start, end, "", assertion, concept=row["concept"], status=row["status"]))
     return Document("", text, spans)

@@ -42,4 +42,10 @@ class Withholding:
         kept = table.take(rows)
         counts = {name: list(map(self.shown, kept.values(name))) for name in _COUNTS}
         blank = {"rank": list(range(1, len(rows) + 1)), "example": [""] * len(rows)}
-        return Table(kept.columns | counts | blank)
+        # Some rankers order the terms by a count, which their exact ranks would give away.
+        ranks = {
+            name: column[rows].round(1)
+            for name, column in table.columns.items()
+            if name != "score" and getattr(column, "dtype", None) == "float64"
+        }
+        return Table(kept.columns | counts | blank | ranks)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from clinterm.report.page import render
 from clinterm.terminology.concept import Terminology
-from clinterm.text.document import ASSERTIONS, CONCEPTS, Document, Span
+from clinterm.text.document import CONCEPTS, Document, Span
 
 LONGEST = 20_000  # characters shown of one document, unless it has hits
 
@@ -57,7 +57,6 @@ def marked_page(
         },
         labels=sorted(labels, key=lambda x: ((*CONCEPTS, x).index(x), x)),
         styled=CONCEPTS,
-        assertions=ASSERTIONS,
         **values,
     )
 

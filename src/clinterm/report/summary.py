@@ -56,10 +56,11 @@ def again(before: Summary, hide: Censor) -> Summary:
     if "examples" in terms:  # a report of the first release
         forms = zip(terms["term"], terms["variants"], strict=True)
         terms["variants"] = ["|".join([term, *others]) for term, others in forms]
-        terms["example"] = [examples[0] for examples in terms["examples"]]
-    corpus = {"terms": len(terms["term"])} | before["corpus"]
-    terms = censored_terms(_fitted(terms), hide)
-    return {"guarded": before["guarded"], "corpus": corpus, "terms": terms}
+        terms["example"] = [examples[0] for examples in terms.pop("examples")]
+    kept = censored_terms(terms, hide)
+    left_out = before["corpus"].get("terms", len(terms["term"])) - len(terms["term"])
+    corpus = before["corpus"] | {"terms": len(kept["term"]) + left_out}
+    return {"guarded": before["guarded"], "corpus": corpus, "terms": _fitted(kept)}
 
 
 def counted(held: Summary, folder: Folder, shared: list[Counted], censors: Censors) -> Summary:

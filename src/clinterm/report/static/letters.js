@@ -1,5 +1,5 @@
 const { fields, mentions, concepts } = read("held");
-const search = document.querySelector(".finder input");
+const search = document.querySelector(".seeking input");
 const about = document.getElementById("about");
 const marks = [...document.querySelectorAll("[data-at]")];
 const hits = marks.filter((mark) => mark.classList.contains("hit"));
@@ -49,7 +49,7 @@ function filter() {
     article.hidden = links[at].hidden = Boolean(query) && !holders.has(article);
   });
   const status = `${amount(found.length, "mention")} of ${what}, present or not, in ${figure(holders.size)} of these ${figure(articles.length)}`;
-  document.querySelector(".finder span").textContent = query && status;
+  document.querySelector(".seeking span").textContent = query && status;
 }
 
 search.addEventListener("input", filter);
