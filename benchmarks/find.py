@@ -17,6 +17,7 @@ QUERIES = (
     "weight > 200 lb",
     "ICD10CM:E11",
     "type 2 diabetes and (current: metformin or current: insulin) and not cancer",
+    "wobbly thing",  # it names no concept
 )
 
 
