@@ -128,7 +128,7 @@ def test_an_edited_file_stops_the_run_before_any_work(letters, out, name, capsys
         file.write("my note")
     before = contents(out)
     with monkeypatch.context() as patched:
-        patched.delattr(running, "process")
+        patched.delattr(running, "batches")
         assert run(letters, "-o", out) == 1
     assert f"{name} was edited" in capsys.readouterr().err
     assert contents(out) == before
@@ -163,7 +163,9 @@ def test_a_late_failure_leaves_the_earlier_results(letters, out, monkeypatch, fa
     monkeypatch.setattr("clinterm.report.summary.report_page", failing)
     before = contents(out)
     assert run(letters, "-o", out) in (1, 130)
-    assert contents(out) == before
+    after = contents(out)
+    assert {path.parent.name for path in after.keys() - before} == {"cache"}  # for the next try
+    assert before.items() <= after.items()
 
 
 def test_results_may_sit_among_the_letters_but_replace_none(letters, out):

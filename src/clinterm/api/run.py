@@ -6,14 +6,24 @@ from pathlib import Path
 from typing import Unpack
 
 from clinterm.base.messages import log
-from clinterm.formats.inputs import as_collection
+from clinterm.formats.inputs import as_collection, batches
 from clinterm.formats.interchange.columns import default_columns
 from clinterm.formats.outputs import refuse_overwriting, write_table
 from clinterm.formats.results import CONCEPTS, FILES, REPORT, TERMS, Results
+from clinterm.pipeline.batch_cache import BatchCache
 from clinterm.pipeline.letterheads import Letterheads
-from clinterm.pipeline.options import Inputs, Pathlike, RunOptions, files_read, several, verb
-from clinterm.pipeline.process import process
-from clinterm.pipeline.running import Collector, RunJob
+from clinterm.pipeline.options import (
+    Inputs,
+    Pathlike,
+    RunOptions,
+    execution,
+    files_read,
+    reading,
+    several,
+    verb,
+)
+from clinterm.pipeline.process import Step, policy_of
+from clinterm.pipeline.running import RECORDS, Collector, RunJob
 from clinterm.query import layout
 from clinterm.query.folder import salt_of
 from clinterm.report.register import DUPLICATE, READ, UNREADABLE
@@ -56,7 +66,8 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
     options["votes"] = [*several(options.get("votes")), *store.votes()]
     default_columns(inputs, options)
     job = RunJob(options, marks, Letterheads.of(options, salt_of(folder)), placed(store))
-    pieces = process(inputs, job, "Reading", options)
+    cache, step = BatchCache(folder, job.settings, RECORDS), Step(job, policy_of(options))
+    pieces = cache.map(step, batches(inputs, reading(options)), execution(options))
     shared = [REPORT, CONCEPTS] if job.mining.rejected else [REPORT, CONCEPTS, TERMS]
     if options.get("keep_identifiers"):
         shared = []
@@ -77,6 +88,7 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         write_table(terms, drafts[TERMS], "csv", private=TERMS not in shared)
         collector.write(drafts | new)
         collector.publish(folder, drafts | new, terms)
+    cache.tidy()
     if not job.linker.own:
         (tables.folder / layout.LEXICON).unlink(missing_ok=True)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from clinterm.base.errors import UsageError
 from clinterm.base.messages import progress
@@ -16,6 +16,12 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WORKER_SECONDS = 3.0  # the work that repays a worker's start, in which it loads the models anew
+
+
+class Done(NamedTuple):
+    """Among the items, one whose result is known. It takes its place in the order, at no cost."""
+
+    result: Any
 
 
 class Workers(Protocol):
@@ -39,10 +45,14 @@ class Execution:
             raise UsageError("The number of workers must be 1 or more.")
 
     def map(
-        self, function: Callable[[Item], Result], items: Iterable[Item], task: str = "Working"
+        self,
+        function: Callable[[Item], Result],
+        items: Iterable[Item | Done],
+        task: str = "Working",
+        expected: int = 0,
     ) -> Iterator[Result]:
         """Lazily, so that only a few items and results are in memory at once."""
-        expected = operator.length_hint(items)
+        expected = expected or operator.length_hint(items)
         results = self._results(function, iter(items), expected)
         try:
             yield from (
@@ -52,7 +62,7 @@ class Execution:
             results.close()
 
     def _results(
-        self, function: Callable[[Item], Result], items: Iterator[Item], expected: int
+        self, function: Callable[[Item], Result], items: Iterator[Item | Done], expected: int
     ) -> Generator[Result, None, None]:
         if self.scheduler:
             from clinterm.execution.cluster import Cluster
@@ -65,7 +75,7 @@ class Execution:
         workers = len(ahead)
         items = chain((ahead.popleft() for _ in range(workers)), items)
         if workers < 2:
-            yield from map(function, items)
+            yield from (x.result if isinstance(x, Done) else function(x) for x in items)
             return
         from clinterm.execution.pool import Pool
 
@@ -74,16 +84,21 @@ class Execution:
 
 
 def _until_it_pays(
-    function: Callable[[Item], Result], items: Iterator[Item], expected: int
+    function: Callable[[Item], Result], items: Iterator[Item | Done], expected: int
 ) -> Generator[Result, None, int]:
     """Work here until the pace shows that what is left would repay workers; return how many."""
+    worked = 0
     for done, item in enumerate(items, 1):
+        if isinstance(item, Done):
+            yield item.result
+            continue
+        worked += 1
         start = time.perf_counter()
         result = function(item)
-        seconds = time.perf_counter() - start - (WORKER_SECONDS if done == 1 else 0)
+        seconds = time.perf_counter() - start - (WORKER_SECONDS if worked == 1 else 0)
         yield result
         # A job that outruns its estimate may well be as long again.
-        left = expected - done if done <= expected else done
+        left = (expected - done if done <= expected else done) * worked / done
         if (repaid := int(left * seconds / WORKER_SECONDS)) > 1:
             from loky import cpu_count
 
@@ -97,13 +112,15 @@ def _in_order(workers: Workers, items: Iterator[Any]) -> Iterator[Any]:
     pending: deque[tuple[Any, str | None]] = deque()  # each future, and its largest document
 
     def first_result() -> Any:
-        result = workers.result(pending[0][0])
+        future = pending[0][0]
+        result = future.result if isinstance(future, Done) else workers.result(future)
         pending.popleft()
         return result
 
     try:
         for item in items:
-            pending.append((workers.submit(item), getattr(item, "largest", None)))
+            future = item if isinstance(item, Done) else workers.submit(item)
+            pending.append((future, getattr(item, "largest", None)))
             while len(pending) >= workers.room():
                 yield first_result()
         while pending:

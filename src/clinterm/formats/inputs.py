@@ -3,8 +3,9 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -108,12 +109,26 @@ class Batches:
         return self.characters // BATCH_CHARACTERS + 1
 
     def __iter__(self) -> Iterator[InputBatch]:
+        return self._cut(lambda item, size: False)
+
+    def steady(self) -> Iterator[InputBatch]:
+        """Half as large on average, and cut by names: a new letter changes only its own batch."""
+        quarter = BATCH_CHARACTERS / 4
+
+        def ends_batch(item: Item, size: int) -> bool:
+            name = item.name if isinstance(item, File) else item.id
+            lot = blake2b(name.encode("utf-8", "surrogatepass"), digest_size=4).digest()
+            return size > quarter and int.from_bytes(lot) / 2**32 < _estimate(item) / quarter
+
+        return self._cut(ends_batch)
+
+    def _cut(self, ends_batch: Callable[[Item, int], bool]) -> Iterator[InputBatch]:
         items: list[Item] = []
         size, item = 0, None
         for item in self._items() if self.reading.lossless else self._with_unique_ids():
             items.append(item)
             size += _estimate(item)
-            if size >= BATCH_CHARACTERS:
+            if size >= BATCH_CHARACTERS or ends_batch(item, size):
                 yield InputBatch(items, self.reading)
                 items, size = [], 0
         if items:

@@ -24,7 +24,7 @@ class Share(NamedTuple):
 
     pieces: dict[str, Piece]  # of each CSV file
     rows: Rows
-    letters: letters.Drawn
+    letters: list[tuple[int, Tagged]]  # those that are drawn, with their lots
 
 
 def share_of(
@@ -39,7 +39,7 @@ def share_of(
             MEDICATIONS: (CSV.table(medications_table(given)), Counter()),
         },
         rows_of(cleaned, given, corpus, terminology),
-        letters.draw(cleaned, seed),
+        list(letters.draw(cleaned, seed).items()),
     )
 
 
@@ -58,7 +58,7 @@ class Files:
             self._pieces[name].append(piece)
         self._rows.append(share.rows)
         self._documents += share.rows.documents
-        self._letters = letters.lowest(self._letters, share.letters)
+        self._letters = letters.lowest(self._letters, dict(share.letters))
 
     def write(self, drafts: Mapping[str, Path]) -> None:
         """The patient-level files for people, each if it has a draft."""

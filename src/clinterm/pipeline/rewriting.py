@@ -15,6 +15,7 @@ from clinterm.formats.tables import read_table
 from clinterm.formats.tagged import Tagged
 from clinterm.lexicon.building import build
 from clinterm.lexicon.lexicon import Lexicon
+from clinterm.pipeline import batch_cache
 from clinterm.pipeline.files import Files, share_of
 from clinterm.pipeline.publishing import publish
 from clinterm.privacy.masking import mask
@@ -36,6 +37,7 @@ def rewrite(store: Store) -> list[Path]:
     """
     folder, hide = store.results, store.marks().hide
     results, tables = Results(folder), Results(folder / layout.TABLES)
+    batch_cache.clear(folder)  # it has the marked words in the open, and is of no more use
     edited = results.foreign(FILES)
     paths = [folder / name for name in FILES if name != DOCUMENTS]
     modes = {p.name: p.stat().st_mode for p in paths if p.exists() and p not in edited}

@@ -2,25 +2,34 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clinterm.base.messages import log
 from clinterm.base.table import Table
 from clinterm.formats.dates import parse_dates
+from clinterm.formats.exports.delimited import _Part
+from clinterm.formats.exports.parquet import Encoded, Part
 from clinterm.formats.outputs import write_table
 from clinterm.formats.results import DOCUMENTS
+from clinterm.formats.tagged import Tagged
 from clinterm.lexicon.loading import BUILTIN
 from clinterm.linking.linker import Linker
 from clinterm.linking.own_phrases import Sought
+from clinterm.mining.counting import Counts
 from clinterm.mining.ranking import Ranking
+from clinterm.mining.words import Prose
+from clinterm.pipeline.batch_cache import contents_of
 from clinterm.pipeline.files import Files, Share, share_of
 from clinterm.pipeline.letterheads import DATE, PATIENT, Letterheads
 from clinterm.pipeline.mining import Mined, Mining
 from clinterm.pipeline.options import RunOptions, TagOptions, only, several
 from clinterm.pipeline.process import Prepared
 from clinterm.pipeline.publishing import publish
+from clinterm.pipeline.records import Records
 from clinterm.pipeline.tagging import Pipeline
+from clinterm.privacy.word_counts import WordCounts
 from clinterm.query import layout
+from clinterm.query.rows import Rows, Unnumbered, Wording
 from clinterm.query.withholding import Withholding
 from clinterm.query.writing import write_documents
 from clinterm.report import summary
@@ -30,6 +39,7 @@ from clinterm.store.folder import Filling
 from clinterm.store.letters import Packed, pack
 from clinterm.store.marks import Marks
 from clinterm.terminology.core import core
+from clinterm.text.document import Abbreviation, Document
 
 
 class BatchResult(NamedTuple):
@@ -39,6 +49,16 @@ class BatchResult(NamedTuple):
     share: Share
     entries: list[Entry]
     packed: Packed
+
+
+RECORDS = Records(
+    (
+        *(BatchResult, Mined, Counts, Prose, WordCounts, Entry, Document, Abbreviation, Packed),
+        *(Share, Tagged, Table, Rows, Unnumbered, Wording, Part, Encoded, _Part),
+    )
+)
+_FILE_OPTIONS = ("names", "models", "cues", "abbreviations", "stages")
+_NOT_FOR_BATCHES = ("workers", "scheduler", "votes", "weights", "min_count")
 
 
 class RunJob:
@@ -61,6 +81,21 @@ class RunJob:
         self.heads, self.date_order = heads, options.get("date_order")
         self.patient_column = PATIENT if heads.patient_from else options.get("patient_column")
         self.date_column = DATE if heads.date_from else options.get("date_column")
+        self.settings = self._settings(options, placed)
+
+    def _settings(self, options: RunOptions, placed: Sought | None) -> Any:
+        """All that a batch's result depends on, or None if it is not to be kept."""
+        given: dict[str, Any] = {n: x for n, x in options.items() if n not in _NOT_FOR_BATCHES}
+        files = contents_of({name: several(given.pop(name, None)) for name in _FILE_OPTIONS})
+        if files is None or options.get("keep_identifiers"):
+            return None
+        own = self.linker.own
+        given["lexicons"] = self.mining.lexicon.fingerprint, own and own.lexicon.fingerprint
+        given["placed"], given["builtin"] = placed and placed.columns, self.linker.has_builtin
+        given["method"] = self.mining.miner.method
+        given["marks"] = (self.marks.marks and (self.marks.salt, sorted(self.marks.marks))) or None
+        given["salt"] = self.heads.patient_from and self.heads.salt
+        return sorted((given | files).items())
 
     def __call__(self, prepared: Prepared) -> BatchResult:
         self.heads.fill(prepared.corpus.documents)
