@@ -49,7 +49,9 @@ def measure_acter(bench: Bench) -> None:
     from clinterm.mining.methods import METHODS
 
     texts, gold = acter(bench, "htfl")
-    report("htfl, default", clinterm.mine(texts), gold)
+    report("htfl, default", terms := clinterm.mine(texts), gold)
+    listed = expanded(terms)
+    show("htfl, at its own cut", 2 * len(gold.intersection(listed)) / (len(listed) + len(gold)))
     for method in METHODS:
         report(
             f"htfl, --all --method {method}", clinterm.mine(texts, method=method, all=True), gold
