@@ -1,8 +1,8 @@
 """From random samples of a count's strata to a corrected count, with 95% intervals."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Iterable
+from math import comb, hypot
 from typing import NamedTuple
 
 _TAIL = 0.025
@@ -45,17 +45,17 @@ def total(samples: Iterable[Sample]) -> Estimate | None:
             return None
         parts.append(found)
     value = sum(each.value for each in parts)
-    below = math.hypot(*(each.value - each.low for each in parts))
-    above = math.hypot(*(each.high - each.value for each in parts))
+    below = hypot(*(each.value - each.low for each in parts))
+    above = hypot(*(each.high - each.value for each in parts))
     return Estimate(round(value), round(value - below), round(value + above))
 
 
 def _fewest(size: int, drawn: int, found: int) -> int:
     """The fewest in the stratum with which so many are plausibly drawn: the mid-P limit."""
-    from scipy.stats import hypergeom
 
     def chance(held: int) -> float:
-        return float(hypergeom.sf([found - 1, found], size, held, drawn).mean())
+        ways = [comb(held, x) * comb(size - held, drawn - x) for x in range(found, drawn + 1)]
+        return (2 * sum(ways) - ways[0]) / (2 * comb(size, drawn))
 
     possible = range(found, size - (drawn - found) + 1)
     return possible[min(bisect_left(possible, _TAIL, key=chance), len(possible) - 1)]
