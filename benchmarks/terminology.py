@@ -13,7 +13,6 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -109,36 +108,18 @@ def measure_findings(bench: Bench) -> None:
 
 def measure_parents(bench: Bench) -> None:
     """A tenth of the core, held out: how often three suggestions hold a concept's parent."""
-    from clinterm.linking.builtin import BuiltinLinker
-    from clinterm.terminology import placing
-    from clinterm.terminology.compiling import compiled
     from clinterm.terminology.core import core
-    from clinterm.terminology.files import written
+    from training.parents import DEVELOPMENT, TEST, held_out
 
     show("", "concepts", "its parent", "or one above")
-    for name, tenth in (("development tenth", 0), ("test tenth", 1)):
-        held = {x.name for x in core() if zlib.crc32(x.name.encode()) % 10 == tenth}
-
-        def above(concept: str, held: set[str] = held) -> set[str]:
-            """Its parents, or those of a parent that is itself held out."""
-            return {
-                x
-                for each in core().parents(concept)
-                for x in (above(each) if each in held else [each])
-            }
-
-        kept = [
-            replace(x, parents=tuple(sorted(above(x.name))))
-            for x in written()
-            if x.name not in held
-        ]
-        linker, votes = BuiltinLinker(compiled(kept, [])), placing.learnt(kept)
-        suggested = {each: set(linker.parents_for(each, votes, 3)) for each in held}
-        shares = (
-            sum(bool(found & true(each)) for each, found in suggested.items()) / len(held)
-            for true in (above, core().ancestors)
-        )
-        show(name, len(held), *shares)
+    for name, tenth in (("development tenth", DEVELOPMENT), ("test tenth", TEST)):
+        model, questions = held_out(tenth)
+        direct = above = 0
+        for term, broader, parents in questions:
+            suggested = model.suggested(term, broader)[:3]
+            direct += not parents.isdisjoint(suggested)
+            above += not core().ancestors(term).isdisjoint(suggested)
+        show(name, len(questions), direct / len(questions), above / len(questions))
 
 
 def main() -> None:

@@ -107,7 +107,8 @@ def test_a_patients_verdict_lapses_when_there_is_a_new_letter(tmp_path):
         return begin(Desk(tmp_path / "out"), patients=True)
 
     rows = [("a", HITS[0]), ("b", HITS[0]), ("a", REST[0]), ("c", NEAR[0])]
-    assert sizes(check := check_of(rows)) == [2, 1, 0]
+    check = check_of(rows)
+    assert sizes(check) == [2, 1, 0]
     finish(Desk(tmp_path / "out"), check)
     check = check_of([*rows, ("c", REST[1])])
     assert check["left"] == 1

@@ -60,7 +60,11 @@ def test_a_placed_word_does_not_break_a_longer_name(desk):
 
 
 def test_a_term_is_placed_only_by_another_concept(desk):
-    wrong = {"parent": "nothing at all"}, {"concept": "timolol"}, {"concept": "pain", "parent": "pain"}
+    wrong = (
+        {"parent": "nothing at all"},
+        {"concept": "timolol"},
+        {"concept": "pain", "parent": "pain"},
+    )
     assert [place(desk, "timolol", **each).status_code for each in wrong] == [400] * 3
 
 
@@ -88,7 +92,10 @@ def test_the_exports_carry_the_hierarchy(desk, tmp_path):
 
     def above(name, label=skos.prefLabel):
         concept = graph.value(None, label, rdflib.Literal(name, "en"))
-        return {str(graph.value(x, skos.prefLabel)) for x in graph.transitive_objects(concept, skos.broader)}
+        return {
+            str(graph.value(x, skos.prefLabel))
+            for x in graph.transitive_objects(concept, skos.broader)
+        }
 
     assert {"corneal ulcer", "eye disease"} < above("quillon ulcer")
     assert {"timolol", "beta blocker"} < above("zorbatan", skos.altLabel)
@@ -98,7 +105,9 @@ def test_the_exports_carry_the_hierarchy(desk, tmp_path):
     assert (tmp_path / "lexicon.tbx").read_bytes() == desk.get("downloads/lexicon.tbx").data
     entries = etree.parse(tmp_path / "lexicon.tbx").findall(".//{*}conceptEntry")
     names = {each.get("id"): each.findtext(".//{*}term") for each in entries}
-    links = {(names[x.get("id")], names[y.get("target")]) for x in entries for y in x.findall("{*}ref")}
+    links = {
+        (names[x.get("id")], names[y.get("target")]) for x in entries for y in x.findall("{*}ref")
+    }
     assert ("quillon ulcer", "corneal ulcer") in links
 
 
@@ -116,7 +125,9 @@ def test_a_clinician_places_terms_by_a_key_and_by_a_search(page, site):
     tab.settle()
     tab.press("u")
     tab.settle()
-    assert site.desk.session.work.ballots() == [("quillon ulcer", "Ann", "yes", "problem", None, parent)]
+    assert site.desk.session.work.ballots() == [
+        ("quillon ulcer", "Ann", "yes", "problem", None, parent)
+    ]
 
     tab.go("All terms")
     page.get_by_role("link", name=f"a kind of {parent}").click()

@@ -9,7 +9,6 @@ from clinterm.terminology.core import stored
 from clinterm.terminology.heads import BROADER, EXACT, MODIFIED, REWORDED, Heads, Reading
 from clinterm.terminology.names import OBLIQUE
 from clinterm.terminology.paraphrases import keeps_enough, paraphrased
-from clinterm.terminology.placing import Votes, voted_for
 from clinterm.terminology.stored import Stored
 from clinterm.terminology.words import CONJUNCTION, LIGHT, MODIFIER, Word, word, words_of
 from clinterm.text.english import is_ordinary
@@ -63,10 +62,9 @@ class BuiltinLinker:
                 return [reading for reading in found if reading.sense.rank != OBLIQUE]
         return []
 
-    def parents_for(self, term: str, votes: Votes, count: int) -> list[str]:
-        """The concept that a term backs off to, and then those that its words vote for."""
-        broader = [each.sense.concept for each in self.readings(term, "") if not each.sense.cues]
-        return list(dict.fromkeys([*broader, *voted_for(term, votes)]))[:count]
+    def broader(self, term: str) -> list[str]:
+        """The concepts that a term backs off to."""
+        return [each.sense.concept for each in self.readings(term, "") if not each.sense.cues]
 
     def _rewritten(self, words: list[Word]) -> Iterator[tuple[float, list[Word]]]:
         """The words with two of them run together, or with their misspellings mended."""

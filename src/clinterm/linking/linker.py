@@ -13,7 +13,7 @@ from clinterm.linking.cues import chosen
 from clinterm.linking.lexicons import LexiconLinker
 from clinterm.linking.long_forms import defined_long_forms, may_be_abbreviated, spelt_out
 from clinterm.terminology.concept import Concept
-from clinterm.terminology.core import as_lexicon, votes
+from clinterm.terminology.core import as_lexicon
 from clinterm.terminology.heads import BROADER, Reading
 from clinterm.terminology.lexicons import LexiconConcepts
 from clinterm.terminology.loading import terminology_for
@@ -106,9 +106,14 @@ class Linker:
 
     def suggested_parents(self, term: str, count: int = 3) -> list[Concept]:
         """Concepts beneath which a new term may belong, the likeliest first. They are guesses."""
+        from clinterm.linking.parents import core_parents
+
+        term = term[:_LONGEST]
         names = [link.concept.name for link in self.link_terms([term]) if link]
         if self._builtin:
-            names += self._builtin.parents_for(term[:_LONGEST], votes(), count)
+            model = core_parents()  # it knows the core, but not the long tail or a user's concepts
+            names = [name for name in names if name not in model.names]
+            names += model.suggested(term, self._builtin.broader(term))[:count]
         else:
             names += [x.concept.name for x in self.nearest(term, count)]
         return list(filter(None, map(self._concept, dict.fromkeys(names))))[:count]

@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 
 from clinterm.base.errors import ClintermError
 from clinterm.base.messages import log
+from clinterm.linking.parents import core_parents
 from clinterm.report.page import stylesheet
 from clinterm.review.access import Access
 from clinterm.review.routes import api
@@ -66,6 +67,7 @@ def serve_review(results: str | Path, *, port: int = 0, browser: bool = True) ->
         browser: Whether to open a browser on the link, if this is a terminal.
     """
     access, session = Access(), Session(results)
+    threading.Thread(target=core_parents, daemon=True).start()  # while the browser opens
     for path in session.sweeper.edited:
         log.warning("%s has been edited, so the marked identifiers are not hidden in it.", path)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every short wait

@@ -101,7 +101,9 @@ class Terms:
     def offered(self, term: str, reviewer: str) -> Json:
         """As `shown`, with concepts among which to place it."""
         shown = self.shown(term, reviewer)
-        suggested = [] if shown["names"] else self.listed.placing.suggestions(term)
+        suggested = (
+            [] if shown["names"] else self.listed.placing.suggestions(shown["longForm"] or term)
+        )
         return shown | {"suggestions": suggested}
 
     def upcoming(self, reviewer: str, count: int) -> list[Json]:

@@ -11,7 +11,7 @@ from clinterm.base.messages import log
 from clinterm.lexicon.builtin import rules_key
 from clinterm.lexicon.entries import Entry, rules_stamp
 from clinterm.lexicon.lexicon import Lexicon
-from clinterm.terminology import long_tail, placing
+from clinterm.terminology import long_tail
 from clinterm.terminology.concept import Concept, Terminology
 from clinterm.terminology.files import FOLDER, written
 from clinterm.terminology.heads import Heads
@@ -59,12 +59,6 @@ def builtin_named(phrase: str, label: str = "") -> Concept | None:
 def _key() -> object:
     own = [*FOLDER.glob("*.t*"), DATA / "wording.txt", *Path(__file__).parent.glob("*.py")]
     return checksums(sorted(own)), rules_stamp(), list(map(stamp, long_tail.files()))
-
-
-@functools.cache
-def votes() -> placing.Votes:
-    """What suggests a parent for a new term. It takes a second, and only review needs it."""
-    return placing.learnt(core())
 
 
 def _compile_lexicon(path: Path) -> None:
