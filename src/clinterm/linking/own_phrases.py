@@ -7,7 +7,8 @@ import numpy as np
 from clinterm.base.errors import UsageError
 from clinterm.base.table import Table
 from clinterm.lexicon.loading import Given
-from clinterm.linking.linker import Linker
+from clinterm.linking.linker import Link, Linker
+from clinterm.terminology.core import builtin_named
 from clinterm.terminology.heads import MODIFIED
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
@@ -47,11 +48,7 @@ class OwnPhrases:
                 and (link := links[at])
                 and (
                     terminology.is_a(link.concept.name, concept.name)
-                    or (
-                        not self._within_names
-                        and link.score >= MODIFIED
-                        and spans.ends[at] - spans.starts[at] > end - start
-                    )
+                    or self._is_longer_name(link, corpus.text[start:end])
                 )
                 for at in touched
             ):
@@ -62,3 +59,10 @@ class OwnPhrases:
         starts, ends, labels = zip(*new, strict=True) if new else [()] * 3
         added = Spans.of(starts, ends, list(map(names.index, labels)), names)
         return Spans.concatenate([spans[kept], added]).in_order()
+
+    def _is_longer_name(self, link: Link, phrase: str) -> bool:
+        """Whether a mention names a concept with more than the phrase: "pleural effusion"."""
+        if self._within_names or link.score < MODIFIED:
+            return False
+        ours = builtin_named(phrase)
+        return not ours or ours.name != link.concept.name

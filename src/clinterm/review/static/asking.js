@@ -76,7 +76,7 @@ export async function asking(check) {
   if (asked.query) await load({ ...asked, patients: known.patients && asked.patients });
   const content = [
     h("h1", {}, "Ask"),
-    h("p.lead", {}, "Synonyms and narrower concepts count. Try ", EXAMPLES.map((each) => h("button.plain.example", { onclick: () => ask(each) }, each))),
+    h("p.lead", {}, "Synonyms and narrower concepts count. Here are some queries to try.", h("br"), EXAMPLES.map((each) => h("button.plain.example", { onclick: () => ask(each) }, each))),
     h("form.controls.query", { onsubmit: (event) => (event.preventDefault(), ask()) }, completing(box, offered, complete), unit, h("button.primary", {}, "Count")),
     known.checks.length > 0 && h("p.checks", {}, h("span.muted", {}, "Checks so far: "), known.checks.map((each) => h("a", { href: `#ask/${each.id}` }, each.query, each.patients && " (patients)"))),
     results,

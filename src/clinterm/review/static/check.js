@@ -83,7 +83,7 @@ export async function checking(id) {
   function results() {
     const { hits, rest } = check.strata;
     const figure = (id, name, found, written) => h(
-      "div", { id }, h("dt", {}, name, h("small", {}, found ? `95% interval ${written(found.low)} to ${written(found.high)}` : "No estimate yet")),
+      "div", { id }, h("dt", {}, name, h("small", {}, found ? `95% interval:\n${written(found.low)} to ${written(found.high)}` : "No estimate yet")),
       h("dd", {}, found ? written(found.value) : "–"),
     );
     return [
@@ -125,7 +125,7 @@ const percent = (share) => `${share > 0 && share < 1 ? Math.min(Math.max(Math.ro
 function passagesOf({ text, marked }) {
   const characters = [...text];
   const cut = (start, end) => characters.slice(Math.max(start, 0), end).join("");
-  return marked.map(([start, end]) => [cut(start - REACH, start).replace(/^\S*\s/, (word) => (start > REACH ? "" : word)), cut(start, end), cut(end, end + REACH)]);
+  return marked.map(([start, end]) => [cut(start - REACH, start).replace(/^\S*\s/, (word) => (start > REACH ? "" : word)), cut(start, end), cut(end, end + REACH).replace(/\s\S*$/, (word) => (end + REACH < characters.length ? "" : word))]);
 }
 
 function marked({ text, marked }) {
