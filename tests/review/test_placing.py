@@ -137,3 +137,12 @@ def test_a_clinician_places_terms_by_a_key_and_by_a_search(page, site):
         tab.press(key)
         tab.settle()
     assert site.desk.session.work.ballots()[0].parent == parent
+
+
+def test_a_title_is_no_term_but_the_same_letters_in_capitals_are():
+    notes = [
+        f"Dr {name} saw Ms Lowe. She has DR and MS, and moderate MR." for name in ("Ash", "Elm")
+    ]
+    forms = {x for each in clinterm.mine(notes, all=True)["variants"] for x in each.split("|")}
+    assert {"DR", "MS", "MR"} <= forms
+    assert forms.isdisjoint({"Dr", "Ms"})

@@ -20,6 +20,7 @@ from clinterm.text.headings import SECTIONS, in_heading, sections
 from clinterm.text.tokens import TOUCHING
 
 _MARGINS = [SECTIONS.index("letterhead"), SECTIONS.index("signature")]
+_TITLES = frozenset({"Mr", "Mrs", "Ms", "Mx", "Miss", "Dr", "Prof"})  # MR, MS and DR are diseases
 _LONG, _EDGE = 10, 6  # words in a long sentence; lines at a document's head or foot
 
 
@@ -77,6 +78,7 @@ def count(
     The first lexicon is the feature lexicon, and any other is the user's.
     """
     barred = hidden | np.isin(sections(corpus), _MARGINS)
+    barred |= corpus.per_type(_TITLES.__contains__, bool)[corpus.types]
     prose, token_firsts, token_stops = read_words(corpus, parts_of_speech(corpus), barred, text)
 
     def word_ranges(firsts: Array, stops: Array) -> tuple[Array, Array, Array]:

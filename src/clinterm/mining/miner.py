@@ -148,13 +148,14 @@ class Miner:
         if self.lexicon is not None and not self._is_default:
             terms = [forms[0] for forms in term_counts.written(np.flatnonzero(passed), 0)[0]]
             passed[passed] = are_medical(terms, self.lexicon)
+        hopeful = passed.copy()
         if self.is_medical and self._is_default:
             passed &= ~standing.are_no_terms(tally, candidates.keys, term_counts, passed)
         ranks = np.stack([normalised_ranks(np.where(passed, each, np.nan)) for each in scores.T], 1)
         overall = weighted_sum(ranks, self.rankers, self.weights)
         rows = np.flatnonzero(listed & (passed | (keep == "all") | np.isin(candidates.keys, asked)))
         if self._is_default:
-            expected = candidates.found["termhood"][passed].sum()
+            expected = candidates.found["termhood"][hopeful].sum()
             accepted = min(math.ceil(GENEROSITY * expected), passed.sum())
         else:
             accepted = np.count_nonzero(normalised_ranks(overall[passed]) > THRESHOLD)

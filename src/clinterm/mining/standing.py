@@ -9,7 +9,7 @@ from clinterm.mining.tally import SEEN, Tally
 from clinterm.text.corpus import Corpus
 from clinterm.text.headings import sections
 
-_ENOUGH = 3  # sentences, from which to say that a phrase is never whole
+_ENOUGH = 10  # sentences, from which to say that a phrase is never whole
 
 
 def are_alone(tally: Tally, keys: Array) -> Array:
@@ -28,7 +28,7 @@ def are_no_terms(tally: Tally, keys: Array, counts: TermCounts, passed: Array) -
     A lone adjective stays: glossaries list "cardiac".
     """
     evidence = _evidence(tally, keys)
-    seen, unnamed = evidence[:, SEEN], ~evidence[:, [Flag.CONCEPT, Flag.GIVEN]].any(axis=1)
+    seen, unnamed = evidence[:, SEEN], evidence[:, Flag.CONCEPT] + evidence[:, Flag.GIVEN] == 0
     is_phrase = tally.members.values[tally.candidates.find(keys), 1:].max(axis=1, initial=-1) >= 0
     runs_on = (evidence[:, Flag.NOUN_AFTER] == seen) & (evidence[:, Flag.WHOLE] == 0)
     found = unnamed & (
