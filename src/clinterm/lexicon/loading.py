@@ -10,6 +10,7 @@ from clinterm.base.archive import is_archive
 from clinterm.base.cache import cached
 from clinterm.base.errors import ClintermError
 from clinterm.base.messages import log
+from clinterm.base.table import Table
 from clinterm.lexicon.builtin import builtin, rules_key
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.sources.choice import Choice
@@ -17,7 +18,7 @@ from clinterm.lexicon.sources.choice import Choice
 if TYPE_CHECKING:
     from clinterm.lexicon.sources.recognising import Source
 
-Given = str | PathLike | Lexicon
+Given = str | PathLike | Lexicon | Table
 BUILTIN = "builtin"
 
 

@@ -18,6 +18,7 @@ from clinterm.formats.outputs import Pathlike as Pathlike
 from clinterm.formats.reading import several as several
 
 if TYPE_CHECKING:
+    from clinterm.base.table import Table
     from clinterm.lexicon.lexicon import Lexicon
     from clinterm.mining.votes import Vote
     from clinterm.tagging.model import Tagger
@@ -27,7 +28,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 Lexicons = Annotated[
-    Sequence["Pathlike | Lexicon"], 'Lexicons or their sources, in place of "builtin".'
+    Sequence["Pathlike | Lexicon | Table"], 'Lexicons or their sources, in place of "builtin".'
 ]
 Abbreviations = Annotated[Sequence[Pathlike], "Tables of abbreviations: `short`, `long`."]
 
