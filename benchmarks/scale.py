@@ -17,7 +17,7 @@ OUTPUTS = {"convert": "a.jsonl", "deid": "b.jsonl", "tag": "c.csv", "mine": "d.c
 
 
 def _letters(bench: Bench, count: int) -> Path:
-    """Letters of about 120 words, as JSONL."""
+    """Letters of about 120 words, as JSONL. A longer file begins with the letters of a shorter."""
     path = bench.scratch / f"{count}.jsonl"
     texts = (piece for note in endless_notes(bench) for piece in textwrap.wrap(note, 860))
     with path.open("w", encoding="utf-8") as file:
@@ -70,3 +70,27 @@ def measure_workers(bench: Bench) -> None:
         job = name, source, "-o", bench.scratch / OUTPUTS[name]
         one, two = (bench.clinterm(*job, "--workers", n, cores=n).seconds for n in (1, 2))
         show(name, one, two, one / two)
+
+
+def measure_run_workers(bench: Bench) -> None:
+    """`run` with one worker on one core, and two on two, on 87,696 letters"""
+    source = _letters(bench, 3 * LETTERS)
+    bench.clinterm("run", EXAMPLES, "-o", bench.scratch / "warm")
+    one, two = (
+        bench.clinterm("run", source, "-o", bench.scratch / str(n), "--workers", n, cores=n).seconds
+        for n in (1, 2)
+    )
+    show("seconds on one and on two, and the ratio", one, two, one / two)
+
+
+def measure_more_letters(bench: Bench) -> None:
+    """`run`, and `run` into the same folder with 1% more letters at the end; one worker"""
+    bench.clinterm("run", EXAMPLES, "-o", bench.scratch / "warm")
+    show("", "first", "again", "share")
+    for count in (LETTERS // 3, LETTERS):
+        job = "-o", bench.scratch / f"run-{count}", "--workers", 1
+        first, again = (
+            bench.clinterm("run", _letters(bench, each), *job).seconds
+            for each in (count, count + count // 100)
+        )
+        show(f"{count:,} letters", first, again, again / first)

@@ -1,5 +1,6 @@
 """A run into a folder of results does only what is new, and writes what a fresh run would."""
 
+import os
 import shutil
 
 import pytest
@@ -107,7 +108,10 @@ def test_an_edited_file_of_settings_is_noticed(tmp_path, option, first, second):
 
 def test_a_damaged_entry_is_computed_again(letters, tmp_path):
     clinterm.run(letters, out := tmp_path / "out")
-    before, (cut, changed, swapped, other, *_) = written(out), entries(out)
+    before, (*_, cut, changed, swapped, other) = (
+        written(out),
+        sorted(entries(out), key=os.path.getsize),
+    )
     cut.write_bytes(cut.read_bytes()[:-500])
     changed.write_bytes(changed.read_bytes().replace(b"present", b"absent!"))
     shutil.copy(other, swapped)
@@ -136,6 +140,13 @@ def test_the_cache_holds_no_identifier_and_no_word_that_a_reviewer_hid(tmp_path)
     assert not held()
     clinterm.run([NEW], tmp_path)
     assert b"allopurinol" in held() and b"zorbleck" not in held()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="permission bits are POSIX's")
+def test_only_its_owner_can_read_the_cache(tmp_path):
+    clinterm.run([NEW], tmp_path)
+    modes = [path.stat().st_mode & 0o777 for path in (tmp_path / "cache", *entries(tmp_path))]
+    assert modes == [0o700, 0o600, 0o600]
 
 
 class Length:

@@ -21,7 +21,9 @@ def rows(path):
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """Less the cache, which even a failed run adds to."""
+    paths = (path for path in folder.rglob("*") if path.parent.name != "cache")
+    return {path: path.read_bytes() for path in paths if path.is_file()}
 
 
 def run(*arguments):
@@ -163,9 +165,7 @@ def test_a_late_failure_leaves_the_earlier_results(letters, out, monkeypatch, fa
     monkeypatch.setattr("clinterm.report.summary.report_page", failing)
     before = contents(out)
     assert run(letters, "-o", out) in (1, 130)
-    after = contents(out)
-    assert {path.parent.name for path in after.keys() - before} == {"cache"}  # for the next try
-    assert before.items() <= after.items()
+    assert contents(out) == before
 
 
 def test_results_may_sit_among_the_letters_but_replace_none(letters, out):
@@ -192,7 +192,7 @@ def test_a_mistake_in_the_inputs_leaves_no_folder(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("texts", [[""], ["\n", " ", "..."], ["Hello."]])
+@pytest.mark.parametrize("texts", [[], [""], ["\n", " ", "..."], ["Hello."]])
 def test_documents_with_nothing_to_find(tmp_path, texts):
     done = clinterm.run(texts, tmp_path)
     assert (done.documents, done.mentions) == (len(texts), 0)

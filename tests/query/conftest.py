@@ -1,6 +1,7 @@
 """Folders made from given mentions, so that no model plays a part."""
 
 import itertools
+from contextlib import closing
 from datetime import datetime
 
 import pytest
@@ -9,7 +10,7 @@ from clinterm.base.table import Table
 from clinterm.formats.tagged import Tagged, kept_columns
 from clinterm.query import layout
 from clinterm.query.rows import rows_of
-from clinterm.query.writing import write_documents, write_mentions
+from clinterm.query.writing import MentionTables, write_documents
 from clinterm.terminology.core import core
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS, STATUSES, Document, Span
@@ -61,8 +62,11 @@ def folder_of(tmp_path):
         drafts = {name: folder / layout.TABLES / name for name in layout.FILES}
         documents = [_document(*each) for each in descriptions.items()]
         batches = [Tagged.from_documents([each]) for each in documents]
-        rows = [rows_of(x, x, Corpus(x.documents), core()) for x in batches]
-        write_mentions(rows, core(), lambda name: bool(core().get(name)), drafts)
+        with closing(MentionTables(core())) as tables:
+            for each in batches:
+                tables.add(rows_of(each, each, Corpus(each.documents), core()))
+            tables.begin(drafts)
+            tables.finish(lambda name: bool(core().get(name)), drafts)
         names = "document", "words", "mentions", "status", "cause", "duplicate_of"
         register = [(x.id, 1, 1, statuses.get(x.id, "read"), None, None) for x in documents]
         kept = kept_columns(documents, {})

@@ -76,9 +76,9 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         store.filling(marks) as filling,
         results.replacing(FILES, shared) as drafts,
         tables.replacing([*layout.FILES, *[layout.LEXICON] * bool(job.linker.own)], ()) as new,
-        closing(Collector(job)) as collector,
+        closing(Collector(job, cache)) as collector,
     ):
-        ranking = marks.hidden_in_ranking(collector.collect(pieces, filling))
+        ranking = collector.collect(pieces, filling, new)
         columns = {"patient_column": job.patient_column, "date_column": job.date_column}
         columns["date_order"] = job.date_order
         remarks = {x: value for x, value in columns.items() if value}  # for later exports

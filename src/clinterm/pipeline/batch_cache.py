@@ -74,6 +74,10 @@ class BatchCache:
         if reused:
             log.info("Batches whose results were kept from the last run: %s.", f"{reused:,}")
 
+    def key_of(self, name: str) -> bytes:
+        """For an entry that belongs to no batch. It can be read without the letters."""
+        return self._settings + name.encode()
+
     def read(self, key: bytes) -> Any:
         """None if the entry is missing or damaged."""
         if self._is_on:

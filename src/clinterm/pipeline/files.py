@@ -1,7 +1,7 @@
 """The files of a run that follow from its mentions. `run` writes them, and so does a review."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from clinterm.formats.results import LETTERS, MEDICATIONS, MENTIONS, VALUES
 from clinterm.formats.tagged import Tagged
 from clinterm.mining.columns import Spill
 from clinterm.query.rows import Rows, rows_of
-from clinterm.query.writing import write_mentions
+from clinterm.query.writing import MentionTables
 from clinterm.report import letters
 from clinterm.report.page import write_page
 from clinterm.terminology.concept import Terminology
@@ -49,14 +49,14 @@ class Files:
     def __init__(self, terminology: Terminology) -> None:
         self._terminology = terminology
         self._pieces = {name: Spill[Piece]() for name in (MENTIONS, VALUES, MEDICATIONS)}
-        self._rows: Spill[Rows] = Spill()
+        self.tables = MentionTables(terminology)
         self._letters: letters.Drawn = {}
         self._documents = 0
 
     def add(self, share: Share) -> None:
         for name, piece in share.pieces.items():
             self._pieces[name].append(piece)
-        self._rows.append(share.rows)
+        self.tables.add(share.rows)
         self._documents += share.rows.documents
         self._letters = letters.lowest(self._letters, dict(share.letters))
 
@@ -68,11 +68,7 @@ class Files:
             page = letters.letters_page(self._letters, self._documents, self._terminology)
             write_page(drafts[LETTERS], page, private=True)
 
-    def write_tables(self, drafts: Mapping[str, Path], may_share: Callable[[str], bool]) -> None:
-        """The tables that queries read, but for that of documents."""
-        write_mentions(self._rows, self._terminology, may_share, drafts)
-
     def close(self) -> None:
-        self._rows.close()
+        self.tables.close()
         for spill in self._pieces.values():
             spill.close()

@@ -1,6 +1,6 @@
 """The job of mining: count each batch in a worker, then rank, guard and code the terms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import compress
@@ -14,7 +14,7 @@ from clinterm.base.table import Table
 from clinterm.context.describe import Context
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.loading import load as load_lexicon
-from clinterm.linking.linker import Linker
+from clinterm.linking.linker import Link, Linker
 from clinterm.mining.counting import Counts
 from clinterm.mining.medical import are_medical
 from clinterm.mining.miner import Keep, Miner
@@ -30,6 +30,8 @@ from clinterm.privacy.word_counts import WordCounts
 from clinterm.tagging.attributes import BUILTIN
 from clinterm.terminology.heads import REWORDED
 from clinterm.text.corpus import Corpus
+
+Places = dict[str, Sequence[str | None]]  # each term's code, concept and parent
 
 
 class Mined(NamedTuple):
@@ -77,11 +79,16 @@ class Mining:
         return self._policy.guard(self.lexicon)
 
     def collect(
-        self, pieces: Iterable[Mined], keep: Keep = "passed", guard: Guard | None = None
+        self,
+        pieces: Iterable[Mined],
+        keep: Keep = "passed",
+        guard: Guard | None = None,
+        places: Places | None = None,
     ) -> Ranking:
         """The ranking, fit to share. By default it has the candidates below the cut too.
 
         A `guard` that is given learns the pieces' words, and can then judge other texts.
+        `places` from an earlier run spare those terms' linking, and become this run's.
         """
         keep = "all" if self.rejected else "passed" if self.votes and keep == "accepted" else keep
         guard = guard or self.guard()
@@ -100,7 +107,8 @@ class Mining:
             )
         if not self.miner.is_medical:
             return ranking
-        return self._linked(replace(ranking, long_forms=self._long_forms(ranking)))
+        ranking = replace(ranking, long_forms=self._long_forms(ranking))
+        return self._linked(ranking, {} if places is None else places)
 
     def table(self, ranking: Ranking) -> Table:
         """The table of terms.csv."""
@@ -120,18 +128,23 @@ class Mining:
             long_forms[row] = next(senses, None)
         return long_forms
 
-    def _linked(self, ranking: Ranking) -> Ranking:
-        """A term has a concept if it is a name, or stands for one. If it is only a kind of some
-        concept, as "left cataract" is, that is its parent."""
-        meanings = (x or term for x, term in zip(ranking.long_forms, ranking.terms, strict=True))
-        links = self._linker.link_terms(meanings)
-        named = [x.concept if x and x.score >= REWORDED else None for x in links]
-        return replace(
-            ranking,
-            codes=[each.code if each else None for each in named],
-            concepts=[each.name if each else None for each in named],
-            parents=[x.concept.name if x and x.score < REWORDED else None for x in links],
-        )
+    def _linked(self, ranking: Ranking, places: Places) -> Ranking:
+        meanings = [x or term for x, term in zip(ranking.long_forms, ranking.terms, strict=True)]
+        for gone in places.keys() - meanings:
+            del places[gone]
+        new = [each for each in dict.fromkeys(meanings) if each not in places]
+        places.update(zip(new, map(_place, self._linker.link_terms(new)), strict=True))
+        found = list(map(places.__getitem__, meanings))
+        codes, concepts, parents = ([each[at] for each in found] for at in range(3))
+        return replace(ranking, codes=codes, concepts=concepts, parents=parents)
+
+
+def _place(link: Link | None) -> Sequence[str | None]:
+    """A term has a concept if it is a name, or stands for one. If it is only a kind of some
+    concept, as "left cataract" is, that is its parent."""
+    if link and link.score >= REWORDED:
+        return link.concept.code, link.concept.name, None
+    return None, None, link.concept.name if link else None
 
 
 def _may_be_short(term: str) -> bool:

@@ -62,7 +62,8 @@ def rewrite(store: Store) -> list[Path]:
         held, censors = _published(folder, REPORT in drafts, store, hide)
         if has_tables:
             with tables.replacing(layout.FROM_MENTIONS, shared=()) as new:
-                files.write_tables(new, lambda x: x in shared and hide(x) == x)
+                files.tables.begin(new)
+                files.tables.finish(lambda x: x in shared and hide(x) == x, new)
                 publish(folder, drafts | new, held, censors)
         elif REPORT in drafts:
             write_page(drafts[REPORT], summary.report_page(held), private=True)

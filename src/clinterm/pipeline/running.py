@@ -18,7 +18,7 @@ from clinterm.linking.own_phrases import Sought
 from clinterm.mining.counting import Counts
 from clinterm.mining.ranking import Ranking
 from clinterm.mining.words import Prose
-from clinterm.pipeline.batch_cache import contents_of
+from clinterm.pipeline.batch_cache import BatchCache, contents_of
 from clinterm.pipeline.files import Files, Share, share_of
 from clinterm.pipeline.letterheads import DATE, PATIENT, Letterheads
 from clinterm.pipeline.mining import Mined, Mining
@@ -113,22 +113,31 @@ class RunJob:
 class Collector:
     """The parent's part."""
 
-    def __init__(self, job: RunJob) -> None:
-        self._job = job
+    def __init__(self, job: RunJob, cache: BatchCache) -> None:
+        self._job, self._cache = job, cache
         self.guard = job.mining.guard()
         self.register = Register(job.patient_column)
         self._files = Files(job.linker.terminology)
 
-    def collect(self, results: Iterable[BatchResult], store: Filling) -> Ranking:
+    def collect(
+        self, results: Iterable[BatchResult], store: Filling, drafts: Mapping[str, Path]
+    ) -> Ranking:
         """Keep each batch's results, and rank the terms of them all."""
-        return self._job.mining.collect(self._keeping(results, store), guard=self.guard)
 
-    def _keeping(self, results: Iterable[BatchResult], store: Filling) -> Iterator[Mined]:
-        for result in results:
-            self.register.add(result.entries)
-            self._files.add(result.share)
-            store.add(result.packed)
-            yield result.mined
+        def kept() -> Iterator[Mined]:
+            for result in results:
+                self.register.add(result.entries)
+                self._files.add(result.share)
+                store.add(result.packed)
+                yield result.mined
+            self._files.tables.begin(drafts)  # they are written while the terms are ranked
+
+        key, marks = self._cache.key_of("places"), self._job.marks
+        places = self._cache.read(key) or {}
+        ranking = self._job.mining.collect(kept(), guard=self.guard, places=places)
+        hide = marks.hider(places)
+        self._cache.write(key, {term: x for term, x in places.items() if hide(term) == term})
+        return marks.hidden_in_ranking(ranking)
 
     def write(self, drafts: Mapping[str, Path]) -> None:
         """The patient-level files, and the tables that queries read."""
@@ -149,7 +158,7 @@ class Collector:
             settings["salt"] = job.heads.salt
         write_documents(documents, kept, patients, dates, settings, drafts)
         self._files.write(drafts)
-        self._files.write_tables(drafts, self._may_share)
+        self._files.tables.finish(self._may_share, drafts)
 
     def _may_share(self, concept: str) -> bool:
         """A built-in name is no patient's. Any other is a letter's words, or may be."""

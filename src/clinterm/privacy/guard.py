@@ -44,6 +44,7 @@ class Guard:
         self._medical: set[str] = set()
         self._pairs: set[tuple[str, str]] = set()
         self._censored: dict[str, str] = {}  # each run of non-blank characters that was asked about
+        self._harmless: set[str] = set()  # those of them that are shown wherever they stand
         self._rows = {"": 0}  # the row of every word that the letters do not use
         self._sources = np.zeros((1, ENOUGH), np.uint32)
         self._uses = np.zeros((1, KINDS_OF_USE), np.int64)
@@ -65,6 +66,7 @@ class Guard:
         """Words, in lower case, that the documents show to be medical."""
         self._medical.update(words)
         self._censored.clear()
+        self._harmless.clear()
 
     def shows(self, text: str) -> bool:
         """Whether a word, or every word of a phrase, may be shown."""
@@ -76,9 +78,13 @@ class Guard:
             return text
         # Texts are many and their words few, so each distinct word is judged once.
         parts, known = text.split(" "), self._censored
+        if self._harmless.issuperset(parts):
+            return text
         for part in parts:
             if part not in known:
                 known[part] = _WORD.sub(self._masked_unless_shown, part)
+                if known[part] == part and not _GREAT_AGE.search(part):
+                    self._harmless.add(part)
         censored = " ".join(map(known.__getitem__, parts))
         for start, end in self._names_in_terms(text, censored) if censored != text else ():
             censored = censored[:start] + text[start:end] + censored[end:]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import orjson
@@ -22,10 +22,8 @@ _TYPES: dict[str, Any] = {
 }
 
 
-def concepts_of(
-    wordings: Mapping[Wording, int], terminology: Terminology, may_share: Callable[[str], bool]
-) -> Table:
-    """Each concept that is mentioned, and all under which one of those counts.
+def concepts_of(wordings: Mapping[Wording, int], terminology: Terminology) -> Table:
+    """Each concept that is mentioned, and all under which one of those counts. None is shareable.
 
     They are numbered down the hierarchy, so that a concept's narrower ones are near it.
     """
@@ -39,7 +37,7 @@ def concepts_of(
         if (name := waiting.pop()) not in rows:
             known = terminology.get(name)
             row = rows[name] = _row(known or Concept(name, labels.get(name, "")), terminology)
-            row |= {"known": bool(known), "shareable": may_share(name), "mentions": mentions[name]}
+            row |= {"known": bool(known), "mentions": mentions[name]}
             row["names"] = _names(known) if known else []
             waiting += row["broader"] + row["implies"]
     ordered = [rows[name] for name in sorted(rows, key=lambda name: _path(name, rows))]

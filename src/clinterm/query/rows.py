@@ -37,7 +37,6 @@ class Unnumbered(NamedTuple):
     """Rows that wait for the numbers which the whole run gives to documents and concepts."""
 
     positions: Array  # of each row's document, in the batch
-    concepts: list[str]
     part: Part
 
 
@@ -115,7 +114,7 @@ def rows_of(cleaned: Tagged, given: Tagged, corpus: Corpus, terminology: Termino
 def _unnumbered(columns: dict[str, Any]) -> Unnumbered:
     positions = np.array(columns.pop("position"), np.int64)
     part = Part(Table(columns, {name: _TYPES.get(name, str) for name in columns}))
-    return Unnumbered(positions, columns["concept"], part)
+    return Unnumbered(positions, part)
 
 
 def _slices(text: str, starts: Array, ends: Array) -> list[str]:

@@ -1,7 +1,8 @@
 """In the parent: the folder's tables, from each batch's rows."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -10,34 +11,75 @@ import orjson
 
 from clinterm.base.table import Table
 from clinterm.formats.exports.parquet import ParquetWriter, Part
+from clinterm.formats.tagged import Tagged
 from clinterm.query.concepts import concepts_of
 from clinterm.query.layout import FORMAT, SETTINGS
-from clinterm.query.rows import Rows, Wording
+from clinterm.query.rows import Rows, Wording, rows_of
 from clinterm.terminology.concept import Terminology
+from clinterm.text.corpus import Corpus
 
 _REGISTERED = ("document", "words", "mentions", "status", "cause", "duplicate_of")
-_ORDER = ("concept_number", "number", "start")  # a query then reads a few stretches of the file
+_LARGE = ("mentions", "measurements")
+# In this order, a query reads only a few stretches of the file.
+_NUMBERED = """
+    SELECT number, concept_number, held.* EXCLUDE (number)
+    FROM {} AS held LEFT JOIN numbers USING (concept)
+    ORDER BY concept_number, number, start, held.rowid"""
 
 
-def write_mentions(
-    batches: Iterable[Rows],
-    terminology: Terminology,
-    may_share: Callable[[str], bool],
-    drafts: Mapping[str, Path],
-) -> None:
-    """All the tables but that of documents. `batches` is gone through more than once."""
-    wordings = Counter[Wording]()
-    for rows in batches:
-        wordings.update(rows.wordings)
-    types = {**Wording.__annotations__, "mentions": int}
-    listed = Table.from_rows(types, ((*each, count) for each, count in sorted(wordings.items())))
-    concepts = concepts_of(wordings, terminology, may_share)
-    numbers = dict(zip(concepts["concept"], concepts["concept_number"], strict=True))
-    with ParquetWriter() as writer:
-        writer.write([Part(Table(listed.columns, types))], drafts["wordings.parquet"])
-        writer.write([Part(concepts)], drafts["concepts.parquet"])
-        for name in ("mentions", "measurements"):
-            writer.write(_numbered(batches, name, numbers), drafts[f"{name}.parquet"], _ORDER)
+class MentionTables:
+    """All the tables but that of documents: `add` each batch, then `begin`, then `finish`.
+
+    DuckDB works on a thread of its own, so that the caller can get on with other things.
+    """
+
+    def __init__(self, terminology: Terminology) -> None:
+        self._terminology, self._wordings, self._documents = terminology, Counter[Wording](), 0
+        self._writer, self._thread = ParquetWriter().__enter__(), ThreadPoolExecutor(1)
+        self._busy: list[Future[None]] = []
+
+    def add(self, rows: Rows) -> None:
+        self._wordings.update(rows.wordings)
+        self._wait()  # so that batches do not pile up in memory
+        for name in _LARGE:
+            positions, part = getattr(rows, name)
+            numbers = Table({"number": positions + self._documents}, {"number": int})
+            self._later(self._writer.hold, name, part.after(numbers))
+        self._documents += rows.documents
+
+    def begin(self, drafts: Mapping[str, Path]) -> None:
+        """Start on the large tables."""
+        if not self._documents:  # they still have their columns
+            nothing = Tagged.from_documents([])
+            self.add(rows_of(nothing, nothing, Corpus([]), self._terminology))
+        self._concepts = concepts_of(self._wordings, self._terminology)
+        numbers = {name: self._concepts[name] for name in ("concept", "concept_number")}
+        self._later(self._writer.hold, "numbers", Part(Table(numbers, self._concepts.types)))
+        for name in _LARGE:
+            self._later(self._writer.save, _NUMBERED.format(name), drafts[f"{name}.parquet"])
+
+    def finish(self, may_share: Callable[[str], bool], drafts: Mapping[str, Path]) -> None:
+        types = {**Wording.__annotations__, "mentions": int}
+        listed = Table.from_rows(
+            types, ((*x, count) for x, count in sorted(self._wordings.items()))
+        )
+        self._concepts.columns["shareable"] = list(map(may_share, self._concepts["concept"]))
+        self._wait()
+        self._writer.write([Part(Table(listed.columns, types))], drafts["wordings.parquet"])
+        self._writer.write([Part(self._concepts)], drafts["concepts.parquet"])
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._writer.interrupt()
+        self._thread.shutdown()
+        self._writer.__exit__()
+
+    def _later(self, work: Callable[..., None], *arguments: Any) -> None:
+        self._busy.append(self._thread.submit(work, *arguments))
+
+    def _wait(self) -> None:
+        while self._busy:
+            self._busy.pop(0).result()
 
 
 def write_documents(
@@ -79,12 +121,3 @@ def write_documents(
     known = {"patients": patients is not None, "dates": dates is not None}
     content = {"format": FORMAT, "kept": stored, **known, **settings}
     drafts[SETTINGS].write_bytes(orjson.dumps(content, option=orjson.OPT_INDENT_2))
-
-
-def _numbered(batches: Iterable[Rows], name: str, concepts: Mapping[str, int]) -> Iterator[Part]:
-    first = 0
-    for rows in batches:
-        positions, names, part = getattr(rows, name)
-        numbers = {"number": positions + first, "concept_number": [concepts.get(x) for x in names]}
-        yield part.after(Table(numbers, dict.fromkeys(numbers, int)))
-        first += rows.documents

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
@@ -73,25 +73,39 @@ class ParquetWriter:
         self._db = connect(threads=1)
         self._db.execute(f"SET temp_directory = {literal(self._scratch.name)}")
         self._db.execute(f"SET memory_limit = '{_MEMORY}'")
+        # Folding constants would make an object of every value, which takes most of the time.
+        self._db.execute("SET disabled_optimizers = 'expression_rewriter'")
+        self._types: dict[str, dict[str, str]] = {}
         return self
 
     def __exit__(self, *_: object) -> None:
         self._db.close()
         self._scratch.cleanup()
 
-    def write(self, parts: Iterable[Part], path: Path, sorted_by: Sequence[str] = ()) -> None:
+    def write(self, parts: Iterable[Part], path: Path) -> None:
         """Write into the file at `path`, which keeps its permissions."""
-        types: dict[str, str] = {}
+        self._types.pop("held", None)
         for part in alike(parts):
-            if not types:
-                types = part.types()
-                columns = ", ".join(f"{quoted(name)} {kind}" for name, kind in types.items())
-                self._db.execute(f"CREATE OR REPLACE TABLE held ({columns})")
-            lists = ", ".join(f"""unnest(from_json(?, '["{x}"]'))""" for x in types.values())
-            arrays = [column.values.decode() for column in part.columns.values()]
-            self._db.execute(f"INSERT INTO held SELECT {lists}", arrays)
-        order = f"ORDER BY {', '.join([*map(quoted, sorted_by), 'rowid'])}" if sorted_by else ""
-        self._db.execute(f"COPY (FROM held {order}) TO ? {_OPTIONS}", [str(path.absolute())])
+            self.hold("held", part)
+        self.save("FROM held", path)
+
+    def hold(self, table: str, part: Part) -> None:
+        """Add the rows to a table, which takes its columns from its first part."""
+        if not (types := self._types.get(table)):
+            types = self._types[table] = part.types()
+            columns = ", ".join(f"{quoted(name)} {kind}" for name, kind in types.items())
+            self._db.execute(f"CREATE OR REPLACE TABLE {table} ({columns})")
+        lists = ", ".join(f"""unnest(from_json(?, '["{kind}"]'))""" for kind in types.values())
+        arrays = [column.values.decode() for column in part.columns.values()]
+        self._db.execute(f"INSERT INTO {table} SELECT {lists}", arrays)
+
+    def save(self, query: str, path: Path) -> None:
+        """Write the result of a query on the tables that are held."""
+        self._db.execute(f"COPY ({query}) TO ? {_OPTIONS}", [str(path.absolute())])
+
+    def interrupt(self) -> None:
+        """Stop what another thread has under way."""
+        self._db.interrupt()
 
 
 def _save(parts: Iterable[Part], file: IO[bytes]) -> None:
