@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from clinterm.base.table import Table
 from clinterm.facts.tables import medications_table, values_table
 from clinterm.formats.tagged import kept_columns
-from clinterm.query.counts import concepts_table
+from clinterm.query.counts import concepts_table, shared_concepts
 from clinterm.query.folder import Folder
+from clinterm.query.withholding import Withholding
 from clinterm.store.folder import Store
 
 _SHOWN = (
@@ -17,7 +18,8 @@ _SHOWN = (
 
 def sheets(store: Store) -> dict[str, Iterable[Table]]:
     with Folder(store.results) as folder:
-        concepts = concepts_table(folder)
+        counted = shared_concepts(folder, Withholding())  # the other sheets withhold nothing
+        concepts = concepts_table(counted, folder.settings["patients"])
     return {
         "concepts": [concepts],
         "problems": _mentions(store, problems=True),

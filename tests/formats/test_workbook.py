@@ -1,0 +1,20 @@
+from python_calamine import CalamineWorkbook
+
+import clinterm
+
+
+def test_a_folder_of_results_becomes_a_workbook(tmp_path):
+    notes = ["She has asthma. She takes metformin 500 mg daily. HbA1c 8.1%.", "He has asthma."]
+    folder = clinterm.run(notes, tmp_path / "results").folder
+    clinterm.convert(folder, tmp_path / "results.xlsx")
+    book = CalamineWorkbook.from_path(str(tmp_path / "results.xlsx"))
+
+    def column(sheet, name):
+        header, *rows = book.get_sheet_by_name(sheet).to_python()
+        return [row[header.index(name)] for row in rows]
+
+    counts = zip(column("concepts", "concept"), column("concepts", "documents"), strict=True)
+    assert ("asthma", 2) in counts
+    assert column("problems", "concept") == ["asthma", "asthma"]
+    assert column("medications", "concept") == ["metformin"]
+    assert column("values", "value") == [8.1]
