@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import clinterm
+from clinterm.cli import main
 
 SAMPLES = Path(__file__).parent / "samples"
 SYMBOL = '<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>'
@@ -51,6 +52,10 @@ def test_controls_are_read_or_named(caplog):
     assert not caplog.text
     only(SAMPLES / "form.doc")
     assert "ActiveX" in caplog.text
+
+
+def test_a_form_whose_answers_are_lost_gives_status_3(tmp_path):
+    assert main(["convert", str(SAMPLES / "form.doc"), "-o", str(tmp_path / "a.jsonl")]) == 3
 
 
 def test_a_doc_that_is_cut_off_is_never_read_in_part(put):

@@ -3,6 +3,7 @@
 import pytest
 
 import clinterm
+from clinterm.cli import main
 
 FONTS = {"F": "Helvetica", "S": "Symbol", "W": "Symbol/ToUnicode 3 0 R"}
 AS_LATIN = "1 beginbfchar <6D> <006D> endbfchar"  # what some writers say that Symbol's µ is
@@ -151,3 +152,9 @@ def test_a_scan_is_named_though_it_has_a_stamp(read, caplog):
     assert read(PICTURE + "3 Tr " + at(50, 700, "Dry eye.")) == "Dry eye."
     assert read(at(50, 700, "Dry eye."), scan).startswith("Dry eye.")
     assert "pictures, whose text was not read: 2" in caplog.text
+
+
+def test_a_partly_scanned_file_gives_status_3(put, tmp_path):
+    path = put("a.pdf", pdf(at(50, 700, "Dry eye."), PICTURE))
+    assert main(["convert", str(path), "-o", str(tmp_path / "a.jsonl")]) == 3
+    assert "Dry eye." in (tmp_path / "a.jsonl").read_text()

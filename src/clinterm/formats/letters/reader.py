@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from clinterm.base.messages import log
+from clinterm.base.messages import name_unreadable
 from clinterm.formats import limits
 from clinterm.formats.catalogue import BY_SUFFIX, FORMATS, load
 from clinterm.formats.decoding import decode
@@ -75,14 +75,15 @@ def _isolated_text(path: str, data: bytes, kind: str) -> str:
     text, scanned = isolated(reader, data)
     if scanned:
         pages = ", ".join(map(str, scanned))
-        log.warning("%s: these pages are pictures, whose text was not read: %s.", path, pages)
+        cause = f"these pages are pictures, whose text was not read: {pages}"
+        name_unreadable(f"part of {path}", cause)
     return text
 
 
 def _name_active_x(path: str, parts: Iterable[bytes]) -> None:
     if any(map(_ACTIVE_X.search, parts)):
         cause = "the answers in its ActiveX controls are left out; save it as a PDF"
-        log.warning("%s: %s.", path, cause)
+        name_unreadable(f"part of {path}", cause)
 
 
 def _zipped_text(path: str, data: bytes, guarded: bool = False) -> str:
