@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import clinterm
+from clinterm.cleaning.steps import clean
 from clinterm.cli import main
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -44,7 +45,20 @@ def test_a_form_as_libreoffice_saves_it(name):
     assert "Anaemia: No\nSmoker: Never\nCough ☒Fever ☐\n" in text
     assert "\nEye\tRight\tLeft\nIOP\t\t21\nAfter the table." in text
     assert "café" in text and "A footnote." in text and text.endswith("End matter")
-    assert "struck" not in text
+    assert "struck" not in text and "WCC 5 x10⁹/L" in text
+
+
+def test_a_power_is_not_run_into_its_number(put, word):
+    def letter(plain, up):
+        parts = ["RBC 4 x10", "1", "", "2", "/L on the 1", "st", ", 24 kg/m", "2"]
+        return "".join((up if n % 2 else plain)(x) for n, x in enumerate(parts))
+
+    docx = letter(run, lambda x: run(x, '<w:vertAlign w:val="superscript"/>'))
+    rtf = r"{\rtf1 " + letter(str, r"\super {}\nosupersub ".format) + "}"
+    expected = "RBC 4 x10¹²/L on the 1st, 24 kg/m2"
+    assert only(put("a.docx", word(f"<w:p>{docx}</w:p>"))) == expected
+    assert only(put("a.html", letter(str, "<sup>{}</sup>".format))) == expected
+    assert only(put("a.rtf", rtf)) == clean(rtf).text == expected
 
 
 def test_controls_are_read_or_named(caplog):

@@ -58,6 +58,12 @@ def test_a_symbol_font_m_is_micro(read, font):
     assert read(drawn).replace("μ", "µ") == "Digoxin 125 µg"
 
 
+@pytest.mark.parametrize(("rise", "shown"), [(4, "10¹²/L"), (0, "1012/L")])
+def test_a_power_is_not_run_into_its_number(read, rise, shown):
+    small = f"/F 6 Tf {rise} Ts (12) Tj /F 10 Tf 0 Ts"
+    assert read(f"BT /F 10 Tf 50 700 Td (RBC 4.25 x 10) Tj {small} (/L) Tj ET").endswith(shown)
+
+
 def test_pages_and_hyphens_are_left_for_cleaning(read):
     first = "".join(column(50, ["She takes ator-", "vastatin and has no"]))
     assert read(first, at(50, 700, "rash.")) == "She takes ator-\nvastatin and has no\n\frash."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from clinterm.cleaning.cleaned import Edit
 from clinterm.formats.letters.fields import Field
-from clinterm.formats.letters.symbols import in_font, is_symbolic, symbols
+from clinterm.formats.letters.symbols import in_font, is_symbolic, raised, symbols
 
 _START = re.compile(r"\s*\{\\rtf\d")
 _TOKEN = re.compile(
@@ -41,6 +41,7 @@ class _Group:
     is_settings: bool = False
     is_aside: bool = False
     is_hidden: bool = False
+    is_raised: bool = False
     font: str = ""  # its name, if it is a font of symbols
     fallback: int = 1  # how many characters follow a Unicode one, for older readers
 
@@ -48,7 +49,9 @@ class _Group:
         if word == "f":
             self.font = fonts.get(number, "")
         elif word == "plain":
-            self.font, self.is_hidden = "", False
+            self.font, self.is_hidden, self.is_raised = "", False, False
+        elif word in ("super", "up", "sub", "nosupersub"):
+            self.is_raised = word in ("super", "up") and number > 0
         elif word == "uc":
             self.fallback = number
         elif word in _HIDING:
@@ -65,6 +68,7 @@ def rtf_markup(text: str) -> Iterator[Edit]:
     fonts = {int(font[1]): font[2] for font in _FONT.finditer(text) if is_symbolic(font[2])}
     page = _CODE_PAGE.search(text)
     encoding, groups, at = f"cp{page[1] if page else 1252}", [_Group()], 0
+    before = ""  # the last plain text that was shown
     while token := _TOKEN.match(text, at):
         start, at = token.span()
         group, shown = groups[-1], ""
@@ -84,8 +88,10 @@ def rtf_markup(text: str) -> Iterator[Edit]:
             code = bytes.fromhex(token["byte"])
             shown = symbols(group.font, code) if group.font else code.decode(encoding, "replace")
         elif token["text"] and not (group.is_settings or group.is_aside or group.is_hidden):
-            for place in range(start, at) if group.font else ():
-                yield Edit(place, place + 1, in_font(group.font, text[place]))
+            shown = in_font(group.font, token[0]) if group.font else token[0]
+            before = raised(shown, [before]) if group.is_raised else shown
+            if before != token[0]:
+                yield from (Edit(place, place + 1, x) for place, x in enumerate(before, start))
             continue
 
         if group.is_settings:

@@ -10,7 +10,7 @@ from clinterm.formats import limits
 from clinterm.formats.letters.doc_structures import Properties, WordFile, applied, number
 from clinterm.formats.letters.fields import Field
 from clinterm.formats.letters.paragraphs import Story, joined_parts
-from clinterm.formats.letters.symbols import in_font, is_symbolic
+from clinterm.formats.letters.symbols import in_font, is_symbolic, raised
 from clinterm.formats.limits import ENCRYPTED, Unreadable
 
 # Other programs use the same kind of container. Each is known by a stream of its own.
@@ -26,6 +26,7 @@ _PICTURE, _CELL_END, _FIELD_START, _FIELD_RESULT, _FIELD_END = "\x01\x07\x13\x14
 _PARAGRAPH_ENDS = "\r\x07\x0c\x0e"
 _CHARACTERS = {"\t": "\t", "\x0b": "\n", "\x1e": "-"}  # other controls are anchors
 _TOKEN = re.compile("[\0-\x1f]|[^\0-\x1f]+")
+_SUPERSCRIPT = 1  # as a position
 _SEPARATORS = 6  # the first stories among the headers are the lines above footnotes
 _FOOTERS = (2, 3, 5)  # of the six stories of each section
 
@@ -117,7 +118,8 @@ def _paragraphs(word: WordFile, start: int, end: int) -> list[str]:
             else:
                 shown = in_font(font, token)
             if seen and not any(silent):
-                story.line.append(shown)
+                is_raised = look.get("position") == _SUPERSCRIPT
+                story.line.append(raised(shown, story.line) if is_raised else shown)
     story.end_paragraph(False)
     return story.done
 

@@ -21,6 +21,7 @@ _SPRMS = {
     "struck": (0x0837, 87),
     "doubly struck": (0x2A53, None),
     "hidden": (0x083C, 92),
+    "position": (0x2A48, 104),
     "font": (0x4A4F, 93),
     "symbol": (0x6A09, 74),
     "data": (0x6A03, 68),

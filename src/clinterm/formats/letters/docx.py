@@ -14,7 +14,7 @@ from clinterm.formats import limits
 from clinterm.formats.letters.fields import Field, check_box
 from clinterm.formats.letters.package import Look, attribute, inherited, local, parse, read
 from clinterm.formats.letters.paragraphs import joined_parts, table_row
-from clinterm.formats.letters.symbols import in_font
+from clinterm.formats.letters.symbols import in_font, raised
 
 _KINDS = ("header", "document", "footnotes", "endnotes", "footer")  # in the order of reading
 _PART = re.compile(rf"word/({'|'.join(_KINDS)})\d*\.xml")
@@ -23,7 +23,7 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _CONTROLS = ("checkBox", "ddList")
 _STYLES = "word/styles.xml"
 _UNSEEN = ("vanish", "strike", "dstrike")
-_CHANGES_TEXT = (b'"Symbol', b'"Wingdings', b":vanish", b"strike")
+_CHANGES_TEXT = (b'"Symbol', b'"Wingdings', b":vanish", b"strike", b"superscript")
 _known_styles: dict[tuple[int, int], dict[str, Look]] = {}
 
 
@@ -71,6 +71,8 @@ def _look(properties: Element | None) -> Look:
         name = local(each.tag)
         if name in _UNSEEN:
             look[name] = _is_on(each)
+        elif name == "vertAlign":
+            look["raised"] = attribute(each) == "superscript"
         elif name == "rFonts" and attribute(each, "asciiTheme"):
             look["font"] = ""
         elif name == "rFonts" and (font := attribute(each, "ascii")):
@@ -126,7 +128,8 @@ class _Walk:
             name = local(child.tag)
             if name == "t":
                 if not self.replaced:
-                    line.append(in_font(look.get("font", ""), child.text or ""))
+                    text = in_font(look.get("font", ""), child.text or "")
+                    line.append(raised(text, line) if look.get("raised") else text)
             elif name == "r":
                 own = look | self._style(child, "rPr", "rStyle") | _look(_child(child, "rPr"))
                 if any(map(own.get, _UNSEEN)):  # it is still walked, as it may end a field

@@ -7,7 +7,7 @@ from clinterm.formats import limits
 from clinterm.formats.decoding import decode
 from clinterm.formats.letters.fields import check_box
 from clinterm.formats.letters.paragraphs import joined_parts, table_row
-from clinterm.formats.letters.symbols import in_font
+from clinterm.formats.letters.symbols import in_font, raised
 
 _BLOCK = re.compile(
     r"p|div|h[1-6]|li|[uod]l|d[td]|table|caption|pre|blockquote|hr|address|section|article|aside"
@@ -28,7 +28,7 @@ class _Page(HTMLParser):
         self.fonts = [""]  # one for each open span
         self.options: list[list[str]] | None = None  # of an open drop-down list
         self.chosen = 0
-        self.preformatted = self.pictures = False
+        self.preformatted = self.pictures = self.is_raised = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = dict(attrs)
@@ -44,6 +44,8 @@ class _Page(HTMLParser):
             self.fonts.append(styled[1] if styled else given.get("face") or self.fonts[-1])
         elif tag in ("input", "select", "option"):
             self.start_control(tag, given)
+        elif tag == "sup":
+            self.is_raised = True
         elif tag == "br":
             self.line.append("\n")
         elif tag in ("td", "th") and self.tables:
@@ -78,6 +80,8 @@ class _Page(HTMLParser):
                 self.unseen.pop()
         elif tag in ("span", "font"):
             del self.fonts[max(1, len(self.fonts) - 1) :]
+        elif tag == "sup":
+            self.is_raised = False
         elif tag == "select" and self.options is not None:
             self.line += [" ", *self.options[self.chosen], " "] if self.options else []
             self.options = None
@@ -92,6 +96,7 @@ class _Page(HTMLParser):
     def handle_data(self, data: str) -> None:
         if not self.unseen:
             text = data if self.preformatted else re.sub(r"\s+", " ", data)
+            text = raised(text, self.line) if self.is_raised else text
             (self.options[-1] if self.options else self.line).append(in_font(self.fonts[-1], text))
 
     def end_paragraph(self) -> None:

@@ -7,7 +7,7 @@ from clinterm.formats import limits
 from clinterm.formats.letters.fields import check_box
 from clinterm.formats.letters.package import Look, attribute, inherited, local, parse, read
 from clinterm.formats.letters.paragraphs import joined_parts, table_row
-from clinterm.formats.letters.symbols import in_font
+from clinterm.formats.letters.symbols import in_font, raised
 from clinterm.formats.limits import Unreadable
 
 _SKIPPED = {"tracked-changes", "note-citation", "desc", "binary-data", "number", "forms"}
@@ -40,6 +40,8 @@ def _look(style: Element, families: dict[str | None, str | None]) -> Look:
             look["font"] = font
         if line := attribute(each, "text-line-through-style"):
             look["struck"] = line != "none"
+        if position := attribute(each, "text-position"):  # "super", or a height such as "33%"
+            look["raised"] = position.startswith(("super", *"123456789"))
         if display := attribute(each, "display"):
             look["hidden"] = display == "none"
     return look
@@ -72,10 +74,13 @@ class _Walk:
                 done += self.paragraphs(child, depth + 1)
         return done
 
+    def _style(self, element: Element) -> Look:
+        return self.styles.get(attribute(element, "style-name") or "", {})
+
     def _inline(self, element: Element, depth: int, inside: list[str], look: Look) -> str:
         """A paragraph's text. Its notes, comments and text boxes go to `inside`, to follow it."""
         limits.check_nesting(depth)
-        look = look | self.styles.get(attribute(element, "style-name") or "", {})
+        look = look | self._style(element)
         seen = not (look.get("struck") or look.get("hidden"))
 
         def shown(text: str | None) -> str:
@@ -92,7 +97,8 @@ class _Walk:
             elif name in ("note", "annotation") or ":drawing:" in child.tag:
                 inside += self.paragraphs(child, depth + 1)
             elif name not in _SKIPPED:
-                parts.append(self._inline(child, depth + 1, inside, look))
+                text = self._inline(child, depth + 1, inside, look)
+                parts.append(raised(text, parts) if self._style(child).get("raised") else text)
             parts.append(shown(child.tail))
         return "".join(parts)
 

@@ -13,12 +13,13 @@ from pypdfium2 import raw
 
 from clinterm.formats.letters.fields import check_box
 from clinterm.formats.letters.layout import Phrase
-from clinterm.formats.letters.symbols import in_font, is_symbolic
+from clinterm.formats.letters.symbols import in_font, is_symbolic, raised
 
 # PDFium puts a mark in place of a hyphen at the end of a line, and no line end after it.
 _HYPHENS = "\x02\ufffe"
 _WORD = re.compile(f"[^\\s{_HYPHENS}]+[{_HYPHENS}]?|[{_HYPHENS}]")
 _ALREADY_SIGNS = "µ×÷¬®"  # in a Symbol font these come from PDFium, and are not codes
+_AFTER_DIGIT = re.compile(r"(?<=\d)(?=\s{0,2}([-−]?\d\d?))")  # PDFium may add a line end
 _FIELD_HEIGHT = 11.0  # points
 _DIRECTIONS = 24  # in which text is told apart, such as a stamp across the page
 
@@ -87,7 +88,7 @@ class Page:
         text = "".join(chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes)
         if self._has_symbols:
             text = "".join(map(self._in_its_font, text, range(len(text))))
-        text = in_font("", text)
+        text = self._with_powers(in_font("", text))
         matrix, box = raw.FS_MATRIX(), raw.FS_RECTF()
         x, y = ctypes.c_double(), ctypes.c_double()
         for word in _WORD.finditer(text):
@@ -114,6 +115,23 @@ class Page:
                 spaced=text[first - 1 : first] == " " and self._is_typed(first - 1),
             )
             yield direction, phrase
+
+    def _with_powers(self, text: str) -> str:
+        characters = list(text)
+        for found in _AFTER_DIGIT.finditer(text):
+            base, (start, end) = found.start() - 1, found.span(1)
+            if self._is_raised(start, base) and self._is_raised(end - 1, base):
+                characters[start:end] = raised(found[1], text[base])
+        return "".join(characters)
+
+    def _is_raised(self, at: int, base: int) -> bool:
+        """Whether a character is smaller than the one at `base`, and stands at its shoulder."""
+        own, other = (Box(*self._text.get_charbox(x, loose=True)) for x in (at, base))
+        return (
+            own.height < 0.9 * other.height
+            and other.bottom + 0.2 * other.height < own.bottom < other.top
+            and other.left < own.left < other.right + other.height
+        )
 
     def _is_typed(self, at: int) -> bool:
         """PDFium adds spaces of its own, even between two parts of a word."""

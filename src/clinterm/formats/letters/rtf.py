@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from clinterm.formats import limits
 from clinterm.formats.letters.fields import Field
 from clinterm.formats.letters.paragraphs import Story, joined_parts
-from clinterm.formats.letters.symbols import ENCODINGS, in_font, is_symbolic, symbols
+from clinterm.formats.letters.symbols import ENCODINGS, in_font, is_symbolic, raised, symbols
 from clinterm.formats.limits import Unreadable
 
 _TOKEN = re.compile(
@@ -48,6 +48,7 @@ class _Group:
     deleted: bool = False
     hidden: bool = False
     struck: bool = False
+    is_raised: bool = False
     in_table: bool = False
     font: int | None = None  # None is the document's default
     fallback: int = 1  # how many bytes follow a Unicode character, for older readers
@@ -114,7 +115,8 @@ class _Reader:
     def add(self, text: str, group: _Group) -> None:
         if not group.destination:
             if not (group.deleted or group.hidden or group.struck):
-                group.story.line.append(text)
+                line = group.story.line
+                line.append(raised(text, line) if group.is_raised else text)
         elif group.destination == "fonttbl":
             self.font(group).name = (self.font(group).name + text)[:100]
         elif group.field and group.destination == "fldinst":
@@ -134,7 +136,7 @@ class _Reader:
             case "fcharset":
                 self.font(group).encoding = ENCODINGS.get(number)
             case "plain":
-                group.deleted = group.hidden = group.struck = False
+                group.deleted = group.hidden = group.struck = group.is_raised = False
                 group.font = None
             case "deleted":
                 group.deleted = bool(number)
@@ -142,6 +144,8 @@ class _Reader:
                 group.hidden = bool(number)
             case "strike" | "striked":
                 group.struck = bool(number)
+            case "super" | "up" | "sub" | "nosupersub":
+                group.is_raised = word in ("super", "up") and number > 0
             case "pard" | "intbl":
                 group.in_table = word == "intbl"
             case "cell":

@@ -2,10 +2,12 @@
 
 An `m` in Symbol shows as µ, so a reader that ignores the font turns 50 µg into 50 mg. Word
 processors store such a sign under its code, or under the private-use code point 0xF000 above it.
+Raised digits are likewise only a look, and a reader that ignores it turns 10⁹ into 109.
 """
 
 import functools
 import re
+from collections.abc import Sequence
 
 _PRIVATE_USE = 0xF000
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -35,6 +37,8 @@ _FONTS = {
     r"wingdings": _WINGDINGS,
     r"(open|star)symbol": _USUAL,  # LibreOffice draws both of the fonts with this one
 }
+_EXPONENT = re.compile(r"[-−]?\d{0,2}(?!\d)")
+_RAISED = str.maketrans("-−0123456789", "⁻⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Windows's numbers for a font's alphabet, in RTF and .doc files.
 ENCODINGS = {77: "mac_roman", 128: "cp932", 129: "cp949", 134: "cp936", 136: "cp950"}
 ENCODINGS |= {161: "cp1253", 162: "cp1254", 163: "cp1258", 177: "cp1255", 178: "cp1256"}
@@ -62,6 +66,17 @@ def is_symbolic(font: str) -> bool:
 def in_font(font: str, text: str) -> str:
     """What the text shows in that font, character for character. The font may be unknown: ""."""
     return text if text.isascii() and not is_symbolic(font) else text.translate(_table(font))
+
+
+def raised(text: str, before: Sequence[str]) -> str:
+    """A superscript, character for character. `before` has the pieces of its line so far.
+
+    Only digits that would run into a number are raised, so "1st" and "m2" stay as they are typed.
+    """
+    last = next(filter(None, reversed(before)), " ")[-1]
+    if (last.isdigit() or last == "⁻") and (exponent := _EXPONENT.match(text)):
+        return exponent[0].translate(_RAISED) + text[exponent.end() :]
+    return text
 
 
 def symbols(font: str, codes: bytes) -> str:
