@@ -30,6 +30,21 @@ def value(text, *measured, laterality=None):
     return {"text": text, "laterality": laterality, "measurements": measurements}
 
 
+def test_a_date_is_given_however_it_is_written(tmp_path):
+    def dates(*cells, **options):
+        notes = [Document(x, "Gout", [Span(0, 4, "problem")], columns={"seen": x}) for x in cells]
+        path = tmp_path / "facts.ndjson"
+        clinterm.convert(notes, path, format="fhir", date_column="seen", **options)
+        return [each.get("recordedDate") for each in validated(path)]
+
+    assert dates("04/03/2024", "28 Mar 2024", "28/03/2024", "soon") == [
+        *("2024-03-04", "2024-03-28", "2024-03-28", None)
+    ]
+    assert dates("04/03/2024", date_order="mdy") == ["2024-04-03"]
+    with pytest.raises(clinterm.ClintermError, match="date_order"):
+        dates("04/03/2024")
+
+
 def test_a_condition_has_its_codes_side_patient_and_document(tmp_path):
     fields = {
         "code": "MESH:D1",

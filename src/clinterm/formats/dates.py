@@ -32,9 +32,7 @@ def parse_dates(cells: Iterable[Any], order: str | None = None) -> list[datetime
     """
     check_order(order)
     written = [as_text(cell).strip() for cell in cells]
-    distinct = [each for each in dict.fromkeys(written) if each.lower() not in _MISSING]
-    day_first = _is_day_first(distinct, order)
-    dates = {each: _parsed(each, day_first) for each in distinct}
+    dates = dates_by_cell(written, order)
     if wrong := [row for row, x in enumerate(written, 1) if x in dates and dates[x] is None]:
         if not any(dates.values()):
             raise UsageError("`date_column=` holds no dates. Write them as 2024-03-28.")
@@ -44,6 +42,13 @@ def parse_dates(cells: Iterable[Any], order: str | None = None) -> list[datetime
             wrong[0],
         )
     return list(map(dates.get, written))
+
+
+def dates_by_cell(cells: Iterable[str], order: str | None) -> dict[str, datetime | None]:
+    """For each distinct cell that is filled in, its date, or None if it is not one."""
+    distinct = [each for each in dict.fromkeys(cells) if each.lower() not in _MISSING]
+    day_first = _is_day_first(distinct, order)
+    return {each: _parsed(each, day_first) for each in distinct}
 
 
 def _is_day_first(dates: list[str], order: str | None) -> bool:

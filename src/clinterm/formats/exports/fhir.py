@@ -1,14 +1,16 @@
 """What the notes say happened, as FHIR R4 resources: one JSON object on each line."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import repeat
 from typing import Any
 
 from clinterm.formats.annotations.jsonl import dumps
 from clinterm.formats.catalogue import Writer, concatenate
+from clinterm.formats.dates import dates_by_cell
 from clinterm.formats.exports import fhir_codes as codes
 from clinterm.formats.exports.settings import ExportSettings, status_of
 from clinterm.formats.tagged import Tagged
@@ -23,14 +25,17 @@ _META = {
         {"system": "urn:clinterm:tags", "code": "unconfirmed"},
     ]
 }
-_ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])")
 _MEDICATION_STATUS = {"current": "active", "planned": "intended"}
 _COMPARATORS = ("<", "<=", ">=", ">")
 
 
 def writer(settings: ExportSettings) -> Writer:
     def encode(tagged: Tagged, lost: Counter[str]) -> bytes:
-        notes = (_Note(each, settings) for each in tagged.to_documents(readable=True))
+        documents = tagged.to_documents(readable=True)
+        cells = [x.columns.get(settings.date_column or "date", "").strip() for x in documents]
+        dates = dates_by_cell(cells, settings.date_order)
+        lost["dates that are not understood"] += sum(x in dates and not dates[x] for x in cells)
+        notes = map(_Note, documents, map(dates.get, cells), repeat(settings))
         return b"".join(dumps(each) + b"\n" for note in notes for each in note.resources(lost))
 
     return Writer(concatenate, encode)
@@ -39,7 +44,7 @@ def writer(settings: ExportSettings) -> Writer:
 class _Note:
     """Its references are by identifier, as the ids of the receiving server are not known."""
 
-    def __init__(self, document: Document, settings: ExportSettings) -> None:
+    def __init__(self, document: Document, date: datetime | None, settings: ExportSettings) -> None:
         self._document, columns = document, document.columns
         self._source = {"type": "DocumentReference", "identifier": {"value": document.id}}
         self._patient: Resource = {"type": "Patient"}
@@ -47,8 +52,7 @@ class _Note:
             self._patient["identifier"] = {"value": patient}
         else:
             self._patient["display"] = f"The patient of document {document.id}"
-        date = _ISO_DATE.match(columns.get(settings.date_column or "date", "").strip())
-        self._date = date and date[0]
+        self._date = date and date.date().isoformat()
         self._digest = blake2b(dumps([document.id, document.text]), digest_size=10).hexdigest()
 
     def resources(self, lost: Counter[str]) -> Iterator[Resource]:
@@ -124,9 +128,7 @@ class _Note:
         measured = value.get("measurements") or []
         if len(measured) == 1:
             return body | {"valueQuantity": _quantity(measured[0])}
-        if (
-            len({each["concept"] for each in measured}) < 2
-        ):  # a word, a range or an impossible number
+        if len({x["concept"] for x in measured}) < 2:  # a word, a range or an impossible number
             return body | {"valueString": value["text"]}
         parts = [
             {"code": _concept(codes.PARTS.get(x["concept"], ()), x["concept"])}

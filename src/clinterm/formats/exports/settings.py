@@ -11,6 +11,7 @@ class ExportSettings:
     bigint: bool = False
     patient_column: str | None = None
     date_column: str | None = None
+    date_order: str | None = None
 
 
 def status_of(assertion: str | None, status: str | None, historical: bool | None) -> str | None:
