@@ -30,7 +30,7 @@ def _span(start, sentence):
     span.assertion = next((x for x in words if x in ASSERTIONS), "present")
     usual = "current" if span.assertion == "present" else None
     span.status = next((x for x in words if x in STATUSES), usual)
-    span.laterality = next((x for x in words if x in ("left", "right", "bilateral")), None)
+    span.laterality = next((x for x in words if x in ("left", "right", "both")), None)
     if value := value.strip():
         number = value.lstrip("<>=")
         measured = {"concept": name, "value": float(number), "unit": known.unit}

@@ -164,7 +164,7 @@ def test_a_number_in_an_unlikely_unit_is_remarked_on(folder_of):
 
 
 def test_sides(folder_of):
-    said = {"l": "cataract, left", "both": "cataract, bilateral", "unsaid": "cataract"}
+    said = {"l": "cataract, left", "both": "cataract, both", "unsaid": "cataract"}
     said["r"] = "cataract, right; cataract, absent left"
     expected = {"left: cataract": "l both", "absent: left: cataract": "r"}
     check(folder_of(said), expected | {"left: cataract and right: cataract": "both"})

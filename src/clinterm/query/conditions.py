@@ -125,7 +125,7 @@ def _whose(term: Term) -> str:
 
 
 def _side(term: Term) -> str:
-    return f"laterality IN ('{term.side}', 'bilateral')" if term.side else "true"
+    return f"laterality IN ('{term.side}', 'both')" if term.side else "true"
 
 
 def _compared(operator: str, number: float) -> str:

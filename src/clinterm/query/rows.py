@@ -20,7 +20,6 @@ _COPIED = (
     *("dose", "dose_value", "dose_unit", "route", "frequency", "per_day", "duration"),
 )
 _SHARED = ("position", "document", "start", "end", "text", "verdict", "assertion", "status")
-_SIDES: dict[str | None, str] = {"both": "bilateral"}
 _TYPES = BUILT_IN | dict.fromkeys(("start", "end", "offset"), int) | {"value": float}
 
 
@@ -95,9 +94,7 @@ def rows_of(cleaned: Tagged, given: Tagged, corpus: Corpus, terminology: Termino
         **{name: [columns[name][row] for row in rows] for name in _SHARED},
         **{n: [x[n] for _, _, x in measured] for n in ("concept", "comparator", "value", "unit")},
         "written": _slices(text, firsts, lasts),
-        "laterality": [
-            _SIDES.get(value["laterality"], value["laterality"]) for _, value, _ in measured
-        ],
+        "laterality": [value["laterality"] for _, value, _ in measured],
         **_sentences(text, corpus, *reach, starts[rows]),
     }
     is_name = [score == 1 for score in column("link_score")]

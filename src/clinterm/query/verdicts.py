@@ -109,7 +109,7 @@ def _is_given_up(statement: Statement, terminology: Terminology) -> bool:
 
 def _after(first: Statement, denial: Statement, terminology: Terminology) -> str | None:
     """The verdict on what was current, after a denial of it or of a broader concept."""
-    if denial.side not in (None, "bilateral", first.side):
+    if denial.side not in (None, "both", first.side):
         return None
     same = denial.concept == first.concept
     if first.label == "treatment":
