@@ -10,3 +10,12 @@ def test_both_sides_count_for_each_side(tmp_path):
         2,
         1,
     ]
+
+
+def test_a_patient_counts_though_their_first_letter_is_unreadable(tmp_path):
+    (letters := tmp_path / "letters" / "Moss").mkdir(parents=True)
+    (letters / "a.pdf").write_text("%PDF-1.4 cut off")
+    (letters / "b.txt").write_text("He has asthma.")
+    folder = clinterm.run(letters.parent, tmp_path / "out", patient_from="folder").folder
+    answer = clinterm.find(folder, "asthma", patients=True)
+    assert (answer.count, answer.total) == (1, 1)

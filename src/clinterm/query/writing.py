@@ -94,7 +94,8 @@ def write_documents(
     numbers, statuses = range(len(documents)), documents["status"]
     whose = [each or None for each in patients or [""] * len(numbers)]
     when = dates or [None] * len(numbers)
-    first = dict(zip(reversed(whose), reversed(numbers), strict=True))
+    # A patient is known by the number of their first document that could be read.
+    first = {whose[at]: at for at in reversed(numbers) if statuses[at] != "unreadable"}
     # An undated document is never the latest word, unless none has a date.
     by_date = sorted(numbers, key=lambda number: when[number] or datetime.min)
     columns = {
