@@ -80,6 +80,11 @@ class LexiconConcepts:
         if not self._extends:
             return concept
         if ours := core().get(name):
+            if code == ours.code and name in self.lexicon.parents.at(number).split("|"):
+                # A row of terms.csv only repeats our code, so one that the user gave comes first.
+                given = map(self.lexicon.codes.at, self._numbers[name])
+                code = next((each for each in given if each and each != code), code)
+                codes = tuple(code.split("|"))
             codes = tuple(dict.fromkeys([*codes, *ours.codes]))
             return replace(ours, code=code or ours.code, codes=codes)
         above = next(filter(None, map(core().get, self._above(number))), None)
