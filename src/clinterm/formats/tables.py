@@ -22,7 +22,7 @@ _TITLE_ROWS = 30
 
 
 @dataclass
-class Rows:
+class OpenTable:
     """A table's rows, to be read once. Iterating gives each row's line and its cells by name."""
 
     path: str
@@ -49,7 +49,7 @@ def too_wide(line: int) -> str:
     return f"line {line} has more cells than the header; put quotes around text with a delimiter"
 
 
-def read_table(source: Any, expected: Sequence[str] = ()) -> Rows:
+def read_table(source: Any, expected: Sequence[str] = ()) -> OpenTable:
     """Open a CSV, TSV, spreadsheet, Parquet or JSON table, or a data frame, all of it as text.
 
     The header is the first row with one of the `expected` names, or else the first full row.
@@ -66,11 +66,11 @@ def read_table(source: Any, expected: Sequence[str] = ()) -> Rows:
     return table
 
 
-def open_table(file: File, expected: Sequence[str]) -> Rows:
+def open_table(file: File, expected: Sequence[str]) -> OpenTable:
     head = file.head()
     if head.startswith(b"PAR1") or file.suffix == ".parquet":
         cells = raw.parquet_rows(file)
-        return Rows(file.path, next(cells)[1], cells)
+        return OpenTable(file.path, next(cells)[1], cells)
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(file, expected)
     if BY_SUFFIX.get(file.suffix) is FORMATS["xlsx"] and file.suffix != ".xls":  # often is TSV
@@ -81,11 +81,13 @@ def open_table(file: File, expected: Sequence[str]) -> Rows:
     return _under_header(file.path, raw.delimited_rows(file, dialect), expected, dialect.delimiter)
 
 
-def _under_header(path: str, rows: Iterable[Row], expected: Sequence[str], joiner: str) -> Rows:
+def _under_header(
+    path: str, rows: Iterable[Row], expected: Sequence[str], joiner: str
+) -> OpenTable:
     filled = (row for row in rows if any(map(str.strip, row[1])))
     top = list(islice(filled, _TITLE_ROWS))
     if not top:
-        return Rows(path, [], iter(()))
+        return OpenTable(path, [], iter(()))
     at = _header_among([cells for _, cells in top], expected)
     header = top[at][1]
 
@@ -99,7 +101,7 @@ def _under_header(path: str, rows: Iterable[Row], expected: Sequence[str], joine
                 cells = cells[: len(header)]
             yield line, cells
 
-    return Rows(path, header, body())
+    return OpenTable(path, header, body())
 
 
 def _header_among(rows: list[list[str]], expected: Sequence[str]) -> int:
@@ -113,7 +115,7 @@ def _header_among(rows: list[list[str]], expected: Sequence[str]) -> int:
     return next(at for at, count in enumerate(filled) if count >= max(min(usual, 2), usual - 1))
 
 
-def _workbook(file: File, expected: Sequence[str]) -> Rows:
+def _workbook(file: File, expected: Sequence[str]) -> OpenTable:
     """The sheet with an expected column, or else the most text, and those with its main column."""
     from clinterm.formats.isolation import isolated
     from clinterm.formats.workbooks import sheets
@@ -134,7 +136,7 @@ def _workbook(file: File, expected: Sequence[str]) -> Rows:
                 sizes[name][key] = sum(len(cells[at]) for _, cells in body if at < len(cells))
             tables[name] = replace(table, cells=iter(body))
     if not tables:
-        return Rows(file.path, [], iter(()), skipped)
+        return OpenTable(file.path, [], iter(()), skipped)
     best = max(tables, key=lambda name: (not wanted.isdisjoint(sizes[name]), sizes[name].total()))
     asked = wanted.intersection(map(column_key, expected[:1]), sizes[best])
     main = asked.pop() if asked else sizes[best].most_common(1)[0][0]
@@ -147,7 +149,7 @@ def _workbook(file: File, expected: Sequence[str]) -> Rows:
         key: x for table in alike for key, x in zip(_keys(table.header), table.header, strict=True)
     }
     cells = chain.from_iterable(_laid_out(table, list(header)) for table in alike)
-    return Rows(file.path, list(header.values()), cells, skipped)
+    return OpenTable(file.path, list(header.values()), cells, skipped)
 
 
 def _keys(header: list[str]) -> list[str]:
@@ -156,7 +158,7 @@ def _keys(header: list[str]) -> list[str]:
     return [f"{key} {at}" if key in keys[:at] else key for at, key in enumerate(keys)]
 
 
-def _laid_out(table: Rows, keys: list[str]) -> Iterator[Row]:
+def _laid_out(table: OpenTable, keys: list[str]) -> Iterator[Row]:
     """A sheet's rows under the columns of all the sheets."""
     own = _keys(table.header)
     for line, cells in table.cells:
@@ -164,7 +166,7 @@ def _laid_out(table: Rows, keys: list[str]) -> Iterator[Row]:
         yield line, [by_key.get(key, "") for key in keys] + cells[len(own) :]
 
 
-def _objects(path: str, numbered: Iterable[Numbered]) -> Rows:
+def _objects(path: str, numbered: Iterable[Numbered]) -> OpenTable:
     records = []
     for line, record in numbered:
         if record is None:
@@ -172,4 +174,4 @@ def _objects(path: str, numbered: Iterable[Numbered]) -> Rows:
         records.append((line, record))
     header = list(dict.fromkeys(name for _, record in records for name in record))
     cells = ((line, [as_text(record.get(name)) for name in header]) for line, record in records)
-    return Rows(path, header, cells)
+    return OpenTable(path, header, cells)

@@ -34,7 +34,7 @@ from clinterm.query.withholding import Withholding
 from clinterm.query.writing import write_documents
 from clinterm.report import summary
 from clinterm.report.concepts import LONGEST, Censors
-from clinterm.report.register import UNREADABLE, Entry, Register, entries
+from clinterm.report.register import UNREADABLE, Register, Registration, entries
 from clinterm.store.folder import Filling
 from clinterm.store.letters import Packed, pack
 from clinterm.store.marks import Marks
@@ -47,13 +47,23 @@ class BatchResult(NamedTuple):
 
     mined: Mined
     share: Share
-    entries: list[Entry]
+    entries: list[Registration]
     packed: Packed
 
 
 RECORDS = Records(
     (
-        *(BatchResult, Mined, Counts, Prose, WordCounts, Entry, Document, Abbreviation, Packed),
+        *(
+            BatchResult,
+            Mined,
+            Counts,
+            Prose,
+            WordCounts,
+            Registration,
+            Document,
+            Abbreviation,
+            Packed,
+        ),
         *(Share, Tagged, Table, Rows, Unnumbered, Wording, Part, Encoded, _Part),
     )
 )

@@ -11,16 +11,16 @@ from clinterm.text.document import Document
 READ, DUPLICATE, UNREADABLE = "read", "duplicate", "unreadable"
 
 
-class Entry(NamedTuple):
+class Registration(NamedTuple):
     document: Document  # without its text
     fingerprint: int  # of the text before it was masked
     words: int
     mentions: int
 
 
-def entries(tagged: Tagged, fingerprints: Array) -> list[Entry]:
+def entries(tagged: Tagged, fingerprints: Array) -> list[Registration]:
     return [
-        Entry(
+        Registration(
             Document(document.id, "", columns=document.columns, error=document.error),
             fingerprint,
             len(document.text.split()),
@@ -37,11 +37,11 @@ class Register:
 
     def __init__(self, patient_column: str | None) -> None:
         self._patient_column = patient_column
-        self._entries: list[Entry] = []
+        self._entries: list[Registration] = []
         self._originals: list[int] = []  # each document's first copy, which is mostly itself
         self._first_with: dict[int, int] = {}
 
-    def add(self, batch: list[Entry]) -> None:
+    def add(self, batch: list[Registration]) -> None:
         self._originals += [
             self._first_with.setdefault(entry.fingerprint, number) if entry.words else number
             for number, entry in enumerate(batch, len(self._entries))
@@ -80,7 +80,7 @@ class Register:
     def kept(self) -> dict[str, list[str]]:
         return kept_columns([entry.document for entry in self._entries], {})
 
-    def _patient_of(self, entry: Entry) -> str:
+    def _patient_of(self, entry: Registration) -> str:
         return entry.document.columns.get(self._patient_column or "", "").strip()
 
     def _statuses(self) -> list[str]:

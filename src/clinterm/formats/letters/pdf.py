@@ -17,7 +17,7 @@ def pdf_text(data: bytes) -> tuple[str, list[int]]:
     """The text, and the numbers of any pages that are scans."""
     import pypdfium2
 
-    from clinterm.formats.letters.pdf_page import Page
+    from clinterm.formats.letters.pdf_page import DrawnPage
 
     try:
         document = pypdfium2.PdfDocument(data)
@@ -30,7 +30,7 @@ def pdf_text(data: bytes) -> tuple[str, list[int]]:
         document.init_forms()
         for number, drawn in enumerate(document, 1):
             with closing(drawn):
-                page = Page(drawn)
+                page = DrawnPage(drawn)
                 text = "\n".join(filter(None, map(laid_out, page.words())))
             pages.append(text)
             stamped = page.is_picture and not page.has_ocr and len(text.split()) < _STAMP_WORDS

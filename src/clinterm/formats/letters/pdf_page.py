@@ -46,7 +46,7 @@ class Box(NamedTuple):
         return (self.left + self.right) / 2, (self.bottom + self.top) / 2
 
 
-class Page:
+class DrawnPage:
     def __init__(self, page: pypdfium2.PdfPage) -> None:
         self._page, self._text = page, page.get_textpage()
         self._rules: list[Box] = []  # level lines, which may strike words out

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from clinterm.base.errors import ClintermError
 from clinterm.formats.discovery import named_file
-from clinterm.formats.tables import Rows
+from clinterm.formats.tables import OpenTable
 from clinterm.lexicon.entries import PREFERRED, SYNONYM, Entry, label_of, mesh_type, natural_order
 from clinterm.lexicon.sources.rows import malformed
 
@@ -99,12 +99,12 @@ def _record(record: ElementTree.Element) -> Iterator[_Heading]:
         yield _Heading(f"MESH:{identifier.strip()}", name, synonyms, kind, trees, parents, actions)
 
 
-def read_mesh_table(table: Rows) -> Iterator[Entry]:
+def read_mesh_table(table: OpenTable) -> Iterator[Entry]:
     """Columns id, name, synonyms and tree_numbers; lists are joined by `|`."""
     return _entries(_table_headings(table))
 
 
-def _table_headings(table: Rows) -> Iterator[_Heading]:
+def _table_headings(table: OpenTable) -> Iterator[_Heading]:
     for line, row in table:
         if not (row["id"] and row["name"]):
             raise malformed(Path(table.path), line, "lacks an id or a name")

@@ -52,9 +52,8 @@ def _prefix(identifier: str) -> str:
 
 def obo_terms(lines: Iterable[tuple[int, str]]) -> list[OboTerm]:
     terms: list[OboTerm] = []
-    term = OboTerm(
-        0
-    )  # the header, and stanzas other than terms, are read into one that is not kept
+    # The header, and stanzas other than terms, are read into a term that is not kept.
+    term = OboTerm(0)
     for number, line in lines:
         tag, _, value = line.strip().partition(":")
         if tag.startswith("["):

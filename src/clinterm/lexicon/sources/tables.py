@@ -8,7 +8,7 @@ from pathlib import Path
 from clinterm.base.errors import ClintermError
 from clinterm.formats.inputs import batches
 from clinterm.formats.rows import column_key
-from clinterm.formats.tables import Rows
+from clinterm.formats.tables import OpenTable
 from clinterm.lexicon.entries import PREFERRED, SYNONYM, Entry, label_of
 from clinterm.lexicon.sources.rows import malformed, numbered_lines
 from clinterm.text.document import CONCEPTS, UNKNOWN
@@ -25,7 +25,7 @@ def read_word_list(path: Path) -> Iterator[Entry]:
     return _unshouted([Entry(line) for line in lines if line and not line.startswith("#")])
 
 
-def read_terms(table: Rows) -> Iterator[Entry]:
+def read_terms(table: OpenTable) -> Iterator[Entry]:
     """A term in each row. Rows that were not accepted, or that lost their vote, are left out."""
     keys = [column_key(name) for name in table.names]
     if not (column := next((name for name in TERM_COLUMNS if name in keys), "")):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from clinterm.base.errors import ClintermError
 from clinterm.base.messages import log, progress
 from clinterm.lexicon.entries import Entry
-from clinterm.lexicon.web.glossary import Glossary, Link, read_glossary
+from clinterm.lexicon.web.glossary import Glossary, Hyperlink, read_glossary
 from clinterm.lexicon.web.site import Site, Skipped
 
 _GLOSSARY = re.compile(r"(?i)glossar|dictionar|definition|a-?(?:to-?)?z\b")
@@ -33,7 +33,7 @@ def crawl(start: str, max_pages: int, delay: float) -> list[Entry]:
 def _pages(start: str, max_pages: int, delay: float) -> Iterator[tuple[str, Glossary]]:
     """Pages of the site that are in the start's folder, continue an index, or name a glossary."""
     site, folder = Site(start, delay), None
-    waiting, seen = deque([Link(start, False)]), {start}
+    waiting, seen = deque([Hyperlink(start, False)]), {start}
     for _ in range(max_pages):
         if not waiting:
             return

@@ -33,7 +33,7 @@ _LONGEST_TERM = 8  # words
 _LETTERS_OF_AN_INDEX = 3
 
 
-class Link(NamedTuple):
+class Hyperlink(NamedTuple):
     url: str
     onward: bool  # to another letter of an index, or to its next page
 
@@ -41,7 +41,7 @@ class Link(NamedTuple):
 class Glossary(NamedTuple):
     defined: list[str]
     headings: list[str]  # terms too, unless they turn out to head many pages
-    links: list[Link]
+    links: list[Hyperlink]
 
 
 def read_glossary(page: Page, *, in_index: bool) -> Glossary:
@@ -57,7 +57,7 @@ def read_glossary(page: Page, *, in_index: bool) -> Glossary:
     base = address(page.url, next(iter(root.xpath("//base/@href")), "")) or page.url
     anchors = root.xpath("//a[@href]")
     links = [
-        Link(url, _ONWARD.fullmatch(_text(anchor)) is not None)
+        Hyperlink(url, _ONWARD.fullmatch(_text(anchor)) is not None)
         for anchor in anchors
         if (url := address(base, anchor.get("href")))
         and "nofollow" not in f"{asked} {anchor.get('rel')}".lower()
