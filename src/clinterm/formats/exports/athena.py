@@ -7,18 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from clinterm.base.database import connect
 from clinterm.base.errors import ClintermError
+from clinterm.formats.exports.code_systems import OMOP_VOCABULARIES
 
 if TYPE_CHECKING:
     import duckdb
 
-# OMOP's vocabulary ids, by the prefixes that their codes have in a lexicon. The order is that in
-# which a mention's codes are tried: first the vocabularies whose concepts are standard themselves.
-VOCABULARIES = {
-    **dict.fromkeys(("SNOMEDCT", "SNOMED", "SCTID"), "SNOMED"),
-    **dict.fromkeys(("RXNORM", "RXCUI"), "RxNorm"),
-    **{"LOINC": "LOINC", "ICD10CM": "ICD10CM", "ICD10": "ICD10", "ICD10PCS": "ICD10PCS"},
-    **{"ICD9PROC": "ICD9Proc", "MESH": "MeSH", "MSH": "MeSH", "HP": "HPO"},
-}
 _CONCEPT = ("concept_id", "vocabulary_id", "concept_code", "standard_concept")
 _RELATIONSHIP = ("concept_id_1", "concept_id_2", "relationship_id", "invalid_reason")
 _LOOK_UP = """
@@ -65,7 +58,7 @@ class Athena:
 
 def _key(code: str) -> str:
     prefix, _, rest = code.upper().partition(":")
-    return f"{VOCABULARIES.get(prefix, prefix)}:{rest}"
+    return f"{OMOP_VOCABULARIES.get(prefix, prefix)}:{rest}"
 
 
 def _loaded(path: Path) -> "duckdb.DuckDBPyConnection":
@@ -83,7 +76,7 @@ def _loaded(path: Path) -> "duckdb.DuckDBPyConnection":
                 CASE WHEN list_contains($vocabularies, vocabulary_id) THEN
                 vocabulary_id || ':' || replace(upper(concept_code), 'HP_', '') END AS key
             FROM {_READ}""",
-            _reading(concepts, _CONCEPT) | {"vocabularies": list(VOCABULARIES.values())},
+            _reading(concepts, _CONCEPT) | {"vocabularies": list(OMOP_VOCABULARIES.values())},
         )
         if relationships := _beside(concepts.parent, "CONCEPT_RELATIONSHIP.csv"):
             db.execute(

@@ -4,20 +4,9 @@ import re
 from functools import cache
 from typing import Any
 
+from clinterm.formats.exports.code_systems import FHIR_SYSTEMS, SNOMED
+
 _HL7 = "http://terminology.hl7.org/CodeSystem/"
-_SNOMED = "http://snomed.info/sct"
-_SYSTEMS = {
-    **dict.fromkeys(("SNOMEDCT", "SNOMED", "SCTID"), _SNOMED),
-    **dict.fromkeys(("RXNORM", "RXCUI"), "http://www.nlm.nih.gov/research/umls/rxnorm"),
-    **dict.fromkeys(("MESH", "MSH"), "http://id.nlm.nih.gov/mesh"),
-    "LOINC": "http://loinc.org",
-    "ICD10CM": "http://hl7.org/fhir/sid/icd-10-cm",
-    "ICD10": "http://hl7.org/fhir/sid/icd-10",
-    "ICD10PCS": "http://www.cms.gov/Medicare/Coding/ICD10",
-    "ICD9PROC": "http://hl7.org/fhir/sid/icd-9-cm",
-    "UMLS": "http://www.nlm.nih.gov/research/umls",
-    "HP": "http://human-phenotype-ontology.org",
-}
 _RELATIVES = {
     **dict.fromkeys(("mother", "mum", "mom"), "MTH"),
     **dict.fromkeys(("father", "dad"), "FTH"),
@@ -28,7 +17,7 @@ _RELATIVES = {
 }
 
 SIDES = {
-    side: {"coding": [{"system": _SNOMED, "code": code}], "text": side}
+    side: {"coding": [{"system": SNOMED, "code": code}], "text": side}
     for side, code in {"left": "7771000", "right": "24028007", "both": "51440002"}.items()
 }
 PARTS = {  # of a blood pressure
@@ -42,9 +31,9 @@ def coding(code: str) -> dict[str, str] | None:
     if not code.strip():
         return None
     prefix, _, rest = code.partition(":")
-    if not rest or prefix.upper() not in _SYSTEMS:
+    if not rest or prefix.upper() not in FHIR_SYSTEMS:
         return {"system": "urn:clinterm:codes", "code": " ".join(code.split())}
-    return {"system": _SYSTEMS[prefix.upper()], "code": code if prefix == "HP" else rest}
+    return {"system": FHIR_SYSTEMS[prefix.upper()], "code": code if prefix == "HP" else rest}
 
 
 @cache

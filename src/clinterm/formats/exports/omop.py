@@ -14,7 +14,8 @@ from clinterm.base.errors import ClintermError, UsageError
 from clinterm.base.messages import log
 from clinterm.base.table import Table
 from clinterm.formats.catalogue import Writer
-from clinterm.formats.exports.athena import VOCABULARIES, Athena, Mapped
+from clinterm.formats.exports.athena import Athena, Mapped
+from clinterm.formats.exports.code_systems import OMOP_VOCABULARIES
 from clinterm.formats.exports.delimited import without_guard
 from clinterm.formats.exports.settings import ExportSettings, status_of
 from clinterm.formats.tagged import Tagged
@@ -29,7 +30,7 @@ _MODIFIERS = (
     *("dose", "route", "frequency", "duration"),
 )
 _BIGINT = "is past the 32 bits of the CDM's integer. If your tables use bigint, give `bigint=True`."
-_RANKS = {prefix: rank for rank, prefix in enumerate(["OMOP", *VOCABULARIES])}
+_RANKS = {prefix: rank for rank, prefix in enumerate(["OMOP", *OMOP_VOCABULARIES])}
 
 _Codes = tuple[str, tuple[str, ...], bool]  # `code`, `codes`, and whether it is a combination drug
 
