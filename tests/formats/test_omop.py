@@ -132,3 +132,12 @@ def test_two_exports_load_into_the_cdms_own_table(tmp_path, data):
         db.execute("INSERT INTO note_nlp FROM read_csv(?)", [str(tmp_path / "note_nlp.csv")])
     mapped = "SELECT count(*), count_if(note_nlp_concept_id > 0) FROM note_nlp"
     assert db.execute(mapped).fetchone() == (4, 2)
+
+
+def test_brackets_in_the_vocabularys_path_are_no_pattern(put):
+    from clinterm.formats.exports.athena import Athena
+
+    table = "concept_id\tvocabulary_id\tconcept_code\tstandard_concept\n{}\tLOINC\t1-8\tS\n"
+    put("athena 5/CONCEPT.csv", table.format(11))
+    meant = put("athena [v5]/CONCEPT.csv", table.format(22))
+    assert Athena(meant).look_up(["LOINC:1-8"]) == {"LOINC:1-8": [(22, 22)]}

@@ -28,7 +28,11 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
+def exact_path(path: object) -> str:
+    """A path to read. DuckDB would take a bracket or an asterisk in it for a pattern."""
+    return "".join(f"[{each}]" if each in "*?[" else each for each in str(path))
+
+
 def parquet_file(path: object) -> str:
-    """A file as a table. DuckDB would read a bracket or an asterisk in its path as a pattern."""
-    plain = "".join(f"[{each}]" if each in "*?[" else each for each in str(path))
-    return f"read_parquet({literal(plain)}, hive_partitioning = false)"
+    """A file as a table."""
+    return f"read_parquet({literal(exact_path(path))}, hive_partitioning = false)"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from clinterm.base.database import connect
+from clinterm.base.database import connect, exact_path
 from clinterm.base.errors import ClintermError
 from clinterm.formats.exports.code_systems import OMOP_VOCABULARIES
 
@@ -110,4 +110,4 @@ def _reading(path: Path, needed: tuple[str, ...]) -> dict[str, object]:
     # Athena parts its fields by tabs and quotes none, so a name may hold a lone quotation mark.
     quote = "" if delimiter == "\t" and '"' not in header else '"'
     columns = dict.fromkeys(names, "VARCHAR")
-    return {"path": str(path), "columns": columns, "delimiter": delimiter, "quote": quote}
+    return {"path": exact_path(path), "columns": columns, "delimiter": delimiter, "quote": quote}
