@@ -25,9 +25,9 @@ def declare(commands: options.Commands) -> None:
     parser = options.command(commands, "find", summary, _find)
     parser.epilog = _EXAMPLES
     parser.add_argument("folder", type=Path, metavar="DIR", help="a folder that `run` wrote")
-    parser.add_argument(
-        "query", nargs="?", default=None, metavar="QUERY", help="a question, in quotes"
-    )
+    # With nargs="?", argparse would refuse a query that comes after an option.
+    query = parser.add_argument("query", metavar="QUERY", help="a question, in quotes")
+    query.required = False
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="a file for all the rows")
     parser.add_argument("--format", help="the output's format, if not its extension's")
     parser.add_argument("--patients", action="store_true", help="count patients, not documents")
