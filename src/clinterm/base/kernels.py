@@ -41,7 +41,7 @@ def kernel(function: F, **options: Any) -> F:
     try:
         compiled.enable_caching()
     except RuntimeError:  # neither the package's folder nor Numba's own can be written
-        numba.config.CACHE_DIR = str(cache_folder() / "kernels")
+        numba.config.CACHE_DIR = str(cache_folder() / "kernels")  # type: ignore[attr-defined]
         compiled.enable_caching()
     if numba.__version__.startswith(_SHORTCUT_TESTED_ON):
         _skip_the_compiler(compiled._cache)

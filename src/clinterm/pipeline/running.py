@@ -53,17 +53,8 @@ class BatchResult(NamedTuple):
 
 RECORDS = Records(
     (
-        *(
-            BatchResult,
-            Mined,
-            Counts,
-            Prose,
-            WordCounts,
-            Registration,
-            Document,
-            Abbreviation,
-            Packed,
-        ),
+        *(BatchResult, Mined, Counts, Prose, WordCounts),
+        *(Registration, Document, Abbreviation, Packed),
         *(Share, Tagged, Table, Rows, Unnumbered, Wording, Part, Encoded, _Part),
     )
 )
