@@ -5,6 +5,7 @@ Each clue votes for the concepts whose names have it, and for those above them: 
 """
 
 import functools
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -24,6 +25,7 @@ from clinterm.text.corpus import Corpus
 
 FILE, KIND, VERSION = "parents.weights", "model of parents", 1
 _KINDS = "hwmpebxgcdtuv"  # of clue, which is its first letter
+_BUILDING = threading.Lock()
 _OF_SYNONYM = 0.5
 _CANDIDATES = 200  # that the network weighs
 
@@ -189,7 +191,12 @@ def _weights() -> Mapping[str, Array]:
     return archive.load(DATA / FILE, KIND, VERSION)[1]
 
 
-@functools.cache
 def core_parents() -> Parents:
-    """It takes a few seconds, and only review needs it."""
+    """It takes a few seconds to build, so the review's threads wait for one copy."""
+    with _BUILDING:
+        return _built()
+
+
+@functools.cache
+def _built() -> Parents:
     return Parents(core())

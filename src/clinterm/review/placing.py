@@ -36,6 +36,7 @@ class Placing:
 
     def __init__(self, results: Path, marks: Marks) -> None:
         self.linker, self._marks = Linker(), marks
+        self.suggestions = functools.lru_cache(1000)(self._suggestions)
         self._wordings = Table.from_rows(("text", "mentions", "is_name"), ())
         with suppress(ClintermError), Folder(results) as folder:  # an old folder has no tables
             self.linker = folder.linker
@@ -64,7 +65,7 @@ class Placing:
         )
         return np.fromiter(islice(found, _FIRST), np.int64)
 
-    def suggestions(self, term: str) -> list[Json]:
+    def _suggestions(self, term: str) -> list[Json]:
         return self._clear(_shown(x) for x in self.linker.suggested_parents(term) if x.name != term)
 
     def search(self, typed: str, new: Iterable[Concept]) -> list[Json]:
