@@ -53,7 +53,8 @@ def entries(folder):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_the_files_are_those_of_a_fresh_run(letters, tmp_path, workers):
+def test_the_files_are_those_of_a_fresh_run(letters, tmp_path, monkeypatch, workers):
+    monkeypatch.setattr("clinterm.pipeline.places._AT_A_TIME", 20)
     clinterm.run(letters, tmp_path / "again", workers=workers)
     before = entries(tmp_path / "again")
     (letters / "letter-07b.txt").write_text(NEW)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from clinterm.base.messages import log
+from clinterm.execution.mapping import Crew
 from clinterm.formats.inputs import as_collection, batches
 from clinterm.formats.interchange.columns import default_columns
 from clinterm.formats.outputs import refuse_overwriting, write_table
@@ -16,7 +17,6 @@ from clinterm.pipeline.options import (
     Inputs,
     Pathlike,
     RunOptions,
-    execution,
     files_read,
     reading,
     several,
@@ -67,7 +67,8 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
     default_columns(inputs, options)
     job = RunJob(options, marks, Letterheads.of(options, salt_of(folder)), placed(store))
     cache, step = BatchCache(folder, job.settings, RECORDS), Step(job, policy_of(options))
-    pieces = cache.map(step, batches(inputs, reading(options)), execution(options))
+    crew = Crew(options.get("workers"), options.get("scheduler"))
+    pieces = cache.map(step, batches(inputs, reading(options)), crew)
     shared = [REPORT, CONCEPTS] if job.mining.rejected else [REPORT, CONCEPTS, TERMS]
     if options.get("keep_identifiers"):
         shared = []
@@ -78,7 +79,8 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         tables.replacing([*layout.FILES, *[layout.LEXICON] * bool(job.linker.own)], ()) as new,
         closing(Collector(job, cache)) as collector,
     ):
-        ranking = collector.collect(pieces, filling, new)
+        with closing(crew):
+            ranking = collector.collect(pieces, filling, new, crew)
         columns = {"patient_column": job.patient_column, "date_column": job.date_column}
         columns["date_order"] = job.date_order
         remarks = {x: value for x, value in columns.items() if value}  # for later exports

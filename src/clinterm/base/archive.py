@@ -67,10 +67,11 @@ def save(
 ) -> None:
     blocks, entries, offset = [], {}, 0
     for name, array in arrays.items():
-        block = zlib.compress(array.tobytes(), 6) if compress else array.tobytes()
+        block: Any = np.ascontiguousarray(array).reshape(-1).view(np.uint8)  # mostly with no copy
+        block = zlib.compress(block, 6) if compress else block
         entries[name] = [array.dtype.str, array.shape, offset, len(block), zlib.crc32(block)]
-        blocks.append(_padded(block))
-        offset += len(blocks[-1])
+        blocks += [block, bytes(-len(block) % _ALIGNMENT)]
+        offset += len(block) + len(blocks[-1])
     fields = {"kind": kind, "version": version, "compressed": compress}
     header = json.dumps({**fields, "meta": meta, "arrays": entries}).encode()
     with atomic(path, private=private) as partial, partial.open("wb") as file:

@@ -5,7 +5,7 @@ import pickle
 import threading
 import traceback
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 
@@ -18,6 +18,13 @@ _ONE_AT_A_TIME = threading.Lock()  # a cluster's worker may have threads, which 
 
 class WorkerLost(ClintermError):
     """The system ended a worker, as it does when memory runs out."""
+
+
+class Errand(NamedTuple):
+    """An item that brings its own function."""
+
+    function: Callable[[Any], Any]
+    item: Any
 
 
 class Job:
@@ -50,7 +57,9 @@ class Job:
                         f"A worker has clinterm {__version__}, not {self._version}."
                     )
                 self._function = self._function or pickle.loads(self._packed)
-                result = self._function(pickle.loads(item))
+                given = pickle.loads(item)
+                function, given = given if isinstance(given, Errand) else (self._function, given)
+                result = function(given)
             except Exception as error:
                 error.add_note("In a worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
                 failure = error

@@ -4,7 +4,7 @@ import operator
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -32,8 +32,10 @@ class Workers(Protocol):
 
     def result(self, future: Any) -> Any: ...
 
+    def close(self) -> None: ...
 
-@dataclass(frozen=True)
+
+@dataclass
 class Execution:
     """`workers` processes, or a Dask `scheduler`. With neither, a long job takes all the cores."""
 
@@ -67,7 +69,7 @@ class Execution:
         if self.scheduler:
             from clinterm.execution.cluster import Cluster
 
-            with closing(Cluster(function, self.scheduler)) as cluster:
+            with self._serving(Cluster(function, self.scheduler)) as cluster:
                 yield from _in_order(cluster, items)
             return
         workers = self.workers or (yield from _until_it_pays(function, items, expected))
@@ -79,8 +81,33 @@ class Execution:
             return
         from clinterm.execution.pool import Pool
 
-        with closing(Pool(function, workers)) as pool:
+        with self._serving(Pool(function, workers)) as pool:
             yield from _in_order(pool, items)
+
+    def _serving(self, workers: Workers) -> AbstractContextManager[Workers]:
+        return closing(workers)
+
+
+class Crew(Execution):
+    """Its workers stay when its one `map` has ended, for errands, until it is closed."""
+
+    _staying: Workers | None = None
+
+    def spread(self, function: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
+        """Workers, if there are any, start at once. The caller may do other things meanwhile."""
+        if not (workers := self._staying):
+            return map(function, items)
+        from clinterm.execution.job import Errand
+
+        return map(workers.result, [workers.submit(Errand(function, item)) for item in items])
+
+    def close(self) -> None:
+        if self._staying:
+            self._staying.close()
+
+    def _serving(self, workers: Workers) -> AbstractContextManager[Workers]:
+        self._staying = workers
+        return nullcontext(workers)
 
 
 def _until_it_pays(

@@ -17,6 +17,8 @@ from clinterm.base.process import ONE_THREAD, dedicate
 from clinterm.execution.job import Job, WorkerLost
 
 _DIED = "A worker process was stopped, perhaps for want of memory. Try fewer `workers=`."
+# By default loky takes 300 MB of growth for a leak, and restarts a worker whose caches are warm.
+_ENVIRONMENT = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 
 _job: Job  # in a worker
 
@@ -25,7 +27,7 @@ class Pool:
     def __init__(self, function: Callable[[Any], Any], workers: int) -> None:
         self._job, self._workers = Job(function), workers
         self._executor = ProcessPoolExecutor(
-            workers, initializer=_start, initargs=(self._job, os.getpid()), env=ONE_THREAD
+            workers, initializer=_start, initargs=(self._job, os.getpid()), env=_ENVIRONMENT
         )
 
     def room(self) -> int:

@@ -1,6 +1,6 @@
 """The job of mining: count each batch in a worker, then rank, guard and code the terms."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import compress
@@ -14,7 +14,7 @@ from clinterm.base.table import Table
 from clinterm.context.describe import Context
 from clinterm.lexicon.lexicon import Lexicon
 from clinterm.lexicon.loading import load as load_lexicon
-from clinterm.linking.linker import Link, Linker
+from clinterm.linking.linker import Linker
 from clinterm.mining.counting import Counts
 from clinterm.mining.medical import are_medical
 from clinterm.mining.miner import Keep, Miner
@@ -24,14 +24,12 @@ from clinterm.mining.votes import read_votes
 from clinterm.mining.weights import read_weights
 from clinterm.mining.words import phrase_keys
 from clinterm.pipeline.options import MineOptions, several
+from clinterm.pipeline.places import Places
 from clinterm.pipeline.process import Prepared, policy_of
 from clinterm.privacy.guard import Guard
 from clinterm.privacy.word_counts import WordCounts
 from clinterm.tagging.attributes import BUILTIN
-from clinterm.terminology.heads import REWORDED
 from clinterm.text.corpus import Corpus
-
-Places = dict[str, Sequence[str | None]]  # each term's code, concept and parent
 
 
 class Mined(NamedTuple):
@@ -88,7 +86,6 @@ class Mining:
         """The ranking, fit to share. By default it has the candidates below the cut too.
 
         A `guard` that is given learns the pieces' words, and can then judge other texts.
-        `places` from an earlier run spare those terms' linking, and become this run's.
         """
         keep = "all" if self.rejected else "passed" if self.votes and keep == "accepted" else keep
         guard = guard or self.guard()
@@ -97,6 +94,9 @@ class Mining:
                 tally.add(counts)
                 guard.add(words)
             ranking = self.miner.rank(tally, keep, phrase_keys([vote.term for vote in self.votes]))
+        places = places or Places(self._linker)
+        if self.miner.is_medical:
+            places.begin(ranking)
         if guard.is_on and self._counts_words:
             guard.add_medical(_medical_abbreviations(ranking, self.lexicon))
         if guard.is_on and not self.rejected:
@@ -107,8 +107,7 @@ class Mining:
             )
         if not self.miner.is_medical:
             return ranking
-        ranking = replace(ranking, long_forms=self._long_forms(ranking))
-        return self._linked(ranking, {} if places is None else places)
+        return places.given_to(replace(ranking, long_forms=self._long_forms(ranking)))
 
     def table(self, ranking: Ranking) -> Table:
         """The table of terms.csv."""
@@ -127,24 +126,6 @@ class Mining:
             )
             long_forms[row] = next(senses, None)
         return long_forms
-
-    def _linked(self, ranking: Ranking, places: Places) -> Ranking:
-        meanings = [x or term for x, term in zip(ranking.long_forms, ranking.terms, strict=True)]
-        for gone in places.keys() - meanings:
-            del places[gone]
-        new = [each for each in dict.fromkeys(meanings) if each not in places]
-        places.update(zip(new, map(_place, self._linker.link_terms(new)), strict=True))
-        found = list(map(places.__getitem__, meanings))
-        codes, concepts, parents = ([each[at] for each in found] for at in range(3))
-        return replace(ranking, codes=codes, concepts=concepts, parents=parents)
-
-
-def _place(link: Link | None) -> Sequence[str | None]:
-    """A term has a concept if it is a name, or stands for one. If it is only a kind of some
-    concept, as "left cataract" is, that is its parent."""
-    if link and link.score >= REWORDED:
-        return link.concept.code, link.concept.name, None
-    return None, None, link.concept.name if link else None
 
 
 def _may_be_short(term: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from clinterm.base.messages import log
 from clinterm.base.table import Table
+from clinterm.execution.mapping import Crew
 from clinterm.formats.dates import parse_dates
 from clinterm.formats.exports.delimited import _Part
 from clinterm.formats.exports.parquet import Encoded, Part
@@ -23,6 +24,7 @@ from clinterm.pipeline.files import Files, Share, share_of
 from clinterm.pipeline.letterheads import DATE, PATIENT, Letterheads
 from clinterm.pipeline.mining import Mined, Mining
 from clinterm.pipeline.options import RunOptions, TagOptions, only, several
+from clinterm.pipeline.places import Places
 from clinterm.pipeline.process import Prepared
 from clinterm.pipeline.publishing import publish
 from clinterm.pipeline.records import Records
@@ -121,7 +123,7 @@ class Collector:
         self._files = Files(job.linker.terminology)
 
     def collect(
-        self, results: Iterable[BatchResult], store: Filling, drafts: Mapping[str, Path]
+        self, results: Iterable[BatchResult], store: Filling, drafts: Mapping[str, Path], crew: Crew
     ) -> Ranking:
         """Keep each batch's results, and rank the terms of them all."""
 
@@ -134,10 +136,10 @@ class Collector:
             self._files.tables.begin(drafts)  # they are written while the terms are ranked
 
         key, marks = self._cache.key_of("places"), self._job.marks
-        places = self._cache.read(key) or {}
+        places = Places(self._job.linker, crew, self._cache.read(key))
         ranking = self._job.mining.collect(kept(), guard=self.guard, places=places)
-        hide = marks.hider(places)
-        self._cache.write(key, {term: x for term, x in places.items() if hide(term) == term})
+        hide = marks.hider(places.known)
+        self._cache.write(key, {x: place for x, place in places.known.items() if hide(x) == x})
         return marks.hidden_in_ranking(ranking)
 
     def write(self, drafts: Mapping[str, Path]) -> None:
