@@ -26,5 +26,14 @@ def _shown(original: Document, masked: Document, found: list[Abbreviation]) -> l
     """Less those that the masks removed: "St Olave's Hospital (SOH)" names a place."""
     if not found or original.text == masked.text:
         return found
-    text = " ".join(masked.text.split())
-    return [a for a in found if a.short in text and (a.source != "text" or a.long in text)]
+    return [
+        each
+        for each in found
+        if _is_in(each.short, masked.text)
+        and (each.source != "text" or _is_in(each.long, masked.text))
+    ]
+
+
+def _is_in(words: str, text: str) -> bool:
+    """Whatever white space parts them there."""
+    return words in text or (" " in words and words in " ".join(text.split()))

@@ -22,10 +22,10 @@ _BOX = re.compile(
     r"|(?P<sign>[\[(](?:(?P<plus>\+)|[-−–])(?:ve)?[\])])"
 )
 _MARK = re.compile(rf"{_BOX.pattern}|(?P<cross>(?<![^\s|])[xX](?=[ ]*(?:$|[\t|])|  ))")
-_ANSWER = (
-    r"(?i:\b(?:(?P<yes>yes|y|present|positive|true)|no|n|absent|negative|false|denies|none|"
-    r"unsure|unknown|not sure|not known|don.t know|n/a)\b)"
+_OTHER_ANSWERS = (
+    "no|n|absent|negative|false|denies|none|unsure|unknown|not sure|not known|don.t know|n/a"
 )
+_ANSWER = rf"(?i:\b(?:(?P<yes>yes|y|present|positive|true)|{_OTHER_ANSWERS})\b)"
 _OPTION = re.compile(_ANSWER)
 _PLAIN_BOX, _PLAIN_ANSWER = (re.sub(r"\?P<\w+>", "?:", x) for x in (_BOX.pattern, _ANSWER))
 # "Yes [ ] No [x]" or "[x] Yes [ ] No". A lone option ends its line, unlike "[x] No fever".
@@ -38,10 +38,11 @@ _PART = re.compile(r"(?:[^.;]|\.(?!\s))+")  # of a line, up to a full stop or a 
 _LEADS_IN = re.compile(r"(?i)(?:^|[:,\t|•*-]|  |\b(?:with|for|has|reports|is|and|of|ros)) ?$")
 _WORD = re.compile(r"[^\W\d_]")
 _CELL_END = re.compile(r"[\t|]")
-_MAY_OPEN_BOX, _MAY_HEAD_COLUMN = 1, 2
+_MAY_OPEN_BOX, _MAY_HEAD_COLUMN, _MAY_ADJOIN = 1, 2, 3
 _ROLES = {
     **dict.fromkeys(f"[({_TICKS}{_BLANKS}", _MAY_OPEN_BOX),
     **dict.fromkeys(("yes", "y", "present", "positive", "true"), _MAY_HEAD_COLUMN),
+    **dict.fromkeys(re.findall(r"\w+|\|", _OTHER_ANSWERS), _MAY_ADJOIN),
 }
 _PRESENT, _ABSENT, _FAMILY = map(ASSERTIONS.index, ("present", "absent", "family"))
 
@@ -159,7 +160,10 @@ def _ticks(corpus: Corpus) -> Array:
     for number in lines_with(np.array(boxes, int)):
         text = line(number)[1]
         found[number] = [*_choices(text)] or [*_boxes(text)]
-    for top in sorted(lines_with(tokens[roles[tokens] == _MAY_HEAD_COLUMN])):
+    # A header has a "no" beside its "yes", with at most a bar between. Prose seldom has.
+    heads = tokens[roles[tokens] == _MAY_HEAD_COLUMN]
+    beside = roles.take(heads[:, None] + np.array([-1, 1]), mode="clip")
+    for top in sorted(lines_with(heads[(beside == _MAY_ADJOIN).any(axis=1)])):
         header = line(top)[1]
         if not _is_header(header):
             continue

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
+from functools import partial
 from itertools import chain, pairwise
+from operator import is_not
 from typing import Any, get_origin
 
 import numpy as np
@@ -102,12 +104,11 @@ class Tagged:
 
 def _joined(column: list[Any]) -> list[Any]:
     """In a table, a list is joined by bars. A test's values are given as they are written."""
-    if list not in set(map(type, column)):
+    if not isinstance(next(filter(partial(is_not, None), column), None), list):
         return column
-    return [
-        "|".join(x if isinstance(x, str) else x["text"] for x in each) if each else None
-        for each in column
-    ]
+    if isinstance(next(filter(None, column), [None])[0], dict):
+        return ["|".join([x["text"] for x in each]) if each else None for each in column]
+    return ["|".join(each) if each else None for each in column]
 
 
 def kept_columns(documents: list[Document], taken: dict[str, Any]) -> dict[str, list[str]]:

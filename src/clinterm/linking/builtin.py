@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from clinterm.terminology.concept import Terminology
 from clinterm.terminology.core import stored
@@ -13,8 +14,10 @@ from clinterm.terminology.stored import Stored
 from clinterm.terminology.words import CONJUNCTION, LIGHT, MODIFIER, Word, word, words_of
 from clinterm.text.english import is_ordinary
 
-_NEEDLESS = re.compile(r"(?:[Tt]he|[Hh]er|[Aa]ny?|[Ss]ome|a(?! fib)) (?=\w)")
-_CAPITALISED = re.compile("[A-Z][a-z]{4}")
+# What does not change a wording's meaning: articles, and a sentence's capital.
+_NEEDLESS = re.compile(
+    r"(?:(?:[Tt]he|[Hh]er|[Aa]ny?|[Ss]ome|a(?! fib)) (?=\w))*(?P<capital>[A-Z](?=[a-z]{4}))?"
+)
 _RESPELT = _PARAPHRASED = 0.9
 _SHORTEST_PART = 3  # letters, of each of two words that may be one: "gall stones"
 _SHORTEST_ANYWHERE = 4  # letters, of a name that is believed against the mention's label
@@ -28,11 +31,8 @@ class BuiltinLinker:
 
     def _readings(self, text: str, label: str) -> list[Reading]:
         """The best first. All but the last need one of their cue words to be near."""
-        # Wordings that differ only by an article, or a sentence's capital, are read once.
-        if plain := _NEEDLESS.match(text):
-            return self.readings(text[plain.end() :], label)
-        if _CAPITALISED.match(text):
-            return self.readings(text[0].lower() + text[1:], label)
+        if (opening := _NEEDLESS.match(text)) and opening.end():
+            return self.readings((opening["capital"] or "").lower() + text[opening.end() :], label)
         words = words_of(text)
         found = self._heads.readings(words, label)
         if found and found[0].score > BROADER:
@@ -68,18 +68,18 @@ class BuiltinLinker:
 
     def _rewritten(self, words: list[Word]) -> Iterator[tuple[float, list[Word]]]:
         """The words with two of them run together, or with their misspellings mended."""
-        known = self._source.names.word_keys
-        for at in range(len(words) - 1):
-            first, second = words[at].spelt, words[at + 1].spelt
+        known, speller = self._source.names.word_keys, self._source.speller
+        for at, (left, right) in enumerate(pairwise(words)):
+            first, second = left.spelt, right.spelt
             is_long = len(first) >= _SHORTEST_PART and len(second) >= _SHORTEST_PART
-            if is_long and not words[at].roles and self._source.speller.knows(first + second):
+            if is_long and not left.roles and speller.knows(first + second):
                 yield REWORDED, [*words[:at], word(first + second), *words[at + 2 :]]
         # A word that some name has is never mended, but "bronchitus" only shares a name's key.
         mended = {
             each.spelt: word(meant)
             for each in words
             if not each.roles
-            and (meant := self._source.speller.mended(each.spelt))
+            and (meant := speller.mended(each.spelt))
             and (each.key not in known or word(meant).key == each.key)
         }
         if mended:
@@ -88,10 +88,11 @@ class BuiltinLinker:
     def _paraphrase(self, words: list[Word], broader: list[Reading]) -> list[Reading]:
         """The problem that a phrase names in other words, if it is a kind of the name within it."""
         names = self._source.names
-        if any(each.roles & CONJUNCTION for each in words):
+        keys = paraphrased(words, self._source.exchanges)
+        if not keys or any(each.roles & CONJUNCTION for each in words):
             return []
         above = broader[-1].sense.concept if broader else None
-        for key in filter(names.rows.__contains__, paraphrased(words, self._source.exchanges)):
+        for key in filter(names.rows.__contains__, keys):
             for sense in names.senses(key):
                 is_plain = sense.label == "problem" and not sense.cues and sense.rank != OBLIQUE
                 if (
@@ -109,7 +110,8 @@ class BuiltinLinker:
             alone = telling[0].spelt
             if len(alone) < _SHORTEST_ANYWHERE or is_ordinary(alone):
                 return []
-        senses = self._heads.whole_by_label(telling)
+        if not (senses := self._heads.whole_by_label(telling)):
+            return []
         found = [each for other in senses if other != label for each in senses[other]]
         if len(found) != 1 or found[0].sense.cues or found[0].score < EXACT or label not in LIGHT:
             return []

@@ -22,6 +22,7 @@ _LONGEST = 300  # characters of a mention that is looked into
 _JOINT = re.compile(
     r"(?i)(?:\s*[,;+&]\s*|\s+(?:and/or|and|or|with|plus)\s+|(?<=\w\w)\s?/\s?(?=\D\w))+"
 )
+_MAY_JOIN = re.compile(r"[,;+&/]|\s(?:and|or|with|plus)\s")  # a quicker first look
 _PREPOSITION = re.compile(r"(?i) (?:of|to|for|in|on) ")
 _MEASURED = re.compile(r"(?i)(?:an? |the |his |her )?(\S+(?: \S+)??)(?= (?:of |at |was |is )?\d)")
 # A problem's name before one of these is part of the name of something else.
@@ -75,7 +76,7 @@ def corrected(corpus: Corpus, spans: Spans) -> Spans:
         for first, stop, label in missed(corpus, firsts[free], stops[free])
     ]
     kept = [x for x in kept if x[2] != "problem" or not _NO_PROBLEM.match(corpus.text, x[1])]
-    new_starts, new_ends, labels, confidences = zip(*kept, strict=True) if kept else [()] * 4
+    new_starts, new_ends, labels, confidences = ([x[at] for x in kept] for at in range(4))
     numbers = list(map(spans.names.index, labels))
     return Spans.of(new_starts, new_ends, numbers, spans.names, confidences).in_order()
 
@@ -114,7 +115,9 @@ def _pieces(text: str, label: str) -> list[_Piece]:
     itself = (0, len(text), whole.sense.label if whole and is_sure else label)
     if _MAY_HOLD.search(text) and (inner := _inner(text)):
         return [itself, inner] if whole else [inner]
-    if whole and whole.score > BROADER and not _is_sum(text, whole):
+    if whole and whole.score > BROADER and not ("+" in text and _is_operation(whole)):
+        return [itself]
+    if not _MAY_JOIN.search(text.lower()):
         return [itself]
     parts = _conjuncts(text, label) if _JOINT.search(text) else []
     # A name may run across the joint: "suction dilation and curettage".
@@ -160,7 +163,7 @@ def _reading(text: str, label: str) -> Reading | None:
     return found[-1] if found and not found[-1].sense.cues else None
 
 
-def _is_sum(text: str, whole: Reading) -> bool:
+def _is_operation(whole: Reading) -> bool:
     """A plus sign joins two operations, though the two have a name together, but not two drugs."""
     concept = core().get(whole.sense.concept)
-    return "+" in text and concept is not None and concept.category == "procedure"
+    return concept is not None and concept.category == "procedure"

@@ -1,7 +1,9 @@
 """Choosing between the senses of an ambiguous name, by the words around it."""
 
+import functools
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 from clinterm.terminology.heads import Reading
 from clinterm.terminology.words import word
@@ -12,19 +14,25 @@ _ONE_FOR_EACH_EYE = re.compile(r"[ \t:]*\d[\d.]*[ \t]+\d[\d.]*\b(?!/)")  # "Pres
 NEAR = 40  # tokens on either side
 
 
+@functools.lru_cache(1 << 16)
+def _base(text: str) -> str:
+    return word(text).base
+
+
 def chosen(
     readings: Sequence[Reading], corpus: Corpus, first: int, stop: int, near: int = NEAR
 ) -> Reading | None:
     """The reading whose cue word is nearest to these tokens, or else the one that needs none."""
+    cues = {cue: reading for reading in reversed(readings) for cue in reading.sense.cues}
+    if not cues:
+        return readings[-1]
     document = corpus.document_of.item(min(first, len(corpus) - 1))
     start, end = corpus.document_tokens[document : document + 2].tolist()
     start, end = max(start, first - near), min(end, stop + near)
-    cues = {cue: reading for reading in reversed(readings) for cue in reading.sense.cues}
-    words = corpus.words
+    bases = list(map(_base, map(corpus.words.__getitem__, corpus.types[start:end].tolist())))
     found = [
         (max(first - at, at + 1 - stop, 0), base)
-        for at, each in enumerate(corpus.types[start:end].tolist(), start)
-        if (base := word(words[each]).base) in cues
+        for at, base in compress(enumerate(bases, start), map(cues.__contains__, bases))
     ]
     if found:
         return cues[min(found)[1]]

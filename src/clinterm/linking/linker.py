@@ -48,6 +48,7 @@ class Linker:
         self.has_builtin = self.own is None or bool(others)
         self._builtin = builtin_linker() if self.has_builtin else None
         self._concept = functools.lru_cache(1 << 16)(self.terminology.get)
+        self._link = functools.lru_cache(1 << 16, typed=True)(self._new_link)
 
     def __reduce__(self) -> tuple[Any, ...]:
         given = [self.own.lexicon, *["builtin"] * self.has_builtin] if self.own else []
@@ -62,7 +63,7 @@ class Linker:
         """A link for each span."""
         owners = corpus.document_at(spans.starts).tolist()
         wordings = _wordings(corpus, spans, owners, abbreviations or ())
-        readings = list(map(self._readings, wordings))
+        readings = self._readings(wordings)
         best = [each[0] if each else None for each in readings]
         if cued := [at for at, each in enumerate(best) if each and each.sense.cues]:
             firsts, stops = (each.tolist() for each in corpus.token_ranges(spans))
@@ -73,7 +74,7 @@ class Linker:
     def link_terms(self, terms: Iterable[str], label: str = "") -> list[Link | None]:
         """A link for each of some terms that stand alone, with no words around them."""
         wordings = [(text, text, text, label) for text in (term[:_LONGEST] for term in terms)]
-        readings = map(self._readings, wordings)
+        readings = self._readings(wordings)
         best = [each[-1] if each and not each[-1].sense.cues else None for each in readings]
         return self._with_lexicons(best, wordings, range(len(wordings)))
 
@@ -118,21 +119,20 @@ class Linker:
             names += [x.concept.name for x in self.nearest(term, count)]
         return list(filter(None, map(self._concept, dict.fromkeys(names))))[:count]
 
-    def _readings(self, wording: _Wording) -> list[Reading]:
+    def _readings(self, wordings: list[_Wording]) -> list[list[Reading]]:
         if self._builtin is None:
-            return []
-        _, defined, full, label = wording
-        found = self._builtin.readings(defined, label)
-        spelt = self._builtin.readings(full, label) if full != defined else None
-        if spelt and (not found or spelt[0].score >= found[0].score - (1 - BROADER) / 4):
-            return spelt
-        return found
+            return [[]] * len(wordings)
+        read = self._builtin.readings
+        return [
+            read(full, label) if full == defined else _better(read(defined, label), read(full, label))
+            for _, defined, full, label in wordings
+        ]
 
     def _with_lexicons(
         self, best: list[Reading | None], wordings: list[_Wording], owners: Sequence[int]
     ) -> list[Link | None]:
         """The built-in readings as links, except where a lexicon has as good a one."""
-        links = list(map(self._link_of, best))
+        links = [self._link(x.sense.concept, x.score) if x else None for x in best]
         for lexicon, link_of, linker in self._linkers:
             numbers = {label: number for number, label in enumerate(lexicon.labels)}
             mentions = [(a, b, c, numbers.get(label, 0)) for a, b, c, label in wordings]
@@ -142,11 +142,9 @@ class Linker:
                     links[at] = rival if rival and rival.score > link.score else link
         return links
 
-    def _link_of(self, reading: Reading | None) -> Link | None:
-        if not reading or reading.score < self.threshold:
-            return None
-        concept = self._concept(reading.sense.concept)
-        return Link(concept, reading.score) if concept else None
+    def _new_link(self, name: str, score: float) -> Link | None:
+        concept = self._concept(name) if score >= self.threshold else None
+        return Link(concept, score) if concept else None
 
     @functools.cached_property
     def _linkers(self) -> list[Any]:
@@ -166,6 +164,12 @@ class Linker:
         concept = self._concept(as_lexicon().concept_of(candidate.entries[0])[1])
         assert concept is not None
         return Link(concept, candidate.score * _ONLY_ALIKE)
+
+
+def _better(found: list[Reading], spelt: list[Reading]) -> list[Reading]:
+    """Of a wording's readings, and those that it has with its well-known abbreviations spelt out."""
+    is_as_good = spelt and (not found or spelt[0].score >= found[0].score - (1 - BROADER) / 4)
+    return spelt if is_as_good else found
 
 
 def _wordings(

@@ -1,5 +1,6 @@
 """Spelling out the abbreviations in a mention, by what its own document says of them."""
 
+import functools
 import re
 from collections.abc import Iterable, Mapping
 
@@ -46,9 +47,11 @@ def spelt_out(text: str, long_forms: Mapping[str, str]) -> str:
     """The text with its abbreviations, and their plurals, replaced."""
     if not long_forms:
         return text
+    return long_forms.get(text) or _WORD.sub(functools.partial(_long_form, long_forms), text)
 
-    def long_form(word: re.Match[str]) -> str:
-        found = long_forms.get(word[0]) or long_forms.get(word[0].removesuffix("s"))
-        return found or (word[0] if word.re is _PART else _PART.sub(long_form, word[0]))
 
-    return long_forms.get(text) or _WORD.sub(long_form, text)
+def _long_form(long_forms: Mapping[str, str], word: re.Match[str]) -> str:
+    found = long_forms.get(word[0]) or long_forms.get(word[0].removesuffix("s"))
+    if found or word.re is _PART or word[0].isalnum():
+        return found or word[0]
+    return _PART.sub(functools.partial(_long_form, long_forms), word[0])

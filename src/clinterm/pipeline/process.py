@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from clinterm.base.errors import ClintermError
 from clinterm.base.kernels import Array
 from clinterm.base.messages import name_unreadable
+from clinterm.base.process import collector_paused
 from clinterm.cleaning.restoring import Change, restored
 from clinterm.cleaning.steps import clean, clean_document
 from clinterm.formats.inputs import InputBatch, batches
@@ -90,7 +91,8 @@ class Step(Generic[T]):
     def __call__(self, batch: InputBatch) -> T:
         documents = batch.read()
         while True:
-            with suppress(MemoryError):  # leaving the block frees what the attempt held
+            # Leaving the block frees what the attempt held.
+            with suppress(MemoryError), collector_paused():
                 return self.job(prepare(documents, self.policy))
             at, largest = max(enumerate(documents), key=lambda each: len(each[1].text))
             if len(largest.text) < _LARGE:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from clinterm.base.kernels import Array, kernel
 from clinterm.sequence import lattice
-from clinterm.sequence.features import Encoded
+from clinterm.sequence.features import Encoded, runs_of
 from clinterm.sequence.scheme import Scheme, States
 from clinterm.sequence.simd import LANES, load, padded, plus, spread, store, times
 
@@ -104,11 +103,8 @@ class Chain:
         if (type_scores := encoded.type_scores.get(self)) is None:
             type_scores = _score_types(self.weights, encoded.type_rows, encoded.columns)
             encoded.type_scores[self] = type_scores
-        steps = np.arange(0, len(encoded.tokens), max(_CELLS // self._moves.shape[1], 1))
-        cuts = sorted({*encoded.sentences.searchsorted(steps).tolist(), len(encoded.sentences) - 1})
-        for cut, next_cut in pairwise(cuts):
-            start, stop = encoded.sentences.item(cut), encoded.sentences.item(next_cut)
-            bounds = encoded.sentences[cut : next_cut + 1] - start
+        size = max(_CELLS // self._moves.shape[1], 1)
+        for start, stop, bounds in runs_of(encoded.sentences, size):
             neighbours, rows = encoded.neighbours[start:stop], encoded.token_rows[start:stop]
             emissions = _emissions(type_scores, neighbours, self.weights, rows)
             yield start, bounds, self._scores(emissions, bounds)

@@ -5,11 +5,11 @@ each word type, and one that reads other attributes of one token is looked up on
 tokens that agree in them. Only templates that span several tokens are looked up for every token.
 """
 
-from collections.abc import Callable, Iterable, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate
-from typing import NamedTuple, Protocol
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -23,6 +23,7 @@ _EDGE = np.uint64(0xED6E)  # every attribute's value beyond the sentence
 _NONE = np.uint64(0)  # with a plain 0 beside it, Numba would make a key a float
 _PARTS = 3  # the most that a template has
 _KEYS = 1 << 15  # keys made at a time, to stay in the processor's cache
+_TOKENS = 1 << 13  # and tokens whose attributes are stacked at a time
 
 _Lookup = Callable[[Array], Array]
 
@@ -65,6 +66,17 @@ class Encoded:
             sentences=bounds_of(lengths[sentences]).astype(np.int32),
             tokens=self.tokens[chosen],
         )
+
+
+def runs_of(sentences: Array, tokens: int) -> Iterator[tuple[int, int, Array]]:
+    """Runs of whole sentences of about so many tokens: the start, the stop, and bounds from 0."""
+    if 0 < sentences[-1] <= tokens:
+        yield 0, sentences.item(-1), sentences
+        return
+    cuts = sentences.searchsorted(np.arange(0, sentences[-1], tokens)).tolist()
+    for cut, next_cut in pairwise(sorted({*cuts, len(sentences) - 1})):
+        start = sentences.item(cut)
+        yield start, sentences.item(next_cut), sentences[cut : next_cut + 1] - start
 
 
 @inline
@@ -146,14 +158,17 @@ class _Family:
         layout = np.array(reads, np.int64).reshape(-1, 2 * _PARTS)
         return _Plan(layout, hash_strings(salts), tuple(widths))
 
-    def table(self, values: dict[str, Array], size: int) -> tuple[Array, _Plan]:
-        """The family's attributes stacked into one matrix of `size` columns, and its plan."""
-        blocks = [values[name] for name in self.names]
-        table = np.concatenate([np.empty((0, size)), *blocks], dtype=np.uint64, casting="unsafe")
-        heights = tuple(map(len, blocks))
+    def plan(self, values: dict[str, Array]) -> _Plan:
+        heights = tuple([len(values[name]) for name in self.names])
         if heights not in self._plans:
             self._plans[heights] = self._plan(heights)
-        return table, self._plans[heights]
+        return self._plans[heights]
+
+    def table(self, values: dict[str, Array], columns: Mapping[str, Any], size: int) -> Array:
+        """The family's attributes stacked into one matrix, with `size` of each one's columns."""
+        blocks = [values[name][:, columns[name]] for name in self.names]
+        table = np.empty((sum(map(len, blocks)), size), np.uint64)
+        return np.concatenate(blocks, out=table, casting="unsafe") if blocks else table
 
 
 class _Layout(NamedTuple):
@@ -208,14 +223,23 @@ class Features:
         for name in layout.names:
             found = self.attributes.values(corpus, name)
             values[name] = found if found.ndim == 2 else found[None]
-        of_tokens = values | {name: values[name].take(corpus.types, 1) for name in layout.spread}
 
-        table, plan = layout.by_word.table(values, len(corpus.words))
-        typings = [(corpus.types, layout.word_offsets, table, plan)]
+        def of_tokens(family: _Family, tokens: slice | Array) -> Array:
+            types = corpus.types[tokens]
+            columns = {name: types if name in layout.spread else tokens for name in family.names}
+            return family.table(values, columns, len(types))
+
+        every = dict.fromkeys(layout.by_word.names, slice(None))
+        table = layout.by_word.table(values, every, len(corpus.words))
+        typings = [(corpus.types, layout.word_offsets, table, layout.by_word.plan(values))]
+        runs = list(runs_of(corpus.sentences, _TOKENS))
         if len(layout.group_offsets):
-            table, plan = layout.by_group.table(of_tokens, size)
-            groups, examples = distinct(_signatures(table))
-            typings.append((groups, layout.group_offsets, table.take(examples, 1), plan))
+            signatures = np.empty(size, np.uint64)
+            for start, stop, _ in runs:
+                signatures[start:stop] = _signatures(of_tokens(layout.by_group, slice(start, stop)))
+            groups, examples = distinct(signatures)
+            table = of_tokens(layout.by_group, examples)
+            typings.append((groups, layout.group_offsets, table, layout.by_group.plan(values)))
         beyond = max(table.shape[1] for _, _, table, _ in typings)
         neighbours = np.empty((size, sum(len(offsets) for _, offsets, _, _ in typings)), np.int32)
         blocks, widths = [], list[int]()
@@ -223,12 +247,17 @@ class Features:
             _shift(types, corpus.sentences, offsets, beyond, neighbours, len(widths))
             blocks.append(_type_rows(table, plan, beyond, rows_of))
             widths += plan.widths
-        table, plan = layout.by_token.table(of_tokens, size)
+        plan = layout.by_token.plan(values)
+        token_rows = np.empty((size, len(plan.reads)), np.int32)
+        for start, stop, bounds in runs:
+            table = of_tokens(layout.by_token, slice(start, stop))
+            owners = corpus.sentence_of[start:stop] - corpus.sentence_of[start]
+            _fill(token_rows[start:stop], table, plan, bounds, owners, rows_of)
         return Encoded(
             np.concatenate(blocks, axis=1),
             np.array([0, *accumulate(widths)], np.int64),
             neighbours,
-            _rows(table, plan, corpus.sentences, corpus.sentence_of, rows_of),
+            token_rows,
             corpus.sentences,
             np.arange(size, dtype=np.int32),
         )
@@ -239,16 +268,18 @@ def _type_rows(table: Array, plan: _Plan, beyond: int, rows_of: _Lookup) -> Arra
     extended = np.zeros((len(table), beyond + 1), np.uint64)
     extended[:, : table.shape[1]], extended[:, -1] = table, _EDGE
     whole = np.array([0, beyond + 1], np.int32), np.zeros(beyond + 1, np.int32)
-    return _rows(extended, plan, *whole, rows_of)
+    rows = np.empty((beyond + 1, len(plan.reads)), np.int32)
+    _fill(rows, extended, plan, *whole, rows_of)
+    return rows
 
 
-def _rows(table: Array, plan: _Plan, bounds: Array, owners: Array, rows_of: _Lookup) -> Array:
-    """[item, column]: the row of weights for each key that the plan makes."""
-    rows = np.empty((len(owners), len(plan.reads)), np.int32)
+def _fill(
+    rows: Array, table: Array, plan: _Plan, bounds: Array, owners: Array, rows_of: _Lookup
+) -> None:
+    """Fill `rows[item, column]` with the row of weights for each key that the plan makes."""
     step = _KEYS // max(len(plan.reads), 1)
     for start in range(0, len(owners), step):
         part = rows[start : start + step]
         keys = np.empty(part.shape, np.uint64)
         _keys(table, plan.reads, plan.salts, bounds, owners, start, keys)
         part[:] = rows_of(keys)
-    return rows

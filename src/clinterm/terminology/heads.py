@@ -5,8 +5,9 @@ of a phrase's words is looked up, and a name counts if it holds the phrase's hea
 the words that it leaves out changes its meaning.
 """
 
+import functools
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from typing import NamedTuple
 
 from clinterm.terminology.concept import Terminology
@@ -18,6 +19,7 @@ from clinterm.terminology.words import (
     CLAUSE,
     CONJUNCTION,
     GLUED,
+    KEY,
     LIGHT,
     MODIFIER,
     PLACE,
@@ -26,11 +28,12 @@ from clinterm.terminology.words import (
     Word,
     key_of,
     lists,
+    widened,
 )
 
 # Scores: the phrase is the name; its words in another order; it with modifiers; or a kind of it.
 EXACT, REWORDED, MODIFIED, BROADER = 1.0, 0.98, 0.95, 0.9
-_MOST_WORDS = 9  # that are tried in every combination
+_JOINT = PLACE | CLAUSE | CONJUNCTION
 _SIDES = {"left": "right", "right": "left"}
 
 
@@ -39,40 +42,37 @@ class Reading(NamedTuple):
     sense: Sense
 
 
-class _Candidate(NamedTuple):
-    merit: tuple[int, ...]
-    kept: int  # the mask of its words
-    key: int
-    readings: list[Reading]
+# A name among a phrase's words: its merit, the mask of its words, its key, and its readings.
+_Candidate = tuple[tuple[int, ...], int, int, list[Reading]]
 
 
 class _Phrase:
     """A phrase's words that have keys. Sets of them are bit masks."""
 
     def __init__(self, words: list[Word], label: str) -> None:
-        light = LIGHT.get(label, ANY_LIGHT)
-        self.words: list[Word] = []
-        self.parts, self.clauses = [0], [0]  # a part ends at any preposition or mark
+        is_light = LIGHT.get(label, ANY_LIGHT)
+        self.words = tuple(filter(KEY, words))
+        parts, clauses = [0], [0]  # a part ends at any preposition or mark
         self._joints: list[Word] = []  # the word after each part
-        self.modifiers = self.light = self.roles = 0
+        bit, modifiers, light, roles = 1, 0, 0, 0
         for each in words:
-            if each.roles & (PLACE | CLAUSE | CONJUNCTION):
-                self.parts.append(0)
+            if each.roles & _JOINT:
+                parts.append(0)
                 self._joints.append(each)
                 if not each.roles & PLACE:
-                    self.clauses.append(0)
+                    clauses.append(0)
             if each.key:
-                bit = 1 << len(self.words)
-                self.words.append(each)
-                self.parts[-1] |= bit
-                self.clauses[-1] |= bit
-                self.roles |= each.roles
+                parts[-1] |= bit
+                clauses[-1] |= bit
+                roles |= each.roles
                 if each.roles & MODIFIER:
-                    self.modifiers |= bit
-                elif each.roles & light:
-                    self.light |= bit
-        self.all = (1 << len(self.words)) - 1
-        self.content = self.all & ~self.modifiers & ~self.light
+                    modifiers |= bit
+                elif each.roles & is_light:
+                    light |= bit
+                bit <<= 1
+        self.parts, self.clauses, self.roles = parts, clauses, roles
+        self.all, self.modifiers, self.light = bit - 1, modifiers, light
+        self.content = self.all & ~modifiers & ~light
 
     def heads(self) -> Iterator[tuple[int, int]]:
         """The part that may hold the head, and the head: its last word that says anything.
@@ -87,8 +87,8 @@ class _Phrase:
                 if not (is_measure or (joint and (joint.roles & CONJUNCTION or joint.text == ","))):
                     return
 
-    def at(self, mask: int) -> list[Word]:
-        return [each for at, each in enumerate(self.words) if mask >> at & 1]
+    def at(self, mask: int) -> tuple[Word, ...]:
+        return tuple(compress(self.words, _bits(mask)))
 
     def having(self, role: int) -> int:
         if not self.roles & role:
@@ -96,23 +96,29 @@ class _Phrase:
         return sum([1 << at for at, each in enumerate(self.words) if each.roles & role])
 
 
+@functools.lru_cache(1 << 12)
+def _bits(mask: int) -> list[int]:
+    return [mask >> at & 1 for at in range(mask.bit_length())]
+
+
 class Heads:
     def __init__(self, names: Names, terminology: Terminology) -> None:
         self._names, self._terminology = names, terminology
+        self._senses = functools.lru_cache(1 << 16)(self._senses_of)
 
     def whole(self, words: list[Word], label: str = "") -> list[Reading]:
         """The senses of a phrase that is a name, under this label if it is one of ours."""
-        words = [each for each in words if each.key]
-        key = key_of(words)
-        return self._senses(key, words, label, EXACT) if key in self._names.rows else []
+        if (key := key_of(words)) not in self._names.rows:
+            return []
+        return self._senses(key, tuple(filter(KEY, words)), label, EXACT)
 
     def whole_by_label(self, words: list[Word]) -> dict[str, list[Reading]]:
         """The senses of a phrase that is a name, under each label that it has."""
-        words = [each for each in words if each.key]
         if (key := key_of(words)) not in self._names.rows:
             return {}
-        labels = dict.fromkeys(sense.label for sense in self._names.senses(key))
-        return {x: found for x in labels if (found := self._senses(key, words, x, EXACT))}
+        keyed = tuple(filter(KEY, words))
+        labels = {sense.label: None for sense in self._names.senses(key)}
+        return {x: found for x in labels if (found := self._senses(key, keyed, x, EXACT))}
 
     def readings(self, words: list[Word], label: str = "") -> list[Reading]:
         """What a phrase may mean, the best first. All but the last need one of their cues."""
@@ -120,12 +126,14 @@ class Heads:
         if found and not found[-1].sense.cues:
             return found
         for reading in self._backed_off(_Phrase(words, label), label):
-            found.append(reading)
+            found = [*found, reading]
             if not reading.sense.cues:
                 break
         return found
 
-    def _senses(self, key: int, words: list[Word], label: str, score: float) -> list[Reading]:
+    def _senses_of(
+        self, key: int, words: tuple[Word, ...], label: str, score: float
+    ) -> list[Reading]:
         found = []
         matching = self._names.matching(key, words)
         for closeness, sense in matching:
@@ -138,74 +146,63 @@ class Heads:
         return found
 
     def _backed_off(self, phrase: _Phrase, label: str) -> Iterator[Reading]:
-        held = self._held(phrase)
+        held = [
+            (kept, key, wide)
+            for kept, key, wide in self._names.among(phrase.words)
+            if kept & ~phrase.modifiers and (kept & kept - 1 if wide else kept != phrase.all)
+        ]
         for part, head in phrase.heads() if held else ():
-            clause = next(each for each in phrase.clauses if each & head)
-            found: list[_Candidate] = []
+            for clause in phrase.clauses:
+                if clause & head:
+                    break
+            headed: list[_Candidate] = []
+            others: list[_Candidate] = []
             settled = 0  # the words of a name that holds the head: no part of it can be better
-            for kept, key, widened in reversed(held):
+            for kept, key, wide in reversed(held):
                 if (
                     kept & part
                     and (kept & ~settled or not settled or kept == settled)
                     and _may_leave_out(phrase, kept, clause)
-                    and (candidate := self._candidate(phrase, kept, key, widened, clause, label))
+                    and (candidate := self._candidate(phrase, kept, key, wide, clause, label))
                 ):
-                    found.append(candidate)
-                    is_plain = candidate.merit[0] and not candidate.readings[-1].sense.cues
-                    if kept & head and is_plain and not settled:
+                    (headed if kept & head else others).append(candidate)
+                    merit, _, _, readings = candidate
+                    if kept & head and not settled and merit[0] and not readings[-1].sense.cues:
                         settled = kept
-            found.sort(reverse=True)
-            headed = [each for each in found if each.kept & head]
+            headed.sort(reverse=True)
+            others.sort(reverse=True)
             # A word before the head may say more than it does: "Lantus insulin", "morphine pump".
-            taken = headed[0].kept if headed else 0
-            above = headed[0].readings[-1].sense.concept if headed else None
-            for each in found:
-                if each.kept & phrase.content and not each.kept & (head | taken | ~part):
-                    yield from (x for x in each.readings if self._says_more(x.sense.concept, above))
-            for each in headed:
-                yield from each.readings
-            for each in found:  # failing all, a light head: "injection", in "knee injection"
-                if not each.kept & head and each.kept & part & phrase.light & -head:
-                    yield from each.readings
-
-    def _held(self, phrase: _Phrase) -> list[tuple[int, int, int]]:
-        """Each name among the words: its mask, its key, and the mask of the widened words."""
-        rows, known = self._names.rows, self._names.word_keys
-        usable = [(1 << at, x) for at, x in enumerate(phrase.words) if x.key in known or x.wider]
-        sets = [(0, 0, 0)]
-        for bit, each in usable[:_MOST_WORDS]:
-            own, wider = each.key, each.wider
-            more = [(mask | bit, key + own, widened) for mask, key, widened in sets]
-            if wider and len(sets) < 1 << _MOST_WORDS:
-                more += [(mask | bit, key + wider, widened | bit) for mask, key, widened in sets]
-            sets += more
-        return [
-            (mask, key, widened)
-            for mask, key, widened in sets
-            if key in rows and (mask & mask - 1 if widened else mask != phrase.all)
-        ]
+            taken, above = (headed[0][1], headed[0][3][-1].sense.concept) if headed else (0, None)
+            for _, kept, _, readings in others:
+                if kept & phrase.content and not kept & (taken | ~part):
+                    yield from (x for x in readings if self._says_more(x.sense.concept, above))
+            for *_, readings in headed:
+                yield from readings
+            # Failing all, a light head: "injection", in "knee injection".
+            for _, kept, _, readings in others:
+                if kept & part & phrase.light & -head:
+                    yield from readings
 
     def _candidate(
-        self, phrase: _Phrase, kept: int, key: int, widened: int, clause: int, label: str
+        self, phrase: _Phrase, kept: int, key: int, wide: int, clause: int, label: str
     ) -> _Candidate | None:
-        if not kept & ~phrase.modifiers:
-            return None
         words = phrase.at(kept)
-        if widened:
-            wide = phrase.at(widened)
-            words = [x._replace(base=lists().wider[x.base]) if x in wide else x for x in words]
-        score = BROADER if widened or phrase.content & ~kept else MODIFIED
-        senses = self._senses(key, words, label, score)
-        readings = [each for each in senses if self._allows(each.sense, phrase, kept, clause)]
+        if wide:
+            narrow = phrase.at(wide)
+            words = tuple([widened(each) if each in narrow else each for each in words])
+        score = BROADER if wide or phrase.content & ~kept else MODIFIED
+        readings = []
+        for each in self._senses(key, words, label, score):
+            if self._allows(each.sense, phrase, kept, clause):
+                readings.append(each)
         if not readings:
             return None
         sense = readings[-1].sense
-        is_strong, is_core = sense.concept not in lists().weak, sense.rank < TAIL_NAME
+        is_strong = score > BROADER or sense.concept not in lists().weak
         size = (kept & phrase.content).bit_count()
-        is_unbroken = any(not kept & ~part for part in phrase.parts)  # "chest pain at rest"
-        is_strong |= score > BROADER
-        merit = (is_strong, size, not widened, kept.bit_count(), is_core, is_unbroken)
-        return _Candidate(merit, kept, key, readings)
+        is_unbroken = kept in map(kept.__and__, phrase.parts)  # "chest pain at rest"
+        merit = (is_strong, size, not wide, len(words), sense.rank < TAIL_NAME, is_unbroken)
+        return merit, kept, key, readings
 
     def _allows(self, sense: Sense, phrase: _Phrase, kept: int, clause: int) -> bool:
         """Whether this concept still holds, with some words of the head's clause left out."""
@@ -224,7 +221,8 @@ class Heads:
             return False
         if len(sense.text) < 3 and sense.text.isupper() and phrase.at(kept)[0].text.istitle():
             return False  # "Ag" is not AG
-        harmless = lists().fragile.get(sense.spelt, lists().fragile.get(sense.concept))
+        fragile = lists().fragile
+        harmless = fragile.get(sense.spelt, fragile.get(sense.concept))
         if harmless is None or (kept & phrase.content).bit_count() > sense.concept.count(" ") + 1:
             return True
         return all(each.spelt in harmless for each in phrase.at(left_out & phrase.content))

@@ -1,11 +1,16 @@
 """The terminology's names, by key, and the senses that some words of a mention can have."""
 
 import functools
+import operator
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from clinterm.base.index import Index, find_slot
+from clinterm.base.kernels import Array, kernel
 from clinterm.terminology.words import Word, key_of, word, words_of
 from clinterm.text.english import is_ordinary
 
@@ -14,6 +19,9 @@ NAME, SYNONYM, OBLIQUE, TAIL_NAME, TAIL_SYNONYM = range(5)  # ranks
 AS_WRITTEN, AS_SPELT, INFLECTED, REORDERED, DERIVED = range(5)
 
 _CUED = re.compile(r"(.*?) *\[([^\[\]]*)\]")
+_MOST_WORDS = 9  # that are tried in every combination
+_MASK_BITS = 62
+_FORMS = operator.attrgetter("text", "spelt", "base")
 _VERBAL = ("ing", "ings", "ed")
 _ADJECTIVE = re.compile("(?:ic|ous|ed|al|ive)$")
 
@@ -43,8 +51,8 @@ def sense_of(name: str, concept: str, label: str, rank: int) -> tuple[int, Sense
 
 def forms_of(words: Sequence[Word]) -> tuple[str, str, str]:
     if len(words) == 1:
-        return words[0][2:5]
-    _, _, texts, spelt, bases, _ = zip(*words, strict=True) if words else [()] * 6
+        return _FORMS(words[0])
+    texts, spelt, bases = zip(*map(_FORMS, words), strict=True) if words else [()] * 3
     return " ".join(texts), " ".join(spelt), " ".join(bases)
 
 
@@ -71,6 +79,25 @@ class Names:
         rows = {key: row for row, key in enumerate(by_key)}
         return cls(rows, groups.__getitem__, {word(text).key for text in texts})
 
+    def among(self, words: Sequence[Word]) -> list[list[int]]:
+        """Each name that some of the words make up.
+
+        It has a bit mask of its words, its key, and a mask of those that stand for a wider word.
+        """
+        usable: list[int] = []
+        for at, each in enumerate(words[:_MASK_BITS]):
+            if each.wider or each.key in self.word_keys:
+                usable += 1 << at, each.key, each.wider
+        if not usable:
+            return []
+        found: list[list[int]] = _named_sets(np.array(usable, np.int64), *self._table).tolist()
+        return found
+
+    @functools.cached_property
+    def _table(self) -> tuple[Array, Array]:
+        index = Index(np.fromiter(self.rows, np.uint64, len(self.rows)))
+        return index.slots, index.keys
+
     def matching(self, key: int, words: Sequence[Word]) -> list[tuple[int, Sense]]:
         """The senses that these words can have, each with its closeness, the closest first."""
         text, spelt, base = forms_of(words)
@@ -82,6 +109,29 @@ class Names:
             start = spelt[:4]  # "inguinal hernias" is closer to its singular than to "groin hernia"
             found.sort(key=lambda x: (x[0], not x[1].cues, x[1].spelt[:4] != start, x[1].rank))
         return found
+
+
+@kernel
+def _named_sets(words: Array, slots: Array, names: Array) -> Array:
+    """The sets of words whose keys add up to a name's. Each word is a bit, a key and a wider key."""
+    sets = np.empty((3 ** min(len(words) // 3, _MOST_WORDS), 3), np.int64)
+    sets[0, 0] = sets[0, 1] = sets[0, 2] = 0
+    size = 1
+    for at in range(0, min(len(words), 3 * _MOST_WORDS), 3):
+        bit, before = words[at], size
+        for is_wider in range(2 if words[at + 2] and before < 1 << _MOST_WORDS else 1):
+            for row in range(before):
+                sets[size, 0] = sets[row, 0] | bit
+                sets[size, 1] = sets[row, 1] + words[at + 1 + is_wider]
+                sets[size, 2] = sets[row, 2] | bit * is_wider
+                size += 1
+    count = 0
+    for row in range(1, size):
+        if slots[find_slot(slots, names, np.uint64(sets[row, 1]))] >= 0:
+            for column in range(3):
+                sets[count, column] = sets[row, column]
+            count += 1
+    return sets[:count]
 
 
 def _closeness(sense: Sense, text: str, spelt: str, base: str) -> int:

@@ -6,11 +6,10 @@ for others only adds a number to the key.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import combinations
+from itertools import chain, combinations
 
 from clinterm.terminology.names import OBLIQUE, Names, Sense
-from clinterm.terminology.words import ANY_LIGHT, MODIFIER, Word, word
+from clinterm.terminology.words import ANY_LIGHT, KEY, MODIFIER, Word, word
 
 # For the key of up to two words, what their exchanges add to a phrase's key, the surest first.
 Exchanges = dict[int, list[int]]
@@ -59,19 +58,18 @@ def _shown_by(bags: set[frozenset[int]]) -> set[tuple[frozenset[int], frozenset[
     }
 
 
-def paraphrased(words: list[Word], exchanges: Exchanges) -> Iterator[int]:
+def paraphrased(words: list[Word], exchanges: Exchanges) -> list[int]:
     """The keys of a phrase with one exchange, and then with two, with and without its modifiers."""
-    keys = [each.key for each in words if each.key]
+    keys = list(filter(None, map(KEY, words)))
     if not 1 < len(keys) <= _MOST_WORDS:
-        return
-    olds = [*(a + b for a, b in combinations(keys, 2)), *keys]
-    changes = [change for old in olds for change in exchanges.get(old, ())]
+        return []
+    olds = filter(exchanges.__contains__, chain(map(sum, combinations(keys, 2)), keys))
+    if not (changes := [change for old in olds for change in exchanges[old]]):
+        return []
     telling = [each.key for each in words if each.key and not each.roles & MODIFIER]
-    totals = list(dict.fromkeys([sum(keys), *[sum(telling)] * (len(telling) > 1)]))
-    for total in totals:
-        yield from (total + change for change in changes)
-    for total in totals:
-        yield from (total + a + b for a, b in combinations(changes[:_COMBINED], 2))
+    totals = dict.fromkeys([sum(keys), *[sum(telling)] * (len(telling) > 1)])
+    pairs = list(map(sum, combinations(changes[:_COMBINED], 2)))
+    return [total + change for group in (changes, pairs) for total in totals for change in group]
 
 
 def keeps_enough(words: list[Word], sense: Sense) -> bool:

@@ -21,19 +21,20 @@ def deletions(word: str) -> set[str]:
     return {word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))}
 
 
-def index_of(words: Iterable[str]) -> marisa_trie.Trie:
-    chosen = (word for word in words if len(word) >= _SHORTEST - 1 and word.isalpha())
-    return marisa_trie.Trie(f"{each} {word}" for word in chosen for each in deletions(word))
+def indexed(words: Iterable[str]) -> tuple[list[str], marisa_trie.Trie]:
+    """What a `Speller` is made of."""
+    chosen = sorted(word for word in words if len(word) >= _SHORTEST - 1 and word.isalpha())
+    return chosen, marisa_trie.Trie(f"{x} {word}" for word in chosen for x in deletions(word))
 
 
 class Speller:
-    def __init__(self, index: marisa_trie.Trie) -> None:
-        self._index = index
+    def __init__(self, words: Iterable[str], index: marisa_trie.Trie) -> None:
+        self._words, self._index = set(words), index
         self.mended = functools.lru_cache(1 << 16)(self._mended)
 
     def knows(self, word: str) -> bool:
         """Whether a name of the core has this word, or its singular."""
-        return f"{word} {word}" in self._index or f"{word[:-1]} {word[:-1]}" in self._index
+        return word in self._words or word[:-1] in self._words
 
     def _mended(self, word: str) -> str | None:
         """The word that was meant by a lower-case word, if the core has no such word."""

@@ -42,7 +42,9 @@ class Stored:
         words = {
             x for group in groups for s in group if s.rank < TAIL_NAME for x in s.spelt.split()
         }
+        spelt, slips = spelling.indexed(words)
         tables = {
+            "words": spelt,
             "names": [each.name for each in concepts],
             "children": children,
             "coded": coded,
@@ -54,7 +56,7 @@ class Stored:
         arrays |= _rows("senses", [list(map(tuple, group)) for group in groups])
         arrays["keys"] = np.array(list(names.rows), np.int64)
         arrays["word_keys"] = np.array(sorted(names.word_keys), np.int64)
-        arrays["spellings"] = _bytes(spelling.index_of(words).tobytes())
+        arrays["spellings"] = _bytes(slips.tobytes())
         settings, held = matcher.to_arrays()
         arrays |= {"matching": _bytes(orjson.dumps(settings)), **under("matcher", held)}
         return cls(size, arrays)
@@ -77,7 +79,8 @@ class Stored:
 
     @functools.cached_property
     def speller(self) -> spelling.Speller:
-        return spelling.Speller(marisa_trie.Trie().frombytes(self.arrays["spellings"].tobytes()))
+        slips = marisa_trie.Trie().frombytes(self.arrays["spellings"].tobytes())
+        return spelling.Speller(self._table("words"), slips)
 
     @functools.cached_property
     def numbers(self) -> dict[str, int]:
@@ -90,9 +93,10 @@ class Stored:
 
     def at(self, number: int) -> Concept:
         record = orjson.loads(self._records.at(number))
-        values: list[Any] = [tuple(x) if isinstance(x, list) else x for x in record]
+        values: list[Any] = [tuple(x) if type(x) is list else x for x in record]
         concept = Concept(*values)
-        concept.conversions.update({unit: (a, b) for unit, (a, b) in concept.conversions.items()})
+        for unit, (factor, offset) in concept.conversions.items():
+            concept.conversions[unit] = factor, offset
         return concept
 
     def _get(self, name: str) -> Concept | None:

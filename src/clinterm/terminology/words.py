@@ -8,6 +8,8 @@ import functools
 import operator
 import re
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -63,7 +65,8 @@ _DOTTED = re.compile(r"(?:[A-Za-z]\.){2,}[A-Za-z]?")  # "b.i.d."
 _ORDINAL = re.compile(r"(?i)\b(\d+)(?:st|nd|rd|th)\b")
 
 
-class Word(NamedTuple):
+@dataclass(slots=True, eq=False)  # `word` makes one for each spelling, so identity is a quick key
+class Word:
     key: int  # 0 if it is no part of any name
     roles: int
     text: str  # as written
@@ -72,6 +75,7 @@ class Word(NamedTuple):
     wider: int  # the key of a word that covers it, or 0
 
 
+KEY = operator.attrgetter("key")
 _ARTICLE = Word(0, IGNORED, "a", "a", "a", 0)
 _MARKS = {
     mark: Word(0, CONJUNCTION if mark in "/+&" else CLAUSE, mark, mark, mark, 0)
@@ -143,16 +147,17 @@ def _is_article(words: list[Word], at: int, tokens: list[str]) -> bool:
     return words[at].text in tokens and (at == 0 or not words[at - 1].key)
 
 
-def key_of(words: list[Word]) -> int:
-    return sum([each.key for each in words])
+def key_of(words: Iterable[Word]) -> int:
+    return sum(map(KEY, words))
 
 
 @functools.lru_cache(1 << 16)
 def _token(token: str) -> tuple[tuple[Word, ...], int]:
     """The words of a stretch between spaces, and all their roles."""
     words, lower = _words_in(token), token.lower()
-    roles = functools.reduce(operator.or_, [each.roles for each in words], 0)
-    roles |= _LETTER_A * (lower == "a")
+    roles = _LETTER_A * (lower == "a")
+    for each in words:
+        roles |= each.roles
     return words, roles | _IN_PHRASE * (lower in _TELLTALES or not lower.isalpha())
 
 
@@ -170,7 +175,7 @@ def _words_in(token: str) -> tuple[Word, ...]:
             if len(found) > 1 and len(found[0]) == 1 and found[0] not in "xX0123456789":
                 found[:2] = [found[0] + found[1]]  # "B12" holds no "B"
             glued = GLUED * (len(found) > 1 and found[0].isalpha() and len(found[0]) < 5)
-            words += [x._replace(roles=x.roles | glued) for x in map(word, found)]
+            words += [replace(x, roles=x.roles | glued) if glued else x for x in map(word, found)]
     return tuple(words)
 
 
@@ -195,6 +200,13 @@ def word(text: str) -> Word:
     return Word(_key(base), roles, text, spelt, base, _key(wider) if wider else 0)
 
 
+@functools.lru_cache(1 << 12)
+def widened(narrow: Word) -> Word:
+    """The word, read as the one that covers it."""
+    return replace(narrow, base=lists().wider[narrow.base])
+
+
+@functools.lru_cache(1 << 16)
 def _key(base: str) -> int:
     """48 bits, so that no sum of them overflows an array of int64."""
     root = base if base in lists().distinct else without_ending(base)
@@ -204,13 +216,21 @@ def _key(base: str) -> int:
 def core_words(text: str) -> str:
     """A phrase without the articles, sides and grades around it, its last word singular."""
     tokens = text.split()
-    telling = [
-        at
-        for at, token in enumerate(tokens)
-        if any(each.key and not each.roles & MODIFIER for each in _token(token)[0])
-    ]
+    telling = [at for at, token in enumerate(tokens) if _is_telling(token)]
     tokens = tokens[telling[0] : telling[-1] + 1] if telling else tokens
-    words = [x if x[1:] != x[1:].lower() and len(x) < 6 else american(x.lower()) for x in tokens]
+    words = list(map(_plain, tokens))
     if words and words[-1].endswith("s") and words[-1].islower():
         words[-1] = lemma(words[-1])
     return " ".join(words) or "?"
+
+
+@functools.lru_cache(1 << 16)
+def _is_telling(token: str) -> bool:
+    return any(each.key and not each.roles & MODIFIER for each in _token(token)[0])
+
+
+@functools.lru_cache(1 << 16)
+def _plain(token: str) -> str:
+    """In lower case and American spelling, unless it is an acronym."""
+    is_acronym = token[1:] != token[1:].lower() and len(token) < 6
+    return token if is_acronym else american(token.lower())

@@ -81,11 +81,15 @@ def dumps(value: Any) -> bytes:
 def _spans(columns: dict[str, list[Any]]) -> list[Record]:
     """Each span's object: the fields that all have, and then those others that have a value."""
     always = (columns.get(name, repeat(None)) for name in _ALWAYS)
-    spans = [dict(zip(_ALWAYS, row, strict=True)) for row in zip(*always, strict=False)]
+    spans = [dict(zip(_ALWAYS, row)) for row in zip(*always)]  # noqa: B905 (a keyword is slower)
     for name in (name for name in columns if name not in _ALWAYS):
         for span, value in zip(spans, columns[name], strict=True):
-            if value is not None:
-                span |= value if name == "extra" else {name: value}
+            if value is None:
+                continue
+            if name == "extra":
+                span |= value
+            else:
+                span[name] = value
     return spans
 
 

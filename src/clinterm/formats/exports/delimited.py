@@ -33,23 +33,32 @@ def _cell(value: Any, guard: bool = True) -> str:
     return '"' + value.replace('"', '""') + '"' if quoted else value
 
 
-def _cells(column: list[Any], guard: bool) -> Iterable[str]:
-    """`_cell` for each value, though it is called only for the few distinct ones that need it."""
-    if (types := set(map(type, column))) <= {int}:
-        return map(str, column)
-    if {bool, int} <= types or {int, float} <= types:  # a set would take 1, 1.0 and True as one
+class _Cells(dict[Any, str]):
+    """`_cell` of each distinct value of a column, worked out once."""
+
+    def __init__(self, guard: bool) -> None:
+        self._guard = guard
+
+    def __missing__(self, value: Any) -> str:
+        is_plain = type(value) is str and not (
+            value.startswith(_ODD_OPENINGS) or _SEPARATOR.search(value)
+        )
+        cell = self[value] = value if is_plain else _cell(value, self._guard)
+        return cell
+
+
+def _cells(column: list[Any], declared: Any, guard: bool) -> Iterable[str]:
+    types = {str} if declared is str else set(map(type, column))
+    if types <= {int}:
+        return map(repr, column)
+    if {bool, int} <= types or {int, float} <= types:  # a dict would take 1, 1.0 and True as one
         return (_cell(value, guard) for value in column)
-    written = {
-        value: _cell(value, guard)
-        for value in set(column)
-        if not isinstance(value, str) or value.startswith(_ODD_OPENINGS) or _SEPARATOR.search(value)
-    }
-    return map(written.get, column, column) if written else column
+    return map(_Cells(guard).__getitem__, column)
 
 
 def _writer(delimiter: str, guard: bool = True) -> Writer:
     def encode(table: Table) -> _Part:
-        cells = [_cells(table.values(name), guard) for name in table.columns]
+        cells = [_cells(table.values(x), table.types.get(x), guard) for x in table.columns]
         lines = [*map(delimiter.join, zip(*cells, strict=True)), ""]
         return _Part(list(table.columns), "\n".join(lines).encode())
 
