@@ -124,7 +124,9 @@ class Linker:
             return [[]] * len(wordings)
         read = self._builtin.readings
         return [
-            read(full, label) if full == defined else _better(read(defined, label), read(full, label))
+            read(full, label)
+            if full == defined
+            else _better(read(defined, label), read(full, label))
             for _, defined, full, label in wordings
         ]
 
