@@ -27,6 +27,11 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("names", nargs="*", help="run those that start so (default: all)")
     parser.add_argument("--peer-python", default=sys.executable, help="where the peers are")
+    parser.add_argument(
+        "--other-clinterm",
+        type=Path,
+        help="a checkout of another version, or a Python that has one",
+    )
     options = parser.parse_args()
     # A child's peak memory counts its parent's, so each benchmark starts from a new process.
     spawn = multiprocessing.get_context("spawn")
@@ -34,7 +39,9 @@ def main() -> None:
         if name.startswith(tuple(options.names) or ""):
             print(f"{name}: {measure.__doc__}", flush=True)
             with tempfile.TemporaryDirectory() as scratch:
-                bench = Bench(options.data, Path(scratch), options.peer_python)
+                bench = Bench(
+                    options.data, Path(scratch), options.peer_python, options.other_clinterm
+                )
                 process = spawn.Process(target=measure, args=(bench,))
                 process.start()
                 process.join()

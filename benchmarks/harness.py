@@ -22,6 +22,7 @@ class Bench:
     data: Path  # the folder of public data
     scratch: Path  # emptied afterwards
     peer_python: str  # an interpreter that has benchmarks/peers/requirements.txt
+    other_clinterm: Path | None = None  # a checkout of another version, or a Python that has one
 
     def clinterm(self, *arguments: object, cores: int = 1) -> Cost:
         return timed(sys.executable, "-m", "clinterm", *arguments, "--quiet", cores=cores)

@@ -67,6 +67,7 @@ def test_pipe_is_lazy_and_agrees_with_calls(nlp):
 
 def test_stages_can_be_left_out_or_replaced():
     assert "link" not in Pipeline(exclude=["link"]).stages
+    assert list(Pipeline(context=False).stages) == ["link"]
     local = stage("link", [Column("code")], lambda _, batch: {"code": ["X1"] * len(batch)})
     assert {span.code for span in Pipeline(stages=[local])(NOTE).spans} == {"X1"}
     with pytest.raises(UsageError, match="no stage 'lnik'"):

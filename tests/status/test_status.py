@@ -117,7 +117,7 @@ def test_habits(nlp, marked):
     check(nlp, marked)
 
 
-@pytest.mark.parametrize("left_out", [{"link": False}, {"context": False}])
+@pytest.mark.parametrize("left_out", [{"link": False}, {"exclude": ["context"]}])
 def test_earlier_stages_may_be_left_out(left_out):
     document, _ = parse("No {p:cough=}. We stopped {r:timolol=}. He has {p:asthma=}.")
     spans = Pipeline(keep_spans=True, **left_out)(document).spans

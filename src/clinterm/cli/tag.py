@@ -18,7 +18,10 @@ def add_tagging(parser: options.Parser) -> None:
     )
     group.add_argument("--keep-spans", action="store_true", help="use the input's own spans")
     group.add_argument(
-        "--no-context", dest="context", action="store_false", help="no assertion or section"
+        "--no-context",
+        dest="context",
+        action="store_false",
+        help="no assertion, section, status, values or doses",
     )
     for name, columns in (("cues", "cue, assertion"), ("abbreviations", "short, long")):
         group.add_argument(
@@ -27,6 +30,12 @@ def add_tagging(parser: options.Parser) -> None:
     group.add_argument("--no-link", dest="link", action="store_false", help="no codes")
     group.add_argument(
         "--link-threshold", type=float, metavar="T", help="0 to 1; 0 always gives the nearest code"
+    )
+    group.add_argument(
+        "--exclude",
+        action="append",
+        metavar="STAGE",
+        help="leave out context, link, status or facts; may be repeated",
     )
 
 

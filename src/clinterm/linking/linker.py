@@ -169,7 +169,7 @@ class Linker:
 
 
 def _better(found: list[Reading], spelt: list[Reading]) -> list[Reading]:
-    """Of a wording's readings, and those that it has with its well-known abbreviations spelt out."""
+    """Of a wording's readings as it is, and with its well-known abbreviations spelt out."""
     is_as_good = spelt and (not found or spelt[0].score >= found[0].score - (1 - BROADER) / 4)
     return spelt if is_as_good else found
 

@@ -66,7 +66,7 @@ class TagOptions(Options, total=False):
     lexicons: Lexicons
     always_find: Annotated[bool, "Make a mention of every use of a phrase in your `lexicons`."]
     keep_spans: Annotated[bool, "Take the input's own spans as the mentions."]
-    context: Annotated[bool, "False leaves out the stage `context`: assertion and section."]
+    context: Annotated[bool, "False leaves out the stages `context`, `status` and `facts`."]
     cues: Annotated[Sequence[Pathlike], "Tables of further assertion cues: `cue`, `assertion`."]
     abbreviations: Abbreviations
     link: Annotated[bool, "False leaves out the stage `link`: concepts and codes."]

@@ -8,44 +8,50 @@ import numpy as np
 
 from clinterm.base.errors import UsageError
 from clinterm.base.table import Table
-from clinterm.context.describe import Context
-from clinterm.context.stage import ContextStage
 from clinterm.execution.mapping import Execution
-from clinterm.facts.stage import FactsStage
 from clinterm.formats.inputs import text_batches
 from clinterm.formats.tagged import Tagged
-from clinterm.linking.linker import Linker
-from clinterm.linking.stage import LinkStage
 from clinterm.pipeline.detection import Detector
 from clinterm.pipeline.options import TagOptions, reading, several, verb
 from clinterm.pipeline.process import Prepared, Step, policy_of
-from clinterm.status.stage import StatusStage
 from clinterm.text.document import BUILT_IN, Column, Document, Span
 from clinterm.text.stage import Batch, Stage
 
 _TYPES = (str, int, float, bool, list[str])
 
 
+# Each stage is imported only if it is wanted.
 def _context(options: TagOptions) -> Stage:
+    from clinterm.context.describe import Context
+    from clinterm.context.stage import ContextStage
+
     return ContextStage(Context(*(several(options.get(n)) for n in ("cues", "abbreviations"))))
 
 
 def _status(options: TagOptions) -> Stage:
+    from clinterm.context.describe import Context
+    from clinterm.status.stage import StatusStage
+
     replaced = [*several(options.get("exclude")), *(x.name for x in several(options.get("stages")))]
-    after_context = options.get("context", True) and "context" not in replaced
-    return StatusStage(Context(several(options.get("cues"))), after_context)
+    return StatusStage(Context(several(options.get("cues"))), "context" not in replaced)
 
 
 def _link(options: TagOptions) -> Stage:
+    from clinterm.linking.linker import Linker
+    from clinterm.linking.stage import LinkStage
+
     return LinkStage(Linker(several(options.get("lexicons")), options.get("link_threshold")))
 
 
 def _facts(options: TagOptions) -> Stage:
+    from clinterm.facts.stage import FactsStage
+
     return FactsStage()
 
 
-# The built-in stages, in order. The option of a stage's name, if False, leaves it out.
+# The built-in stages, in order, and the option that leaves each out if it is False.
 _STAGES = {"context": _context, "link": _link, "status": _status, "facts": _facts}
+_SWITCHES = {"context": "context", "link": "link", "status": "context", "facts": "context"}
 
 
 class Pipeline:
@@ -72,7 +78,7 @@ class Pipeline:
         self.stages: dict[str, Stage] = {
             name: own[name] if name in own else _STAGES[name](options)
             for name in names
-            if name not in excluded and options.get(name, True)
+            if name not in excluded and options.get(_SWITCHES.get(name, ""), True)
         }
         self._detector = Detector(options, "context" in self.stages)
         self.columns = _checked([self._detector, *self.stages.values()])

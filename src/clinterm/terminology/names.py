@@ -113,7 +113,7 @@ class Names:
 
 @kernel
 def _named_sets(words: Array, slots: Array, names: Array) -> Array:
-    """The sets of words whose keys add up to a name's. Each word is a bit, a key and a wider key."""
+    """The sets of words whose keys add up to a name's. A word is a bit, a key and a wider key."""
     sets = np.empty((3 ** min(len(words) // 3, _MOST_WORDS), 3), np.int64)
     sets[0, 0] = sets[0, 1] = sets[0, 2] = 0
     size = 1
