@@ -100,3 +100,16 @@ def test_overlaps_against_the_obvious_rule():
                 kept.append((start, end))
         found = Spans.of(starts, ends, np.zeros(12), ["x"]).without_overlaps(priority)
         assert list(zip(found.starts, found.ends, strict=True)) == sorted(kept)
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("Urea was 9 mmol/L. Gout is worse.", 2),
+        ("No hepatitis C. Migraine persists.", 2),
+        ("Seen by J. Okoro today.", 1),
+        ("Low vitamin D. levels were seen.", 1),
+    ],
+)
+def test_a_unit_or_a_kind_is_no_initial(text, sentences):
+    assert len(Corpus([text]).sentences) - 1 == sentences

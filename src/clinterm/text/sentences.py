@@ -26,7 +26,8 @@ _NARROWEST, _WIDEST = 35, 135  # columns between which people hard-wrap
     _SHORTHAND,
     _OPENER,
     _UNFINISHED,
-) = (1 << bit for bit in range(14))
+    _LETTERED,
+) = (1 << bit for bit in range(15))
 
 _WORDS = {
     _STOP: ". ! …",
@@ -50,6 +51,8 @@ _WORDS = {
     # A line that ends with one of these runs on.
     _UNFINISHED: "the an of and or with without to in on at for from by as that which is are was "
     "were has have had be been his her their any but than nor my your who & (",
+    # A letter after one of these is a unit or a kind, and not an initial: "mmol/L", "hepatitis B".
+    _LETTERED: "/ ° hepatitis hep vitamin vit influenza type group class stage grade",
 }
 
 
@@ -94,7 +97,8 @@ def _follows_full_stop(flags: Array, gaps: Array, first: int, token: int) -> boo
             return False
     if word & _TITLE:
         return here & _OPENER != 0 and not here & _INITIAL
-    if word & _INITIAL and word & _CAPITAL:  # "C. difficile", "J. Smith", but "vitamin D. She"
+    is_lettered = stop - 1 > first and flags[stop - 2] & _LETTERED
+    if word & _INITIAL and word & _CAPITAL and not is_lettered:  # "C. difficile", "J. Smith"
         return (here & _OPENER != 0 and not here & _INITIAL) or (
             gaps[token] == NEWLINE and not here & _LOWER
         )
