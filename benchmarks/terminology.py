@@ -14,7 +14,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from benchmarks.harness import Bench, show
 
@@ -75,10 +75,11 @@ def measure_coverage(bench: Bench) -> None:
         show_coverage(list(linked(tagged)))
 
 
-def held_out_findings(quarter: int) -> Iterator[tuple[str, str, Any]]:
-    """A quarter of HPO's synonyms for what an examination shows, each with its term's code and the
-    concept that it gets from a terminology that was compiled without that quarter."""
+def held_out_findings(quarter: int) -> Iterator[tuple[str, tuple[str, ...] | None]]:
+    """A quarter of HPO's synonyms for what an examination shows, each as its term's code and the
+    codes that it gets from a terminology that was compiled without that quarter."""
     from clinterm.linking.builtin import BuiltinLinker
+    from clinterm.linking.findings import Findings, may_describe
     from clinterm.terminology import long_tail
     from clinterm.terminology.compiling import compiled
     from clinterm.terminology.files import written
@@ -91,10 +92,13 @@ def held_out_findings(quarter: int) -> Iterator[tuple[str, str, Any]]:
             out = [x for x in own if zlib.crc32(x.encode()) % 4 == quarter]
             term.names = [name for name in term.names if name not in out]
             held += [(name, term.id) for name in out]
-    linker = BuiltinLinker(compiled(written(), [*terms, *long_tail.diagnoses()]))
+    source = compiled(written(), [*terms, *long_tail.diagnoses()])
+    linker, findings = BuiltinLinker(source), Findings.of(source)
     for name, code in held:
-        found = [each for each in linker.readings(name, "problem") if not each.sense.cues]
-        yield name, code, linker.terminology.get(found[0].sense.concept) if found else None
+        found = next((x for x in linker.readings(name, "problem") if not x.sense.cues), None)
+        found = findings.reading(name, found) if may_describe(name, found) else found
+        concept = linker.terminology.get(found.sense.concept) if found else None
+        yield code, (*concept.codes, *found.sense.terms) if found and concept else None
 
 
 def measure_findings(bench: Bench) -> None:
@@ -102,8 +106,9 @@ def measure_findings(bench: Bench) -> None:
     show("", "wordings", "with a concept", "with their term")
     for name, quarter in (("development quarter", 0), ("test quarter", 1)):
         rows = list(held_out_findings(quarter))
-        right = sum(bool(concept and code in concept.codes) for _, code, concept in rows)
-        show(name, len(rows), sum(bool(row[2]) for row in rows) / len(rows), right / len(rows))
+        right = sum(code in (codes or ()) for code, codes in rows)
+        linked = sum(codes is not None for _, codes in rows)
+        show(name, len(rows), linked / len(rows), right / len(rows))
 
 
 def measure_parents(bench: Bench) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from clinterm.lexicon.loading import Given
 from clinterm.linking.builtin import builtin_linker
 from clinterm.linking.candidates import Candidate, Candidates
 from clinterm.linking.cues import chosen
+from clinterm.linking.findings import builtin_findings, lead_in, may_describe, with_organ
 from clinterm.linking.lexicons import LexiconLinker
 from clinterm.linking.long_forms import defined_long_forms, may_be_abbreviated, spelt_out
 from clinterm.terminology.concept import Concept
@@ -47,6 +49,7 @@ class Linker:
         self.own = first if isinstance(first, LexiconConcepts) else None
         self.has_builtin = self.own is None or bool(others)
         self._builtin = builtin_linker() if self.has_builtin else None
+        self._findings = builtin_findings() if self.has_builtin else None
         self._concept = functools.lru_cache(1 << 16)(self.terminology.get)
         self._link = functools.lru_cache(1 << 16, typed=True)(self._new_link)
 
@@ -69,6 +72,7 @@ class Linker:
             firsts, stops = (each.tolist() for each in corpus.token_ranges(spans))
             for at in cued:
                 best[at] = chosen(readings[at], corpus, firsts[at], stops[at])
+        self._describe(best, wordings, corpus.text, spans.starts.tolist())
         return self._with_lexicons(best, wordings, owners)
 
     def link_terms(self, terms: Iterable[str], label: str = "") -> list[Link | None]:
@@ -76,6 +80,7 @@ class Linker:
         wordings = [(text, text, text, label) for text in (term[:_LONGEST] for term in terms)]
         readings = self._readings(wordings)
         best = [each[-1] if each and not each[-1].sense.cues else None for each in readings]
+        self._describe(best, wordings, "", [0] * len(wordings))
         return self._with_lexicons(best, wordings, range(len(wordings)))
 
     def concepts_named(self, phrase: str) -> list[Concept]:
@@ -130,11 +135,23 @@ class Linker:
             for _, defined, full, label in wordings
         ]
 
+    def _describe(
+        self, best: list[Reading | None], wordings: list[_Wording], text: str, starts: list[int]
+    ) -> None:
+        """Read the problems that are no whole name as descriptions of findings."""
+        for at, (_, _, full, label) in enumerate(wordings):
+            if self._findings and label in ("problem", "") and may_describe(full, best[at]):
+                heading, before = lead_in(text, starts[at])
+                best[at] = self._findings.reading(full, best[at], heading, before)
+                if heading and not (best[at] or self.own):  # for the nearest name, if it is sought
+                    full = with_organ(full, heading)
+                    wordings[at] = full, full, full, label
+
     def _with_lexicons(
         self, best: list[Reading | None], wordings: list[_Wording], owners: Sequence[int]
     ) -> list[Link | None]:
         """The built-in readings as links, except where a lexicon has as good a one."""
-        links = [self._link(x.sense.concept, x.score) if x else None for x in best]
+        links = [self._link(x.sense.concept, x.score, *x.sense.terms) if x else None for x in best]
         for lexicon, link_of, linker in self._linkers:
             numbers = {label: number for number, label in enumerate(lexicon.labels)}
             mentions = [(a, b, c, numbers.get(label, 0)) for a, b, c, label in wordings]
@@ -144,8 +161,10 @@ class Linker:
                     links[at] = rival if rival and rival.score > link.score else link
         return links
 
-    def _new_link(self, name: str, score: float) -> Link | None:
+    def _new_link(self, name: str, score: float, *terms: str) -> Link | None:
         concept = self._concept(name) if score >= self.threshold else None
+        if concept and terms:
+            concept = replace(concept, codes=tuple(dict.fromkeys([*concept.codes, *terms])))
         return Link(concept, score) if concept else None
 
     @functools.cached_property

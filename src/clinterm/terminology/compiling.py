@@ -39,7 +39,13 @@ def compiled(written: list[Concept], tail: Iterable[long_tail.Term]) -> Stored:
     listed = [x for each in core for x in (each.name, *each.synonyms, *each.brands)]
     sought = [x.partition(" [")[0] for x in (*listed, *(wording for _, wording in oblique))]
     matcher = Matcher.build(sought, ["name"] * len(sought), "exact")
-    names = Names.of([*senses, *hung.senses])
+
+    def with_term(sense: Sense) -> Sense:
+        term = hung.terms.get((sense.concept, sense.text))
+        is_new = term and term not in concepts[sense.concept].codes
+        return sense._replace(terms=[term]) if term and is_new else sense
+
+    names = Names.of((key, with_term(sense)) for key, sense in (*senses, *hung.senses))
     return Stored.of(list(map(completion.of, concepts)), size, names, matcher)
 
 

@@ -36,13 +36,13 @@ class _Cached(Stored):
 
 @functools.cache
 def stored() -> Stored:
-    return cached(_KIND, _key(), _compile, _open)
+    return cached(_KIND, cache_key(), _compile, _open)
 
 
 @functools.cache
 def as_lexicon() -> Lexicon:
     """The terminology's names as a lexicon, for finding those that are only like a phrase."""
-    return cached("names", (_key(), rules_key()), _compile_lexicon, Lexicon.load)
+    return cached("names", (cache_key(), rules_key()), _compile_lexicon, Lexicon.load)
 
 
 @functools.lru_cache(1 << 16)
@@ -56,7 +56,8 @@ def builtin_named(phrase: str, label: str = "") -> Concept | None:
     return next((core().get(x.sense.concept) for x in readings if not x.sense.cues), None)
 
 
-def _key() -> object:
+def cache_key() -> object:
+    """What changes whenever the terminology may."""
     own = [*FOLDER.glob("*.t*"), DATA / "wording.txt", *Path(__file__).parent.glob("*.py")]
     return checksums(sorted(own)), rules_stamp(), list(map(stamp, long_tail.files()))
 

@@ -53,7 +53,7 @@ def phenotypes() -> list[Term]:
 
     with files()[0].open(encoding="utf-8") as file:
         given = {term.id: term for term in obo_terms(enumerate(file, 1)) if not term.obsolete}
-    terms = {_PHENOTYPES: Term(_PHENOTYPES, [], [], _PHENOTYPES)}
+    terms = {_PHENOTYPES: Term(_PHENOTYPES, [given[_PHENOTYPES].name], [], _PHENOTYPES)}
     for code in TopologicalSorter({x.id: x.parents for x in given.values()}).static_order():
         if parents := [each for each in given[code].parents if each in terms]:
             # HPO gives "bone elbow" as a synonym of "fractured elbow", and many like it.
@@ -85,13 +85,14 @@ def _usable(title: str) -> list[str]:
 
 @dataclass
 class LongTail:
-    """Add terms, each after its parents; then take `concepts`, `senses` and `codes`."""
+    """Add terms, each after its parents; then take `concepts`, `senses`, `codes` and `terms`."""
 
     core: Terminology
     names: Names
     concepts: dict[str, Concept] = field(default_factory=dict)
     senses: list[tuple[int, Sense]] = field(default_factory=list)
     codes: dict[str, list[Term]] = field(default_factory=dict)  # found for a concept by its name
+    terms: dict[tuple[str, str], str] = field(default_factory=dict)  # by concept and name
     _places: dict[str, list[str]] = field(default_factory=dict)  # the concepts at or above a term
     _by_key: dict[int, str] = field(default_factory=dict)
 
@@ -104,7 +105,21 @@ class LongTail:
                 concept = self._by_name(term, heads) or self._new(term, above, heads)
             self._places[term.id] = [concept] if concept else above
             for rank, name in enumerate(term.names if concept else ()):
-                self._add_name(name, concept or "", TAIL_SYNONYM if rank else TAIL_NAME)
+                for sense in self._add_name(
+                    name, concept or "", TAIL_SYNONYM if rank else TAIL_NAME
+                ):
+                    if term.code.startswith("HP:") and (not rank or self._is_akin(term, sense)):
+                        self.terms.setdefault((sense.concept, sense.text), term.code)
+
+    def _is_akin(self, term: Term, sense: Sense) -> bool:
+        """HPO gives "hypersensitivity" for an emotion; our allergy must not get that code."""
+        concept = self.core.get(sense.concept)
+        if not concept or self._places[term.id] == [concept.name]:
+            return True
+        near = [*self._places[term.id]]
+        near += (name for parent in term.parents for name in self._places.get(parent, ()))
+        above = {concept.name, *concept.parents}
+        return any(x in above or not above.isdisjoint(self.core.parents(x)) for x in near)
 
     def _by_code(self, code: str) -> str | None:
         """The most general of the core's problems that the code means."""
@@ -141,19 +156,25 @@ class LongTail:
         )
         return name
 
-    def _add_name(self, name: str, concept: str, rank: int) -> None:
-        """Short forms and everyday words have too many senses, and the core's names are its own."""
+    def _add_name(self, name: str, concept: str, rank: int) -> list[Sense]:
+        """The senses that the name then has.
+
+        Short forms and everyday words have too many senses, and the core's names are its own.
+        """
         if name[-1] == "]":
-            return
+            return []
         key, sense = sense_of(name, concept, "problem", rank)
         if " " not in sense.text and (not name[1:].islower() or is_ordinary(sense.spelt)):
-            return
+            return []
         if key in self.names.rows:
             words = [each for each in words_of(name) if each.key]
-            if any(closeness < DERIVED for closeness, _ in self.names.matching(key, words)):
-                return
+            if ours := [
+                x for closeness, x in self.names.matching(key, words) if closeness < DERIVED
+            ]:
+                return [each for each in ours if each.label == "problem"]
         self._by_key.setdefault(key, concept)
         self.senses.append((key, sense))
+        return [sense]
 
 
 def _in_lower_case(name: str) -> str:

@@ -36,6 +36,7 @@ class Sense(NamedTuple):
     text: str  # the name's words as `Word` has them, each list joined by spaces
     spelt: str
     base: str
+    terms: Sequence[str] = ()  # HPO's codes for this name, where they are not the concept's
 
 
 def sense_of(name: str, concept: str, label: str, rank: int) -> tuple[int, Sense]:
