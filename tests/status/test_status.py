@@ -122,7 +122,7 @@ def test_earlier_stages_may_be_left_out(left_out):
     document, _ = parse("No {p:cough=}. We stopped {r:timolol=}. He has {p:asthma=}.")
     spans = Pipeline(keep_spans=True, **left_out)(document).spans
     assert [span.status for span in spans] == [None, "past", "current"]
-    assert (spans[0].assertion is None) == ("context" in left_out)
+    assert (spans[0].assertion is None) == ("exclude" in left_out)
 
 
 def test_any_spans_get_a_reading_that_holds_in_any_company(nlp):
