@@ -124,7 +124,9 @@ def features(
     starts = np.sort(located.tokens)
 
     def count(items: Array, since: Array, until: Array, most: int = 2) -> Array:
-        return np.clip(items.searchsorted(until) - items.searchsorted(since), 0, most)
+        return np.minimum(
+            np.maximum(items.searchsorted(until) - items.searchsorted(since), 0), most
+        )
 
     path, line_start, line_stop = (
         (units.tokens[low], units.tokens[high]),
@@ -188,6 +190,8 @@ def lateralities(corpus: Corpus, units: Units, located: MentionUnits, labels: Ar
     if len(side_words(corpus).firsts) == 1:
         return found
     pairs = side_pairs(corpus, units, located, np.flatnonzero(found == 0))
+    if not len(pairs.mentions):
+        return found
     scores = scores_of(features(corpus, units, located, labels, pairs), _weights())
     odds = np.zeros((len(found), len(LATERALITIES)))
     odds[:, 0] = _DOUBT

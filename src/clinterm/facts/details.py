@@ -120,7 +120,9 @@ def find_details(corpus: Corpus, dosed: Array) -> Details:
     _, kinds, _, phrases = _phrases()
     firsts, stops, numbers = (each[kinds[numbers] >= 0] for each in (firsts, stops, numbers))
     amounts, often = quantities(corpus), _counted_frequencies(corpus, dosed)
-    distinct = [*often.distinct, *amounts.distinct, *phrases]
+    used = np.flatnonzero(np.bincount(numbers))
+    numbers = used.searchsorted(numbers)
+    distinct = [*often.distinct, *amounts.distinct, *map(phrases.__getitem__, used.tolist())]
     kind_of = [*[Kind.FREQUENCY] * len(often.distinct), *map(_kind_of_quantity, amounts.distinct)]
     wordings = [often.wordings, amounts.wordings + len(often.distinct), numbers + len(kind_of)]
     found = Spans.of(
@@ -129,7 +131,7 @@ def find_details(corpus: Corpus, dosed: Array) -> Details:
         np.concatenate(wordings),
         (),
     ).without_overlaps()
-    kind = np.concatenate([np.array(kind_of, np.int8), kinds.astype(np.int8)])[found.labels]
+    kind = np.concatenate([np.array(kind_of, np.int8), kinds[used].astype(np.int8)])[found.labels]
     firsts, stops = corpus.token_ranges(found)
     return _joined(
         corpus, Details(found.starts, found.ends, firsts, stops, kind, found.labels, distinct)

@@ -7,10 +7,10 @@ import numpy as np
 from clinterm.base.arrays import among
 from clinterm.facts.attachment import Candidates, attach
 from clinterm.facts.bars import barred
-from clinterm.facts.details import find_details
+from clinterm.facts.details import Details, find_details
 from clinterm.facts.drugs import directions_of
 from clinterm.facts.layout import in_columns, stray_acuities, within_mentions
-from clinterm.facts.mentions import Role, mentions_of
+from clinterm.facts.mentions import Mentions, Role, mentions_of
 from clinterm.facts.values import values_of
 from clinterm.text.document import columns_of
 from clinterm.text.stage import Batch
@@ -18,11 +18,14 @@ from clinterm.text.stage import Batch
 _WITHIN = 20.0  # the odds of a detail within its mention's span
 
 
-def candidates_of(batch: Batch) -> Candidates:
+def _found(batch: Batch) -> tuple[Mentions, Details]:
     mentions = mentions_of(batch)
     dosed = among(mentions.roles, (Role.HABIT, Role.DRUG, Role.TREATMENT))
-    details = find_details(batch.corpus, np.sort(mentions.firsts[dosed]))
-    return Candidates(batch.corpus, mentions, details)
+    return mentions, find_details(batch.corpus, np.sort(mentions.firsts[dosed]))
+
+
+def candidates_of(batch: Batch) -> Candidates:
+    return Candidates(batch.corpus, *_found(batch))
 
 
 class FactsStage:
@@ -32,9 +35,10 @@ class FactsStage:
     columns = columns_of(name)
 
     def __call__(self, batch: Batch) -> dict[str, Any]:
-        if not len(batch) or not len(batch.corpus):
+        found = _found(batch) if len(batch) and len(batch.corpus) else None
+        if not found or not len(found[1].kinds):
             return {column.name: [None] * len(batch) for column in self.columns}
-        candidates = candidates_of(batch)
+        candidates = Candidates(batch.corpus, *found)
         owners, odds = attach(candidates, barred(candidates))
         for detail, owner in in_columns(candidates):
             owners[detail] = owner

@@ -59,13 +59,15 @@ def corrected(corpus: Corpus, spans: Spans) -> Spans:
     # The tagger knows no habits, and takes "tobacco" for a treatment, and "iron 65 mg" for a test.
     is_whole = (starts[touching] == spans.starts[low[touching]]) & ~sticks_out
     is_whole &= ends[touching] == spans.ends[low[touching]]
-    for at in touching[is_whole & (spans.labels_among(["problem"])[low[touching]] < 0)].tolist():
-        start, end, row = starts.item(at), ends.item(at), rows[low.item(at)]
-        name = known(corpus.text[start:end])
+    doubted = touching[is_whole & (spans.labels_among(["problem"])[low[touching]] < 0)]
+    names = map(known, corpus.slices(starts[doubted], ends[doubted]))
+    for at, name in zip(doubted.tolist(), names, strict=True):
         if name.habits and habit_at(corpus, firsts.item(at), stops.item(at), name):
             rows[low.item(at)], free[at] = None, True
-        elif row and row[2] == "test" and name.is_drug and DOSE.match(corpus.text, end):
-            rows[low.item(at)] = start, end, "treatment", row[3]
+        elif name.is_drug and DOSE.match(corpus.text, ends.item(at)):
+            row = rows[low.item(at)]
+            if row and row[2] == "test":
+                rows[low.item(at)] = starts.item(at), ends.item(at), "treatment", row[3]
     kept = [
         (start + offset, start + stop, label, confidence)
         for start, end, given, confidence in filter(None, rows)
@@ -106,13 +108,13 @@ def _pieces(text: str, label: str) -> list[_Piece]:
     """The mentions that a mention is."""
     if len(text) > _LONGEST:
         return [(0, len(text), label)]
-    whole = _reading(text, label)
+    readings = builtin_linker().readings(text, label)
+    whole = _uncued(readings)
     if label == "problem" and not whole and (named := _MEASURED.match(text)):
         is_result = VALUE.match(text, named.end()) and known(named[1]).measured
         if is_result:  # "a sodium of 135"
             return [(0, named.end(), "test")]
-    is_sure = whole and len(builtin_linker().readings(text, label)) == 1
-    itself = (0, len(text), whole.sense.label if whole and is_sure else label)
+    itself = (0, len(text), whole.sense.label if whole and len(readings) == 1 else label)
     if _MAY_HOLD.search(text) and (inner := _inner(text)):
         return [itself, inner] if whole else [inner]
     if whole and whole.score > BROADER and not ("+" in text and _is_operation(whole)):
@@ -159,8 +161,11 @@ def _conjuncts(text: str, label: str) -> list[tuple[int, int, str]]:
 
 
 def _reading(text: str, label: str) -> Reading | None:
-    found = builtin_linker().readings(text, label)
-    return found[-1] if found and not found[-1].sense.cues else None
+    return _uncued(builtin_linker().readings(text, label))
+
+
+def _uncued(readings: list[Reading]) -> Reading | None:
+    return readings[-1] if readings and not readings[-1].sense.cues else None
 
 
 def _is_operation(whole: Reading) -> bool:

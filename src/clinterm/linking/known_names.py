@@ -31,6 +31,7 @@ _BROKEN = re.compile(r"[.;:()\[\]\n\t]|,(?! ?(?:type|stage|grade)\b)| [-/] |  ",
 _OF_A_PERSON = re.compile(
     r"\w+(?:ic|ive) (?:(?:fe)?male|(?:wo|gentle)?man|lady|boy|girl|history)\b"
 )
+_HYPHEN_BEFORE, _HYPHEN_AFTER = re.compile(r"(?<=[^\W\d]-)"), re.compile(r"-[^\W\d]")
 _NO_NOUNS = ("ic", "al", "ed", "ive", "ous", "ar", "ing", "ly", "ant", "ent", "logy")
 _NEAR = 8  # tokens, within which a cue must stand
 _VALUE_REACH = 16  # characters
@@ -48,6 +49,9 @@ class Known(NamedTuple):
     is_drug: bool  # in any sense
 
 
+_UNKNOWN = Known(None, [], [], [], False)
+
+
 class Found(NamedTuple):
     first: int  # token
     stop: int
@@ -59,6 +63,8 @@ def known(text: str) -> Known:
     senses = {} if _BROKEN.search(text) else builtin_linker().senses(text)
     readings = [x for found in senses.values() for x in found]
     readings = [x for x in readings if x.score == EXACT and x.sense.rank < TAIL_NAME]
+    if not readings:
+        return _UNKNOWN
     concepts = [core().get(each.sense.concept) for each in readings]
     pairs = [(x, concept) for x, concept in zip(readings, concepts, strict=True) if concept]
     habits = [x for x, concept in pairs if concept.category == "habit" and _is_habit(concept.name)]
@@ -165,8 +171,7 @@ def _has_value(corpus: Corpus, first: int, stop: int, name: Known) -> bool:
 def _stands_alone(corpus: Corpus, first: int, stop: int, text: str) -> bool:
     """It is no part of a compound, and no everyday word among others in capitals."""
     start, end = corpus.starts.item(first), corpus.ends.item(stop - 1)
-    around = corpus.text[max(start - 2, 0) : start], corpus.text[end : end + 2]
-    if re.fullmatch(r"[^\W\d]-", around[0]) or re.fullmatch(r"-[^\W\d]", around[1]):
+    if _HYPHEN_BEFORE.match(corpus.text, start) or _HYPHEN_AFTER.match(corpus.text, end):
         return False
     if not (text.isupper() and (len(text) < _SHORTEST_ACRONYM or is_ordinary(text.lower()))):
         return True

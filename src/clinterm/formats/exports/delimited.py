@@ -12,7 +12,7 @@ from clinterm.formats.rows import FORMULA
 
 # A spreadsheet may split at any of these, whichever the file uses.
 _SEPARATOR = re.compile(r'[,;\t"\r\n]')
-_ODD_OPENINGS = (*" '=@+-",)  # a text that starts so may need quotes or an apostrophe
+_OPENING = re.compile("[ '=@+-]")  # a text that starts so may need quotes or an apostrophe
 
 
 @dataclass
@@ -33,27 +33,18 @@ def _cell(value: Any, guard: bool = True) -> str:
     return '"' + value.replace('"', '""') + '"' if quoted else value
 
 
-class _Cells(dict[Any, str]):
-    """`_cell` of each distinct value of a column, worked out once."""
-
-    def __init__(self, guard: bool) -> None:
-        self._guard = guard
-
-    def __missing__(self, value: Any) -> str:
-        is_plain = type(value) is str and not (
-            value.startswith(_ODD_OPENINGS) or _SEPARATOR.search(value)
-        )
-        cell = self[value] = value if is_plain else _cell(value, self._guard)
-        return cell
-
-
 def _cells(column: list[Any], declared: Any, guard: bool) -> Iterable[str]:
+    """`_cell` for each value, though it is called only for the few distinct ones that need it."""
     types = {str} if declared is str else set(map(type, column))
     if types <= {int}:
         return map(repr, column)
-    if {bool, int} <= types or {int, float} <= types:  # a dict would take 1, 1.0 and True as one
+    if {bool, int} <= types or {int, float} <= types:  # a set would take 1, 1.0 and True as one
         return (_cell(value, guard) for value in column)
-    return map(_Cells(guard).__getitem__, column)
+    distinct = set(column)
+    texts = set(filter(str.__instancecheck__, distinct))
+    odd = [*(distinct - texts), *filter(_SEPARATOR.search, texts), *filter(_OPENING.match, texts)]
+    written = {value: _cell(value, guard) for value in odd}
+    return map(written.get, column, column) if written else column
 
 
 def _writer(delimiter: str, guard: bool = True) -> Writer:
