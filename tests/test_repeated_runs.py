@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
@@ -9,8 +10,7 @@ import clinterm
 from clinterm.cli import main
 from clinterm.formats import inputs
 from clinterm.formats.results import FILES
-from clinterm.pipeline import process
-from clinterm.pipeline.rewriting import rewrite
+from clinterm.pipeline import process, rewriting
 from clinterm.store.folder import Store
 from clinterm.text.document import Column, Document
 
@@ -137,17 +137,33 @@ def test_the_cache_holds_no_identifier_and_no_word_that_a_reviewer_hid(tmp_path)
     store = Store(tmp_path)
     store.work().mark([store.work().marks().mark(["zorbleck"])])
     store.sweep()
-    rewrite(store)
-    assert not held()
+    rewriting.rewrite(store)
+    assert b"allopurinol" in held() and b"zorbleck" not in held()
     clinterm.run([NEW], tmp_path)
     assert b"allopurinol" in held() and b"zorbleck" not in held()
+
+
+def test_a_hidden_word_costs_only_the_batches_that_hold_it(letters, tmp_path, monkeypatch):
+    (letters / "letter-07b.txt").write_text(NEW)
+    clinterm.run(letters, tmp_path / "kept")
+    shutil.copytree(tmp_path / "kept", tmp_path / "bare", ignore=shutil.ignore_patterns("cache"))
+    monkeypatch.setattr(rewriting, "share_of", spy := Mock(wraps=rewriting.share_of))
+    calls = []
+    for store in Store(tmp_path / "kept"), Store(tmp_path / "bare"):
+        store.work().mark([store.work().marks().mark(["zorbleck"])])
+        store.sweep()
+        rewriting.rewrite(store)
+        calls.append(spy.call_count)
+    assert calls[0] == 1 and calls[1] > 4 and not entries(tmp_path / "bare")
+    kept, bare = (written(tmp_path / each) for each in ("kept", "bare"))
+    assert [name for name in kept if kept[name] != bare[name]] == ["work.sqlite"]  # its salt
 
 
 @pytest.mark.skipif(os.name != "posix", reason="permission bits are POSIX's")
 def test_only_its_owner_can_read_the_cache(tmp_path):
     clinterm.run([NEW], tmp_path)
     modes = [path.stat().st_mode & 0o777 for path in (tmp_path / "cache", *entries(tmp_path))]
-    assert modes == [0o700, 0o600, 0o600]
+    assert modes == [0o700, 0o600, 0o600, 0o600]
 
 
 class Length:

@@ -11,7 +11,6 @@ from clinterm.formats.inputs import as_collection, batches
 from clinterm.formats.interchange.columns import default_columns
 from clinterm.formats.outputs import refuse_overwriting, write_table
 from clinterm.formats.results import CONCEPTS, FILES, REPORT, TERMS, Results
-from clinterm.pipeline.batch_cache import BatchCache
 from clinterm.pipeline.letterheads import Letterheads
 from clinterm.pipeline.options import (
     Inputs,
@@ -23,7 +22,8 @@ from clinterm.pipeline.options import (
     verb,
 )
 from clinterm.pipeline.process import Step, policy_of
-from clinterm.pipeline.running import RECORDS, Collector, RunJob
+from clinterm.pipeline.run_cache import RunCache
+from clinterm.pipeline.running import Collector, RunJob
 from clinterm.query import layout
 from clinterm.query.folder import salt_of
 from clinterm.report.register import DUPLICATE, READ, UNREADABLE
@@ -66,7 +66,8 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
     options["votes"] = [*several(options.get("votes")), *store.votes()]
     default_columns(inputs, options)
     job = RunJob(options, marks, Letterheads.of(options, salt_of(folder)), placed(store))
-    cache, step = BatchCache(folder, job.settings, RECORDS), Step(job, policy_of(options))
+    cache = RunCache(folder, job.settings, job.linker, options.get("seed", 0))
+    step = Step(job, policy_of(options))
     crew = Crew(options.get("workers"), options.get("scheduler"))
     pieces = cache.map(step, batches(inputs, reading(options)), crew)
     shared = [REPORT, CONCEPTS] if job.mining.rejected else [REPORT, CONCEPTS, TERMS]

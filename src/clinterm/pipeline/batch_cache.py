@@ -8,6 +8,7 @@ sealed with a second such hash, which is kept nowhere: only the batch's own lett
 import hashlib
 import logging
 import re
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -38,12 +39,13 @@ _KIND, _FORMAT = "part of a run", 1
 _BAD_LUCK = re.compile(r" memory| seconds$")  # a letter that failed so may be read the next time
 
 
-class BatchCache:
+class BatchCache(ABC):
     """`settings` is all, besides a batch, that its results depend on. None turns the cache off."""
 
     def __init__(self, results: Path, settings: Any, records: Records) -> None:
         self._results, self._records, self._is_on = results, records, settings is not None
-        described = _program(), settings, log.isEnabledFor(logging.WARNING)
+        self._program = hashlib.sha256(repr(_program()).encode()).digest()
+        described = self._program, settings, log.isEnabledFor(logging.WARNING)
         self._settings = hashlib.sha256(repr(described).encode()).digest()
         self._used: set[Path] = set()
 
@@ -56,7 +58,7 @@ class BatchCache:
         def looked_up() -> Iterator[InputBatch | Done]:
             for batch in batches.steady():
                 batch, key = self._keyed(batch)
-                kept = self.read(key)
+                kept = self.read_batch(key)
                 lookups.append((key, kept is not None))
                 yield batch if kept is None else Done(kept)
 
@@ -69,10 +71,21 @@ class BatchCache:
                 for text, unreadable in warnings:
                     log.warning("%s", text, extra={"unreadable": True} if unreadable else None)
             elif not any(_BAD_LUCK.search(text) for text, _ in warnings):
-                self.write(key, (result, warnings))
+                self.write_batch(key, result, warnings)
             yield result
         if reused:
             log.info("Batches whose results were kept from the last run: %s.", f"{reused:,}")
+
+    @abstractmethod
+    def read_batch(self, key: bytes) -> Any:
+        """The result and the warnings that `write_batch` was given, or None."""
+
+    @abstractmethod
+    def write_batch(self, key: bytes, result: Any, warnings: list[Any]) -> None: ...
+
+    def key_apart(self, content: bytes) -> bytes:
+        """For an entry that follows from this content, whatever the settings."""
+        return self._program + hashlib.sha256(content).digest()
 
     def key_of(self, name: str) -> bytes:
         """For an entry that belongs to no batch. It can be read without the letters."""
@@ -98,7 +111,8 @@ class BatchCache:
 
     def tidy(self) -> None:
         """Remove the entries that this run has had no use for."""
-        clear(self._results, self._used)
+        for path in entries_in(self._results) - self._used:
+            path.unlink(missing_ok=True)
 
     def _path(self, key: bytes) -> Path:
         return self._results / FOLDER / (hashlib.sha256(key).hexdigest()[:32] + _SUFFIX)
@@ -129,9 +143,8 @@ def _with_warnings(step: Callable[[InputBatch], T], batch: InputBatch) -> tuple[
         log.removeFilter(note)
 
 
-def clear(results: Path, spared: Iterable[Path] = ()) -> None:
-    for path in set((results / FOLDER).glob(f"*{_SUFFIX}")).difference(spared):
-        path.unlink(missing_ok=True)
+def entries_in(results: Path) -> set[Path]:
+    return set((results / FOLDER).glob(f"*{_SUFFIX}"))
 
 
 def contents_of(options: Mapping[str, Iterable[Any]]) -> dict[str, list[str]] | None:

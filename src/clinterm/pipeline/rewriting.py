@@ -15,9 +15,11 @@ from clinterm.formats.tables import read_table
 from clinterm.formats.tagged import Tagged
 from clinterm.lexicon.building import build
 from clinterm.lexicon.lexicon import Lexicon
-from clinterm.pipeline import batch_cache
+from clinterm.linking.linker import Linker
+from clinterm.pipeline.batch_cache import entries_in
 from clinterm.pipeline.files import Files, share_of
 from clinterm.pipeline.publishing import publish
+from clinterm.pipeline.run_cache import RunCache
 from clinterm.privacy.masking import mask
 from clinterm.query import layout
 from clinterm.query.folder import Folder
@@ -37,22 +39,26 @@ def rewrite(store: Store) -> list[Path]:
     """
     folder, hide = store.results, store.marks().hide
     results, tables = Results(folder), Results(folder / layout.TABLES)
-    batch_cache.clear(folder)  # it has the marked words in the open, and is of no more use
     edited = results.foreign(FILES)
     paths = [folder / name for name in FILES if name != DOCUMENTS]
     modes = {p.name: p.stat().st_mode for p in paths if p.exists() and p not in edited}
-    terminology, shared, has_tables = core(), set(), tables.folder.is_dir()
+    linker, shared, has_tables = Linker(), set(), tables.folder.is_dir()
     if has_tables:  # a folder of the first release has none
         _censor_lexicon(tables, store.marks())
         with Folder(folder) as before:
-            terminology = before.linker.terminology
+            linker = before.linker
             shared = set(before.column("SELECT concept FROM concepts WHERE shareable"))
+    seed, terminology = store.remarks()["seed"], linker.terminology
+    cache = RunCache(folder, () if entries_in(folder) else None, linker, seed)
 
     with results.replacing(modes, shared=()) as drafts, closing(Files(terminology)) as files:
-        for given in store.batches():
-            cleaned = as_cleaned(given)
-            corpus, seed = Corpus(cleaned.documents), store.remarks()["seed"]
-            files.add(share_of(cleaned, given, corpus, terminology, seed))
+        for packed, given in store.letters.batches():
+            if not (share := cache.read(key := cache.share_key(packed))):
+                cleaned = as_cleaned(given)
+                share = share_of(cleaned, given, Corpus(cleaned.documents), terminology, seed)
+                cache.write(key, share)
+            files.add(share)
+        cache.tidy()  # the other entries may have the marked words
         files.write(drafts)
         if TERMS in drafts:
             rows = read_table(folder / TERMS)

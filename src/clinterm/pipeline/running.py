@@ -8,17 +8,12 @@ from clinterm.base.messages import log
 from clinterm.base.table import Table
 from clinterm.execution.mapping import Crew
 from clinterm.formats.dates import parse_dates
-from clinterm.formats.exports.delimited import _Part
-from clinterm.formats.exports.parquet import Encoded, Part
 from clinterm.formats.outputs import write_table
 from clinterm.formats.results import DOCUMENTS
-from clinterm.formats.tagged import Tagged
 from clinterm.lexicon.loading import BUILTIN
 from clinterm.linking.linker import Linker
 from clinterm.linking.own_phrases import Sought
-from clinterm.mining.counting import Counts
 from clinterm.mining.ranking import Ranking
-from clinterm.mining.words import Prose
 from clinterm.pipeline.batch_cache import BatchCache, contents_of
 from clinterm.pipeline.files import Files, Share, share_of
 from clinterm.pipeline.letterheads import DATE, PATIENT, Letterheads
@@ -27,11 +22,8 @@ from clinterm.pipeline.options import RunOptions, TagOptions, only, several
 from clinterm.pipeline.places import Places
 from clinterm.pipeline.process import Prepared
 from clinterm.pipeline.publishing import publish
-from clinterm.pipeline.records import Records
 from clinterm.pipeline.tagging import Pipeline
-from clinterm.privacy.word_counts import WordCounts
 from clinterm.query import layout
-from clinterm.query.rows import Rows, Unnumbered, Wording
 from clinterm.query.withholding import Withholding
 from clinterm.query.writing import write_documents
 from clinterm.report import summary
@@ -41,7 +33,6 @@ from clinterm.store.folder import Filling
 from clinterm.store.letters import Packed, pack
 from clinterm.store.marks import Marks
 from clinterm.terminology.core import core
-from clinterm.text.document import Abbreviation, Document
 
 
 class BatchResult(NamedTuple):
@@ -53,13 +44,6 @@ class BatchResult(NamedTuple):
     packed: Packed
 
 
-RECORDS = Records(
-    (
-        *(BatchResult, Mined, Counts, Prose, WordCounts),
-        *(Registration, Document, Abbreviation, Packed),
-        *(Share, Tagged, Table, Rows, Unnumbered, Wording, Part, Encoded, _Part),
-    )
-)
 _FILE_OPTIONS = ("names", "models", "cues", "abbreviations", "stages")
 _NOT_FOR_BATCHES = ("workers", "scheduler", "votes", "weights", "min_count")
 
