@@ -110,7 +110,7 @@ def eye_outcomes(note: dict, tagged: Document) -> Iterator[Outcome]:
         for span in tagged.spans
         for x in span.values or ()
         for name in [each["concept"] for each in x["measurements"][:1]]
-        if name.endswith(("visual acuity", "intraocular pressure"))
+        if "visual acuity" in name or name.endswith("intraocular pressure")
         if re.match(r"\W*\d", x["text"])  # the labels have no CF, HM or LP
     ]
     labelled = [(key(x["test"], x["value"], x["side"]), x["when"]) for x in note["values"]]

@@ -87,7 +87,7 @@ def test_other_people_and_sections(check, marked):
     [
         "There is no evidence\nof {relapse=no_evidence_of}. She has {gout=None}.",
         "{Sepsis=ruled_out} was ruled out.",
-        "Drug allergies:\n- {codeine@drug=Drug_allergies}",
+        "Allergies:\n- {codeine@drug=Allergies}",
     ],
 )
 def test_the_cue_is_kept(check, marked):

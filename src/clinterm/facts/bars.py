@@ -25,6 +25,8 @@ _MARKS = re.compile(
 _YEAR, _DECADE, _GRADE, _COMPARED, _SMALL, _DOSE, _TENTH, _DATE, _LENS, _SUPPLY = range(1, 11)
 _FAR, _NOTHING = 1000, len(Kind)
 _BEFORE_A_YEAR = tuple(WORD[name] for name in ("in", "compared", "right", "left", "both"))
+_LEADS = tuple(WORD[name] for name in ("is", "of", "at", "to", "and", "about"))
+_PARTINGS = tuple(WORD[name] for name in ("comma", "and", "with"))
 _LINKS = sum(1 << WORD[name] for name in ("of", "to", "at", "opening"))
 
 
@@ -69,19 +71,41 @@ def barred(candidates: Candidates) -> Array:
     following[items.breaks.take(items.of_details[pairs.details] + 1, mode="clip") > WRAP] = _NOTHING
     is_rate = following == Kind.FREQUENCY
     no_value = _is_no_result(candidates, marks) | _makes_no_sense(candidates, marks)
-    no_value |= ((marks == _DOSE) & is_rate) | (following == Kind.ROUTE)
+    # A route marks a dose, but a temperature may be "98.2 oral".
+    in_celsius = np.array([bool(x and x.test.unit == "Cel") for x in mentions.measures])
+    has_route = (following == Kind.ROUTE) & ~in_celsius[mentions.concepts[pairs.mentions]]
+    no_value |= ((marks == _DOSE) & is_rate) | has_route
     # In "trace oedema" and "normal size", the word describes what follows.
     no_value |= (kinds == Kind.RESULT) & (following + DETAIL == WORD["word"]) & (pairs.ahead == 0)
     # In "90 degrees of flexion", the value is that of the test which follows.
     second = items.classes.take(items.of_details[pairs.details] + 2, mode="clip")
     is_of_next = (following + DETAIL == WORD["of"]) & (second == MENTION + Role.TEST)
+    # So it is in "70 segs, 20 lymphs", where the test has no number after it.
+    before = items.classes[items.of_details[pairs.details] - 1]
+    is_of_next |= (
+        (following + DETAIL == MENTION + Role.TEST)
+        & among(before, _PARTINGS)
+        & among(second, (*_PARTINGS, WORD["symbol"]))
+    )
     no_value |= is_of_next & (pairs.ahead == 0)
     no_amount = (kinds == Kind.NUMBER) & ~is_rate
     # The time of a "24 hr tablet" is no duration, and "60 tablets" are a supply.
     no_direction = ((kinds == Kind.TIME) & (following + DETAIL == WORD["form"])) | (
         marks == _SUPPLY
     )
+    no_direction |= _numbers_an_item(candidates, marks)
     return ((roles <= Role.FINDING) & no_value) | ((roles == Role.HABIT) & no_amount) | no_direction
+
+
+def _numbers_an_item(candidates: Candidates, marks: Array) -> Array:
+    """The "2." that opens a line or a sentence, in a list."""
+    corpus, details, items = candidates.corpus, candidates.details, candidates.items
+    rows = candidates.pairs.details
+    at, ends = items.of_details[rows], details.ends[rows]
+    mark, after = (corpus.chars.take(ends + step, mode="clip") for step in (0, 1))
+    runs_on = among(items.classes[at - 1], _LEADS) & (items.breaks[at] == WRAP)
+    is_marked = among(mark, (ord("."), ord(")"))) & among(after, (ord(" "), ord("\t")))
+    return (marks == _SMALL) & is_marked & (items.breaks[at] >= WRAP) & ~runs_on
 
 
 def _is_no_result(candidates: Candidates, marks: Array) -> Array:
@@ -128,6 +152,9 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
     unfit, unknown, is_number = fits < Fit.DOUBTFUL, fits == Fit.UNKNOWN, kinds != Kind.RESULT
     apart = (pairs.words > 0) | ((pairs.ahead > 0) & (pairs.classes != 1 << WORD["of"]))
     before = candidates.items.classes[candidates.items.of_details[pairs.details] - 1]
+    after = candidates.items.classes.take(
+        candidates.items.of_details[pairs.details] + 1, mode="clip"
+    )
     stated = (before == WORD["is"]) & (pairs.words < 3) & (pairs.ahead == 0) & (pairs.lines == 0)
     of_a_test = (
         (is_number & unknown & ~eye & (reported | (apart & ~stated)))
@@ -140,6 +167,7 @@ def _makes_no_sense(candidates: Candidates, marks: Array) -> Array:
         | (unfit & ((kinds == Kind.ACUITY) | (marks == _YEAR) | ((marks == _DOSE) & laboratory)))
         | ((marks == _GRADE) & (unfit | strength) & ~laboratory)  # "reflexes 2+" is a finding
         | ((marks == _DECADE) & eye)
+        | (unknown & (kinds == Kind.AMOUNT) & (after == WORD["of"]))  # "30% of the core"
         | ((kinds == Kind.TIME) & unknown & (before == WORD["for"]))
         | (unsided & (before == WORD["right"]) & (pairs.siblings > 0))  # "P 72 R 16"
         | ((marks == _DATE) & ~score)

@@ -27,9 +27,12 @@ _PREPOSITION = re.compile(r"(?i) (?:of|to|for|in|on) ")
 _MEASURED = re.compile(r"(?i)(?:an? |the |his |her )?(\S+(?: \S+)??)(?= (?:of |at |was |is )?\d)")
 # A problem's name before one of these is part of the name of something else.
 _NO_PROBLEM = re.compile(
-    r" (?:Clinic|Service|Division|Department|Unit|Cent(?:er|re)|Institute|Society|(?:Rating )?Scale"
+    r" (?:[Cc]linic|[Ss]ervice|[Tt]eam|[Nn]urse|Division|Department|Unit|Cent(?:er|re)|Institute"
+    r"|Society|(?:Rating )?Scale"
     r"|Questionnaire|Inventory|[Pp]rotocol|lighter|detector|marijuana|cannabis|weed|crack)\b"
 )
+_CELL = re.compile(r"\S+(?: {1,2}\S+)*")  # of a table's row
+_LEVEL = re.compile(r" levels?\b")
 # These hold a second mention, of a drug or a habit.
 _MAY_HOLD = re.compile("llerg|LLERG|oleran|OLERAN|eaction|EACTION|essation|ESSATION")
 _INNER = re.compile(
@@ -78,9 +81,17 @@ def corrected(corpus: Corpus, spans: Spans) -> Spans:
         for first, stop, label in missed(corpus, firsts[free], stops[free])
     ]
     kept = [x for x in kept if x[2] != "problem" or not _NO_PROBLEM.match(corpus.text, x[1])]
+    kept = [_as_level(corpus.text, x) if x[2] == "treatment" else x for x in kept]
     new_starts, new_ends, labels, confidences = ([x[at] for x in kept] for at in range(4))
     numbers = list(map(spans.names.index, labels))
     return Spans.of(new_starts, new_ends, numbers, spans.names, confidences).in_order()
+
+
+def _as_level(text: str, row: _Row) -> _Row:
+    """A drug's level is a test."""
+    level = _LEVEL.match(text, row[1])
+    is_level = level and known(text[row[0] : row[1]].rsplit(" ", 1)[-1]).is_drug
+    return (row[0], level.end(), "test", row[3]) if level and is_level else row
 
 
 def _lengthen(
@@ -110,6 +121,8 @@ def _pieces(text: str, label: str) -> list[_Piece]:
         return [(0, len(text), label)]
     readings = builtin_linker().readings(text, label)
     whole = _uncued(readings)
+    if ("\t" in text or "   " in text) and (cells := _cells(text, label, whole)):
+        return cells
     if label == "problem" and not whole and (named := _MEASURED.match(text)):
         is_result = VALUE.match(text, named.end()) and known(named[1]).measured
         if is_result:  # "a sodium of 135"
@@ -127,6 +140,18 @@ def _pieces(text: str, label: str) -> list[_Piece]:
         whole and whole.score <= BROADER and whole.sense.concept not in [x[2] for x in parts]
     )
     return [itself] if len(parts) < 2 or is_across else [(a, b, label) for a, b, _ in parts]
+
+
+def _cells(text: str, label: str, whole: Reading | None) -> list[_Piece]:
+    """The known names in a mention that runs across a table's cells, unless it is one name."""
+    if "\n" in text or (whole and whole.score > BROADER):
+        return []
+    return [
+        (cell.start() + start, cell.start() + end, found)
+        for cell in _CELL.finditer(text)
+        if builtin_linker().readings(cell[0], label)
+        for start, end, found in _pieces(cell[0], label)
+    ]
 
 
 def _inner(text: str) -> _Piece | None:

@@ -21,11 +21,33 @@ from clinterm.text.spans import Spans
 _FILLERS = (
     r"[:=]|(?<=\bresp)\.|(?<=\btemp)\.|is|was|were|are|of|at|to|now|today|back|up|down|about|around"
     "|approximately|measure[ds]|remain(?:s|ed)|ranged|from|between|in clinic|only|O[DSU]|[RL]E"
+    r"|elevated|raised|high|low|normal|stable|(?:found|noted) to be|currently|in the|estimated"
+    r"|levels?|\)|\((?=[<>]?[\d.,]+ ?[^\d\s.,)/-])"
 )
 # A number that follows a name, and is not the number of the next item in a list.
-VALUE = re.compile(rf"(?i)[ \t]*(?:(?:{_FILLERS})[ \t]*){{0,3}}[<>-]?\d(?!\d*\.\s+\D)")
+VALUE = re.compile(
+    rf"(?i)[ \t]*(?:(?:{_FILLERS})[ \t]*){{0,3}}[<>-]?"
+    r"(?:(?<= (?:is|as|of|at) )|(?!1?\d\.\s+\D))\d"
+)
 # A number just before a name: "140 degrees of flexion", "170 cm tall", "20/200 vision".
 _VALUE_BEFORE = re.compile(r'(?i)(?:\d ?(?:%|°|degrees?|"|inches|cm|mmHg)(?: of)?|\d/\d+) $')
+# A bare number before a name, in a run of results: "with 70 segs, 20 lymphs", "a 101 temperature".
+_COUNT_BEFORE = re.compile(
+    r"(?:\b(?:with|and|of|a|than|show\w+)|[,:]) \d[\d.]*(?:(?:-| to )\d+)? $"
+)
+_COUNTED = re.compile("percentage$|(?:phil|cyte) count$|^urine .* cells$|^temperature$|^chloride$")
+# One letter is a test only among others: "BP 120/70 P 64 R 16".
+_AMONG_RESULTS = re.compile(r"\b(?:BP|B/P|HR|RR|[Tt]emp|[Pp]ulse|Na)[: ]*\d")
+_AFTER_A_LETTER = re.compile(r"[:= ]+(?:\d{2,3}|\d\.\d)\b(?!/)")
+# A unit that names its test where nothing else does: "she is 150 pounds", "94% on room air".
+_WEIGHED = re.compile(
+    r"(?i)(?:\b(?:s?he|who|patient) (?:is|was)(?: currently| now| about| approximately)* "
+    r"|\b(?:tall|inches|(?:fe)?male|(?:wo)?man)(?:, |,? and | \())(\d{2,3}(?:\.\d)? ?)$"
+)
+_SATURATED = re.compile(r"(\b(?:[5-9]\d|100) ?% (?:on )?)$")
+_UNITS = {"pounds": _WEIGHED, "lbs": _WEIGHED, "kg": _WEIGHED, "room air": _SATURATED}
+_NAMED = re.compile(r"(?i)weigh|\bwt\b|\b(?:de)?sat(?!i)|\box|[ps]?a?o ?2")
+_A_DIFFERENCE = re.compile(r" (?:over|under|above|below|up|down|less|more|heavier|lighter)")
 DOSE = re.compile(r"(?i)[ \t]*[\d.,]+ ?(?:mg|mcg|g|meq|mmol|units?|iu|ml)\b(?! ?/)")
 _BROKEN = re.compile(r"[.;:()\[\]\n\t]|,(?! ?(?:type|stage|grade)\b)| [-/] |  ", re.IGNORECASE)
 _OF_A_PERSON = re.compile(
@@ -35,6 +57,7 @@ _HYPHEN_BEFORE, _HYPHEN_AFTER = re.compile(r"(?<=[^\W\d]-)"), re.compile(r"-[^\W
 _NO_NOUNS = ("ic", "al", "ed", "ive", "ous", "ar", "ing", "ly", "ant", "ent", "logy")
 _NEAR = 8  # tokens, within which a cue must stand
 _VALUE_REACH = 16  # characters
+_CLAUSE = 60  # characters
 _SHORTEST_ACRONYM = 3
 _EVERYDAY = 3.3  # a Zipf frequency: a commoner word is often used in passing
 
@@ -84,9 +107,9 @@ def known(text: str) -> Known:
 
 
 def _may_be_test(text: str, reading: Reading) -> bool:
-    """Before a number, "Mg" is a test, and "mg", "MG" and "T" are not."""
+    """Before a number, "Mg" may be a test, and "mg" and "MG" are not."""
     is_short_form = text == reading.sense.text or (text.isupper() and text != "MG")
-    return len(text) > 2 or (len(text) == 2 and is_short_form)
+    return len(text) > 2 or is_short_form
 
 
 def _is_habit(name: str) -> bool:
@@ -137,6 +160,8 @@ def missed(corpus: Corpus, firsts: Array, stops: Array) -> list[Found]:
                 if reading.sense.rank != OBLIQUE or said not in habits:
                     found.append(Found(first, stop, "problem"))
                 habits.add(said)
+        elif text in _UNITS:
+            found += _named_by_unit(corpus, first, stop, _UNITS[text])
         elif name.measured and name.is_drug and DOSE.match(corpus.text, corpus.ends.item(stop - 1)):
             found.append(Found(first, stop, "treatment"))
         elif name.measured and _has_value(corpus, first, stop, name):
@@ -164,8 +189,29 @@ def habit_at(corpus: Corpus, first: int, stop: int, name: Known) -> Reading | No
 def _has_value(corpus: Corpus, first: int, stop: int, name: Known) -> bool:
     start, end = corpus.starts.item(first), corpus.ends.item(stop - 1)
     text, before = corpus.text, max(start - _VALUE_REACH, 0)
-    has_value = VALUE.match(text, end) or _VALUE_BEFORE.search(text, before, start)
-    return bool(has_value and chosen(name.measured, corpus, first, stop))
+    if end - start == 1:
+        has_value = _AFTER_A_LETTER.match(text, end) and _AMONG_RESULTS.search(
+            text, max(start - _CLAUSE // 2, 0), end + _CLAUSE // 2
+        )
+    else:
+        has_value = VALUE.match(text, end) or _VALUE_BEFORE.search(text, before, start)
+    is_counted = _COUNT_BEFORE.search(text, before, start) and not text.startswith(" node", end)
+    if not has_value and not is_counted:
+        return False
+    reading = chosen(name.measured, corpus, first, stop)
+    return bool(reading and (has_value or _COUNTED.search(reading.sense.concept)))
+
+
+def _named_by_unit(corpus: Corpus, first: int, stop: int, lead: re.Pattern[str]) -> list[Found]:
+    """A value whose test is not named is its own mention."""
+    text, start = corpus.text, corpus.starts.item(first)
+    before = max(start - _CLAUSE, corpus.starts.item(corpus.sentences[corpus.sentence_of[first]]))
+    value = lead.search(text, before, start)
+    if not value or _NAMED.search(text, before, start):
+        return []
+    if _A_DIFFERENCE.match(text, corpus.ends.item(stop - 1)):
+        return []
+    return [Found(int(corpus.starts.searchsorted(value.start(1))), stop, "test")]
 
 
 def _stands_alone(corpus: Corpus, first: int, stop: int, text: str) -> bool:
