@@ -60,3 +60,19 @@ def test_a_drugs_level_is_a_test_and_no_dose(nlp):
 
 def test_a_disease_that_names_a_team_is_no_mention(nlp):
     assert not nlp("He was visited by the heart failure nurse.").spans
+
+
+@pytest.mark.parametrize(
+    ("text", "frequency"),
+    [
+        ("Bimatoprost 0.01% eye drops nocte.", "nocte"),
+        ("Cefalexin 125mg/5ml oral suspension 5ml three times a day.", "three times a day"),
+        ("Paracetamol 500mg PO/IV TDS.", "TDS"),
+        ("Bisacodyl 2 tabs ON.", "ON"),
+        ("Scopolamine 1.5 mg q.3.d. as before.", "q.3.d."),
+    ],
+)
+def test_a_drug_keeps_its_frequency(nlp, text, frequency):
+    drug, *others = nlp(text).spans
+    assert drug.frequency == frequency
+    assert all(each.label == "treatment" for each in others)

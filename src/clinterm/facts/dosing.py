@@ -26,17 +26,17 @@ _FREQUENCIES = (
     rf"(?:(?: ?/ ?|(?<=x) |[- ](?:a|an|per|each|every|in a)[- ])(?P<per>{_PERIOD})"
     rf"|[- ]?(?P<adverb>{_ADVERB}))",
     # every 6 hours, q.4-6h.
-    rf"(?:once )?(?:every|each|q\.?) ?(?P<count>{_COUNT})[- ]?(?P<period>{_PERIOD}|{_ADVERB})"
-    r"(?:(?<=[.\d]h)\.)?",
+    rf"(?:once )?(?:every|each|q\.?) ?(?P<count>{_COUNT})[-. ]?(?P<period>{_PERIOD}|{_ADVERB})"
+    r"(?:(?<=[.\d][hd])\.)?",
     # 8-hourly, 3 monthly; but "take one weekly" has a count
     rf"(?!one )(?P<spacing>{_COUNT})[- ]?(?P<spaced>(?!daily|nightly){_ADVERB})",
     rf"in {_COUNT} (?:divided )?doses",
     rf"{_COUNT} (?:days|nights)(?: a | per | ?/ ?)(?:week|wk)\b",
     rf"{_COUNT} h(?:ou)?rs(?:(?: a | per |/)day\b|(?= p\.?r\.?n| as needed))",
-    r"(?:4|6|8|12)(?:-\d)?°(?! ?[cf]\b)|q\.? ?\d\d?(?:-\d\d?)?\b",
+    r"(?:4|6|8|12)(?:-\d)?°(?! ?[cf]\b)|q\.? ?\d\d?(?:-\d\d?)?\b(?:\.(?= p\.?r\.?n))?",
     r"every (?:third|fourth) (?:day|night|week)",
     # The British ON, every night, where it follows a dose and cannot be the word "on".
-    r"(?:(?<=[\dg%|] )|(?<=ml |po |ts |ms |ab |et |ii |op ))"
+    r"(?:(?<=[\dg%|] )|(?<=ml |po |ts |ms |ab |bs |et |ii |op |ps |fs ))"
     r"on(?= ?(?:[,.;|()\n-]|prn\b|[brl]e\b)| {2}| for \d| x ?\d)",
 )
 

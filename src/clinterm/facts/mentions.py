@@ -58,6 +58,7 @@ _RESULT = re.compile(
 _WHOLE_BODY = {"temperature", "heart rate", "respiratory rate", "oxygen saturation", "weight"}
 _REPORTED = {"imaging", "endoscopy", "biopsy", "electrocardiogram", "electroencephalogram"}
 _NO_RESULT = re.compile("target |gravidity$|parity$")  # their numbers are no test's results
+_BEFORE_A_FORM = ("oral", "nasal", "topical", "ear")
 _CLOSE = 16  # characters after a mention, within which a number makes its words worth reading
 _CATEGORIES = {"drug": Role.DRUG, "procedure": Role.PROCEDURE, "device": Role.PROCEDURE}
 
@@ -125,7 +126,11 @@ def _eye_tmax(
 
 def _forms(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:
     """Mentions that only give the form of the drug before them: "salbutamol 100 mcg inhaler"."""
-    is_form = (word_kinds(corpus).take(firsts, mode="clip") == WORD["form"]) & (stops - firsts == 1)
+    first, last = (word_kinds(corpus).take(x, mode="clip") for x in (firsts, stops - 1))
+    is_form = (first == WORD["form"]) & among(last, (WORD["form"], -1))  # "eye drops"
+    for row in np.flatnonzero((last == WORD["form"]) & (stops - firsts == 2)).tolist():
+        is_form[row] |= corpus.words[corpus.types[firsts[row]]].lower() in _BEFORE_A_FORM
+    is_form &= stops - firsts <= 2
     sentences = corpus.sentence_of.take(firsts, mode="clip")
     follows = (roles[:-1] == Role.DRUG) & (sentences[1:] == sentences[:-1])
     return np.flatnonzero(is_form[1:] & follows & (firsts[1:] - stops[:-1] < 6)) + 1
