@@ -132,3 +132,9 @@ def test_a_folder_of_results_converts_to_any_format(tmp_path):
     lone = (folder / "mentions.csv").rename(tmp_path / "mentions.csv")
     with pytest.raises(clinterm.UsageError, match="table of mentions"):
         clinterm.convert(lone, tmp_path / "n.csv", format="omop")
+
+
+def test_what_is_assumed_or_left_out_is_told_with_its_remedy(tmp_path, caplog):
+    assert export(tmp_path, "problem", assertion="present") and not caplog.text
+    assert export(tmp_path, "problem") and "no assertion" in caplog.text
+    assert not export(tmp_path, "Disease", assertion="present") and "`labels=`" in caplog.text

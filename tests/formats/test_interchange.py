@@ -198,3 +198,13 @@ def test_deid_keeps_no_patient_date_or_accession_number(put):
     assert dict(row) == {"id": "document-000001", "text": "She has asthma."}
     (row,) = clinterm.deidentify(clinterm.read(path))
     assert not any(each in str(row) for each in ("H4471", "2024"))
+
+
+def test_a_stray_file_among_messages_costs_no_patient(put):
+    for name in ("b", "c"):
+        folder = put(f"in/{name}.hl7", report("OBX|1|TX|R||She has asthma.")).parent
+    (folder / "a.docx").write_bytes(b"PK\x03\x04 cut off")
+    assert [x.columns["patient"] for x in clinterm.read(folder) if x.text] == ["H4471"] * 2
+    for name in ("d", "e"):
+        (folder / f"{name}.txt").write_text("A covering letter.")
+    assert not any(each.columns for each in clinterm.read(folder))

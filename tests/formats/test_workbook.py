@@ -18,3 +18,10 @@ def test_a_folder_of_results_becomes_a_workbook(tmp_path):
     assert column("problems", "concept") == ["asthma", "asthma"]
     assert column("medications", "concept") == ["metformin"]
     assert column("values", "value") == [8.1]
+
+
+def test_a_workbook_is_replaced_without_a_word_on_its_sheets(tmp_path, caplog):
+    folder = clinterm.run(["He has gout, and takes aspirin."], tmp_path / "out").folder
+    for _ in range(2):
+        clinterm.convert(folder, tmp_path / "all.xlsx")
+    assert "sheet" not in caplog.text

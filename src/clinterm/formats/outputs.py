@@ -36,6 +36,8 @@ from clinterm.formats.tagged import Tagged
 Pathlike = str | Path
 Piece = tuple[Any, Counter[str]]  # a batch as its writer encodes it, and what that left out
 
+_UNASSERTED = "mentions with no assertion"
+
 
 class Output:
     """A file, a folder or `-` for standard output, to which batches of results are written.
@@ -72,6 +74,9 @@ class Output:
 
     def encode(self, tagged: Tagged) -> Piece:
         writer, lost = self._writer(), Counter[str]()
+        if self.format.kind == EXPORT and len(tagged.mentions):
+            given = tagged.mentions.columns.get("assertion", ())
+            lost[_UNASSERTED] = len(tagged.mentions) - sum(map(bool, given))
         if writer.documents:
             return writer.documents(tagged, lost), lost
         assert writer.table
@@ -101,6 +106,12 @@ class Output:
         else:
             raise UsageError(
                 f"{self.format.name} is a folder of files: give a folder as `output=`."
+            )
+        if unasserted := lost.pop(_UNASSERTED, 0):
+            log.warning(
+                "Mentions with no assertion, which are exported as facts even if the text denies "
+                "them: %s. To have their context read, use `clinterm tag` with `keep_spans=True`.",
+                f"{unasserted:,}",
             )
         if +lost:
             listed = ", ".join(f"{what} ({count:,})" for what, count in sorted((+lost).items()))

@@ -14,7 +14,7 @@ from clinterm.formats.dates import dates_by_cell
 from clinterm.formats.exports import fhir_codes as codes
 from clinterm.formats.exports.settings import ExportSettings, status_of
 from clinterm.formats.tagged import Tagged
-from clinterm.text.document import Document, Span, Value
+from clinterm.text.document import CONCEPTS, Document, Span, Value
 
 Resource = dict[str, Any]
 
@@ -27,6 +27,8 @@ _META = {
 }
 _MEDICATION_STATUS = {"current": "active", "planned": "intended"}
 _COMPARATORS = ("<", "<=", ">=", ">")
+_NO_FACT = "mentions that are no fact about the patient"
+_OTHER_LABEL = "mentions that need `labels=` to rename their label as problem, test or treatment"
 
 
 def writer(settings: ExportSettings) -> Writer:
@@ -58,7 +60,8 @@ class _Note:
     def resources(self, lost: Counter[str]) -> Iterator[Resource]:
         for number, span in enumerate(self._document.spans, 1):
             bodies = self._bodies(span)
-            lost["mentions that are no fact about the patient"] += not bodies
+            if not bodies:
+                lost[_NO_FACT if span.label in CONCEPTS else _OTHER_LABEL] += 1
             place = [
                 {"url": "reference", "valueReference": self._source},
                 {"url": "offset", "valueInteger": span.start},

@@ -1,17 +1,20 @@
-"""The columns that a job uses by default, where its inputs all know their patients and dates."""
+"""The columns that a job uses by default, where its inputs know their patients and dates."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from clinterm.base.errors import ClintermError
 from clinterm.formats import discovery
+from clinterm.formats.catalogue import LETTER, Format
 from clinterm.formats.files import File
 from clinterm.formats.inputs import Inputs, paths_among
 from clinterm.formats.reading import Reading
 from clinterm.formats.recognition import is_zip, recognise
 
 _FORMATS = ("hl7", "fhir", "cda")
+_STRAYS = 10  # with more letters than this at its start, the rest of a folder is not looked at
 
 
 def default_columns(inputs: Inputs, options: Any) -> None:
@@ -24,11 +27,14 @@ def default_columns(inputs: Inputs, options: Any) -> None:
 
 
 def is_exchanged(path: Path, input_format: str | None = None) -> bool:
-    """Whether a file, or every file of a folder or a zip, is HL7 v2, FHIR or CDA."""
-    try:
-        return _all_are_exchanged(_files(path), Reading(input_format=input_format))
-    except ClintermError:  # reading will name it
-        return False
+    """Whether a file, or a folder or a zip but for some stray letters, is HL7 v2, FHIR or CDA."""
+    lead = 0  # of those files over the letters
+    with suppress(ClintermError):  # reading will name it
+        for each in _formats(_files(path), Reading(input_format=input_format)):
+            lead += 1 if each.name in _FORMATS else -1
+            if lead < -_STRAYS or not (each.name in _FORMATS or each.kind == LETTER):
+                return False
+    return lead > 0
 
 
 def _files(path: Path) -> Iterator[File]:
@@ -38,14 +44,11 @@ def _files(path: Path) -> Iterator[File]:
         yield discovery.named_file(path)
 
 
-def _all_are_exchanged(files: Iterator[File], reading: Reading) -> bool:
-    found = False
+def _formats(files: Iterator[File], reading: Reading) -> Iterator[Format]:
     for file in files:
-        if is_zip(file):
-            with discovery.zip_listing(file) as members:
-                found = all(recognise(each, reading).name in _FORMATS for each in members)
-        else:
-            found = recognise(file, reading).name in _FORMATS
-        if not found:
-            break
-    return found
+        with suppress(ClintermError):  # reading will name it
+            if is_zip(file):
+                with discovery.zip_listing(file) as members:
+                    yield from (recognise(each, reading) for each in members)
+            else:
+                yield recognise(file, reading)
