@@ -192,6 +192,16 @@ def test_a_later_run_hides_identifiers_in_earlier_corrections(results, reopen):
     assert not holding(results, "treloar")
 
 
+def test_a_default_run_masks_the_correction_of_a_letter_that_has_gone(results, reopen):
+    clinterm.run(["<p>Mrs Wenna Treloar has gout.</p>"], results, keep_identifiers=True)
+    desk = reopen()
+    desk.save(desk.letter(1), finished=True)
+    clinterm.run(["Another patient has eczema."], results)
+    assert not holding(results, "treloar")
+    [kept] = reopen().session.work.finished()
+    assert [kept.text[x.start : x.end] for x in kept.spans] == ["gout"]
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
 def test_only_the_owner_can_read_the_store(desk, results):
     desk.mark(1, "quillon")

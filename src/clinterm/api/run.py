@@ -21,7 +21,7 @@ from clinterm.pipeline.options import (
     several,
     verb,
 )
-from clinterm.pipeline.process import Step, policy_of
+from clinterm.pipeline.process import Step, masked, policy_of
 from clinterm.pipeline.run_cache import RunCache
 from clinterm.pipeline.running import Collector, RunJob
 from clinterm.query import layout
@@ -86,11 +86,13 @@ def run(inputs: Inputs, output: Pathlike, **options: Unpack[RunOptions]) -> Run:
         columns["date_order"] = job.date_order
         remarks = {x: value for x, value in columns.items() if value}  # for later exports
         settings = {"seed": options.get("seed", 0), "min_count": job.withholding.least}
-        filling.finish(ranking, settings | remarks)
+        filling.finish(ranking, settings | remarks | {"keep_identifiers": not step.policy.hides})
         terms = job.withholding.terms(job.mining.table(ranking))
         write_table(terms, drafts[TERMS], "csv", private=TERMS not in shared)
         collector.write(drafts | new)
         collector.publish(folder, drafts | new, terms)
+        if step.policy.hides and store.is_unmasked():
+            store.mask_corrections(lambda texts: masked(texts, step.policy))
     cache.tidy()
     if not job.linker.own:
         (tables.folder / layout.LEXICON).unlink(missing_ok=True)

@@ -75,6 +75,14 @@ def prepare(documents: list[Document], policy: Policy) -> Prepared:
     return Prepared(corpus, policy.identifiers(corpus), policy, changes)
 
 
+def masked(texts: list[str], policy: Policy) -> list[str]:
+    """The texts as they were given, with their identifiers masked."""
+    prepared = prepare([Document("", text) for text in texts], policy)
+    return [
+        each.text for each in prepared.as_given(Tagged.from_documents(prepared.documents)).documents
+    ]
+
+
 def policy_of(options: Options) -> Policy:
     kept = options.get("keep_identifiers", False)
     patient = "patient" if options.get("patient_from") else options.get("patient_column")

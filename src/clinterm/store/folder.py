@@ -1,7 +1,7 @@
 """The review store: the folder `review` in `run`'s output. Only its owner can read it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -19,6 +19,7 @@ from clinterm.store.database import Schema, connected
 from clinterm.store.letters import SCHEMA, Letters, LetterWriter, pack_under
 from clinterm.store.marks import Marks
 from clinterm.store.work import Ballot, Work
+from clinterm.text.document import Document
 
 
 class Filling(LetterWriter):
@@ -101,6 +102,21 @@ class Store:
         (lock := self.folder / "lock").touch(0o600)
         with connected(lock, Schema((), "Delete it."), exclusive=True):
             yield
+
+    def is_unmasked(self) -> bool:
+        """Whether the run that last filled it kept the identifiers."""
+        with suppress(ClintermError):
+            self.stamp()
+            return bool((self.remarks() or {}).get("keep_identifiers"))
+        return False
+
+    def mask_corrections(self, masked: Callable[[list[str]], list[str]]) -> None:
+        """Each has its own copy of its letter, which no run masks once that has left the input."""
+        if self._work.exists():
+            held = filter(None, map(self.work().correction, self.work().statuses()))
+            texts = {each.key: each.text for each in held}
+            letters = map(Document, texts, masked(list(texts.values())))
+            self.work().follow({each.id: each for each in letters}, ())
 
     def is_swept(self) -> bool:
         return self.letters.facts().edition == self.marks().edition
