@@ -175,3 +175,15 @@ def test_every_parameter_of_a_public_function_is_documented():
         for name in inspect.signature(function).parameters.keys() - {"self", "options"}:
             assert f"    {name}: " in function.__doc__, (function, name)
     assert "link_threshold: " in clinterm.tag.__doc__
+
+
+def test_a_mention_that_a_name_splits_keeps_its_longer_part():
+    from clinterm.pipeline.detection import _clear_of_identifiers
+    from clinterm.pipeline.process import Prepared
+    from clinterm.privacy.policy import Policy
+    from clinterm.text.corpus import Corpus
+    from clinterm.text.spans import Spans
+
+    name, whole = Spans.of([2], [7], [0], ["NAME"]), Spans.of([0], [12], [0], ["problem"])
+    cut, _ = _clear_of_identifiers(Prepared(Corpus(["a Brill cyst"]), name, Policy(True)), whole)
+    assert (cut.starts.tolist(), cut.ends.tolist()) == ([8], [12])

@@ -133,8 +133,8 @@ def _clear_of_identifiers(prepared: Prepared, spans: Spans) -> tuple[Spans, Arra
     starts, ends = spans.starts.copy(), spans.ends.copy()
     for row, first, stop in zip(touched, *corpus.token_ranges(spans[touched]), strict=True):
         hidden, words = prepared.hidden[first:stop], corpus.is_word[corpus.types[first:stop]]
-        runs = np.cumsum(hidden)
-        longest = np.bincount(runs, words & ~hidden).argmax()
+        runs, sizes = np.cumsum(hidden), corpus.ends[first:stop] - corpus.starts[first:stop]
+        longest = np.bincount(runs, sizes * (words & ~hidden)).argmax()  # so "a" loses to "ulcer"
         tokens = first + np.flatnonzero(words & ~hidden & (runs == longest))
         kept[row] = len(tokens) > 0
         if kept[row]:
