@@ -254,7 +254,7 @@ def test_current_follows_a_patients_latest_document_that_speaks_of_it(folder_of)
     assert by_year["document"] == ["b1", "c2"]
 
 
-def test_evidence_and_near_misses(folder_of):
+def test_evidence(folder_of):
     said = {"a": "gout; weight, done = 95", "b": "gout, family past", "c": "weight, done = 60"}
     with Folder(folder_of(said | {"d": "gout; asthma", "e": ""})) as folder:
         search = Search(folder, "(gout or weight > 90) and not asthma")
@@ -265,9 +265,8 @@ def test_evidence_and_near_misses(folder_of):
             "value": "|95",
             "evidence": "gout|weight, done = 95",
         }
-        evidence, misses = search.evidence(), search.near_misses()
+        evidence = search.evidence()
     assert (evidence["start"], evidence["text"]) == ([0, 6], ["gout", "weight"])
-    assert (misses["document"], misses["status"]) == (["b", "c"], ["family: past", "done"])
 
 
 @pytest.mark.parametrize("patients", [False, True])

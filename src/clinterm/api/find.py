@@ -117,7 +117,8 @@ def _check_output(output: str | Path, format: str | None, *read: object) -> None
 
 def _warn(searches: Mapping[str, Search], folder: Folder, patients: bool) -> None:
     """What could make a count wrong must reach those who never look at `reading`."""
-    for said in {str(x): 0 for each in searches.values() for x in each.meanings if not x.concept}:
+    meanings = (x for each in searches.values() for x in each.meanings)
+    for said in dict.fromkeys(str(x) for x in meanings if x.is_unasserted or not x.concept):
         log.warning("%s", said)
     if patients:
         sql = "SELECT count(*) FROM documents WHERE patient IS NULL AND status = 'read'"

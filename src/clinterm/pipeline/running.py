@@ -63,7 +63,7 @@ class RunJob:
         self._pipeline, self.marks = Pipeline(**only(options, TagOptions)), marks
         self.linker, self._seed = Linker(several(options.get("lexicons"))), options.get("seed", 0)
         self.mining = Mining(mined, for_report=True, linker=self.linker)
-        self.links = "link" in self._pipeline.stages
+        self.left_out = [x for x in ("context", "link", "facts") if x not in self._pipeline.stages]
         self.withholding = Withholding(options.get("min_count", 0))
         self.heads, self.date_order = heads, options.get("date_order")
         self.patient_column = PATIENT if heads.patient_from else options.get("patient_column")
@@ -140,7 +140,8 @@ class Collector:
             own.lexicon.save(drafts[layout.LEXICON])
             drafts[layout.LEXICON].chmod(0o600)
             lexicons.insert(0, layout.LEXICON)
-        settings = {"lexicons": lexicons, "patient_column": job.patient_column, "linked": job.links}
+        settings: dict[str, Any] = {"lexicons": lexicons, "patient_column": job.patient_column}
+        settings["left_out"] = job.left_out
         if job.heads.patient_from:
             settings["salt"] = job.heads.salt
         write_documents(documents, kept, patients, dates, settings, drafts)

@@ -49,6 +49,13 @@ class Folder:
         """Each kept column's name in the table of documents, by its own name."""
         return self.settings["kept"]
 
+    def lacks(self, stage: str) -> bool:
+        """Whether the run left out `context`, `link` or `facts`, and no input made up for it."""
+        if stage not in self.settings.get("left_out", ()):
+            return False
+        given = {"context": "mentions WHERE assertion NOT NULL", "facts": "measurements"}.get(stage)
+        return not (given and self.column(f"SELECT 1 FROM {given} LIMIT 1"))
+
     @functools.cached_property
     def linker(self) -> "Linker":
         """With the lexicons that the run had. It takes a while to open, so is the last resort."""

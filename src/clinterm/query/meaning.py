@@ -27,8 +27,13 @@ class Meaning:
     wordings: list[str] | None = None  # if the phrase was looked for in the mentions' words
     limit: Limit | None = None
     others: list[str] = field(default_factory=list)  # its other senses or, if none, near names
+    is_unasserted: bool = False  # the run did not read the context
 
     def __str__(self) -> str:
+        caveat = " The run read no context, so denials and relatives count too."
+        return self._described() + caveat * self.is_unasserted
+
+    def _described(self) -> str:
         if self.concept is None:
             found = _some(self.wordings) if self.wordings else "none of them"
             sought = f"Its words were looked for in the mentions, and found in {found}."
@@ -59,7 +64,9 @@ def understood(query: Query, folder: Folder, meanings: dict[Term, Meaning]) -> Q
     if isinstance(query, Combination):
         return replace(query, parts=tuple(understood(x, folder, meanings) for x in query.parts))
     query = spelt_out(query, folder)
+    _require_stages(query, folder)
     meaning = _named(query, folder)
+    meaning.is_unasserted = folder.lacks("context")
     if query.comparison and meaning.concept == "blood pressure":
         return understood(_pressures(query, query.comparison), folder, meanings)
     for phrase in query.without:
@@ -68,6 +75,21 @@ def understood(query: Query, folder: Folder, meanings: dict[Term, Meaning]) -> Q
         _compare(meaning, query.comparison, folder)
     meanings[query] = meaning
     return query
+
+
+def _require_stages(term: Term, folder: Folder) -> None:
+    """Without the stage that it needs, a term would pick nothing, or everything."""
+    needs = {
+        "link": term.comparison or term.without or naming.is_code(term.phrase),
+        "facts": term.comparison,
+        "context": term.status or term.assertion or term.side,
+    }
+    for stage, is_needed in needs.items():
+        if is_needed and folder.lacks(stage):
+            raise UsageError(
+                f"'{term}' needs the stage {stage}, which this run left out. "
+                "Run the letters again with every stage."
+            )
 
 
 def _named(term: Term, folder: Folder) -> Meaning:
@@ -81,7 +103,7 @@ def _named(term: Term, folder: Folder) -> Meaning:
         members = _mentioned("concept IN (SELECT unnest($1))", names, folder)
         # "Peanut allergy" holds the word "peanut", and so counts for `allergy: peanut`.
         allergies = {x: n for x, n in members.items() if term.status == "allergy" and is_allergy(x)}
-        others = naming.near(term.phrase, folder)
+        others = [] if folder.lacks("link") else naming.near(term.phrase, folder)
         return Meaning(term, None, _without(members, allergies), allergies, wordings, None, others)
     members = _mentioned("list_has_any(broader, $1)", names, folder)
     implying = _mentioned("list_has_any(implies, $1)", names, folder)

@@ -33,7 +33,7 @@ def senses_of(term: Term, folder: Folder) -> list[Sense]:
             return sense.label != "test"
         return sense.label == "test" and term.status in ("current", "allergy")
 
-    if not folder.settings.get("linked", True):  # the mentions have only their own words
+    if folder.lacks("link"):  # the mentions have only their own words
         return []
     phrase, senses = term.phrase.lower(), []
     searches = [("lower(concept) = ? AND known", phrase), ("list_contains(names, ?)", phrase)]

@@ -1,4 +1,4 @@
-"""One query put to one folder: its count, its rows, their evidence and the near misses."""
+"""One query put to one folder: its count, its rows and their evidence."""
 
 from clinterm.base.database import literal, quoted
 from clinterm.base.table import Table
@@ -73,16 +73,6 @@ class Search:
         chosen = self._page("picked", limit, offset)
         return self._in_full([self._for(term, chosen) for term in self._wanted])
 
-    def near_misses(self, limit: int | None = None, offset: int = 0) -> Table:
-        """As `evidence`, for those that are not picked, though they speak of a wanted term.
-
-        These are the mentions that did not count: denied, a relative's, stopped, another value.
-        """
-        speakers = [f"SELECT unit FROM {self._against(term)}" for term in self._wanted]
-        condition = f"NOT picked AND unit IN ({' UNION '.join(speakers) or 'NULL'})"
-        chosen = self._page(condition, limit, offset)
-        return self._in_full([self._against(term, chosen) for term in self._wanted])
-
     def _units_where(self, term: Term) -> str:
         holds = conditions.holds(term, self._meanings[term].limit)
         return self.folder.keep(f"SELECT unit FROM {self._said(term)} GROUP BY unit HAVING {holds}")
@@ -118,9 +108,6 @@ class Search:
         """A unit may be picked by the other side of an `or`, and then has no evidence here."""
         supports = conditions.supports(term, self._meanings[term].limit)
         return self._shown(term, units, f"{supports} AND unit IN (FROM {self._holders[term]})")
-
-    def _against(self, term: Term, units: str | None = None) -> str:
-        return self._shown(term, units, f"unit NOT IN (FROM {self._holders[term]})")
 
     def _shown(self, term: Term, units: str | None, condition: str) -> str:
         return f"""(

@@ -70,7 +70,8 @@ def counted(held: Summary, folder: Folder, shared: list[Counted], censors: Censo
     quoted = [] if withholding else [each["name"] for each in listed]
     return held | {
         "corpus": held["corpus"] | {"concepts": len(shared)},
-        "linked": folder.settings.get("linked", True),
+        "linked": not folder.lacks("link"),
+        "without_context": folder.lacks("context"),
         "concepts": listed,
         "examples": concepts.examples(folder, quoted, censors.own),
         "commonest": overview.commonest(folder, shared),
