@@ -12,14 +12,14 @@ from training.augmentation import rewritten, spaced
 from training.identifier_values import LISTS, Inventor, lists
 
 _SLOTS = {
-    "name": "given surname homonym little letter initials dotted full listed",
+    "name": "given surname homonym little letter initials dotted full listed family",
     "place": "town locality street house state hospital acronym organisation postcode address"
-    " district eircode landmark",
-    "date": "date birth short brief month lone holiday ordinal",
+    " district eircode landmark body premises plot highway",
+    "date": "date birth short brief dayfirst month lone holiday ordinal",
     "age": "age birthday decade",
     "phone": "phone extension",
     "web": "url email",
-    "id": "id",
+    "id": "id login",
 }
 _LABEL_OF = {slot: label for label, slots in _SLOTS.items() for slot in slots.split()}
 _CAPITALISED, _LONG_WORD = re.compile(r"\b[A-Z][A-Za-z]{2,}"), re.compile(r"[A-Za-z]{5,}")
@@ -79,6 +79,9 @@ class Augmenter:
         if name.lower() == "word":
             word = self.random.choice(self.mentions["word"])
             return word.title() if name.istitle() else word
+        if name.lower() == "anatomy":
+            part = self.random.choice(lists("harmless")["anatomy"])
+            return part.capitalize() if name.istitle() else part
         return self._mention(name) if name in CONCEPTS else str(getattr(self.invent, name)())
 
     def _mention(self, label: str) -> str:

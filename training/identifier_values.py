@@ -24,6 +24,7 @@ _ID_SHAPES = (
     "|###-###-###|????####|#####-??|#??#-??#-??##|???#########|####-####-####|??/##/#####|00######"
     "|?? ## ## ## ?|### ####|####-####|#####??|??##-####-?|###-###"
     "|##/#####|??#####|?#####|#??#??|??## ???|??? ###|#??#?#??#|?,##.#######.?|##-??-######"
+    "|??##:####|##?/####|?/####/##|####/##|##/####|?## ### ###|???/##/######|#####/?|??##.####"
 ).split("|")
 _PHONE_SHAPES = (
     "###-###-####|(###) ###-####|(###)###-####|###.###.####|### ### ####|###-####|1-8##-###-####"
@@ -163,6 +164,15 @@ class Inventor:
 
         return re.sub("[gsiGSI]", part, shape)
 
+    def family(self) -> str:
+        return self.surname().removesuffix("s") + "s"
+
+    def login(self) -> str:
+        return self._name(self._among("is|is|si|g.s")).lower() + self._shaped(self._among("#|##"))
+
+    def highway(self) -> str:
+        return self._shaped(self._among("I-##|I-##|US-##|Route ##|Highway ##|the M#|the A##|SR ##"))
+
     def locality(self) -> str:
         roll = self.random.random()
         if roll < 0.45:
@@ -238,6 +248,30 @@ class Inventor:
             ]
             + [f"{self.initials().upper()} {ending}"]
         )
+
+    def body(self) -> str:
+        """A charity, insurer or service."""
+        subject, quality = self._place("subject"), self._place("quality")
+        kind = self._among("Centre|Center|Institute|Foundation|Action|Trust|Council|Society")
+        joined = self._place("stem") + self._among("Care|Assist|Link|Health|Med|Mart|Cover|Works")
+        made = (
+            f"{kind} for {subject}",
+            f"{subject} {self._among('Health|Services|Support|Matters')} {self.town()}",
+            f"{quality} {subject}",
+            f"{joined}{self._among('|| TPA| Ltd| Plus')}",
+        )
+        return self.pick((*made, *[self._place("body").removeprefix("the ")] * 2))
+
+    def premises(self) -> str:
+        """A numbered part of a larger place."""
+        part, number = self._among("Platform|Gate|Pier|Block|Dock|Building|Stand"), self.young()
+        branch = f"{self.organisation()} {self._among('store |branch |depot |plant |#')}{number}"
+        return self.pick((f"{part} {number}, {self.landmark()}", branch))
+
+    def plot(self) -> str:
+        """The first part of an Indian address."""
+        number = self._shaped(self._among("H.No #-#-###|H. No. ##|Plot ##|D.No ##/#|Door No ##"))
+        return f"{number}, {self.surname()} {self._among('Nagar|Colony|Layout|Marg|Enclave')}"
 
     def brand(self) -> str:
         """Half of one product's name and half of another's: harmless, and in no lexicon."""
@@ -321,6 +355,9 @@ class Inventor:
 
     def brief(self) -> str:
         return self._date(self._among("m-d|dd.mm|mm-dd|o|o|m/'y"))
+
+    def dayfirst(self) -> str:
+        return self._date(self._among("d.m|d.m|dd.mm|d/m"))
 
     def month(self) -> str:
         return self._date(self.pick(_MONTH_SHAPES))

@@ -34,12 +34,12 @@ from clinterm.text.document import CONCEPTS, UNKNOWN, Document, Span
 from clinterm.text.english import dictionary_form
 from clinterm.text.phrases import grouped
 from training.augmentation import core
-from training.corpus.check import letters
+from training.corpus.check import Letter, letters
 from training.identifier_frames import Augmenter, in_case
-from training.identifier_values import faker_names, lists, unaccented
+from training.identifier_values import LISTS, faker_names, lists, unaccented
 from training.recipe import data_folder
 
-COPIES, FRAMED = 12, 36_000  # swapped copies of each letter and query; documents made of frames
+COPIES, FRAMED = 12, 44_000  # swapped copies of each letter and query; documents made of frames
 # The invented names come from the gazetteer. Real ones often will not, so training hides some.
 UNLISTED = 0.4
 MEDICAL = {
@@ -58,7 +58,15 @@ _PREAMBLE = re.compile(r"(?i)(?:(?:dr|mrs?|ms)\.? |(?:patient id|site id|case)\W
 
 def letters_of(split: str) -> list[Document]:
     """With their identifiers and their medical mentions."""
-    chosen = (letter for letter in letters() if letter.split == split)
+    return _documents(letter for letter in letters() if letter.split == split)
+
+
+def dense_documents(name: str) -> list[Document]:
+    """Short documents in which only the identifiers are marked."""
+    return _documents(letters([LISTS / f"{name}.txt"]))
+
+
+def _documents(chosen: Iterable[Letter]) -> list[Document]:
     return [Document(x.id, x.text, [Span(*mark[:3]) for mark in x.marks]) for x in chosen]
 
 
@@ -162,7 +170,7 @@ def harmless_words(data: Path, documents: list[Document]) -> tuple[dict[str, int
     with (data / "vocabularies" / "mesh.tsv").open(encoding="utf-8") as file:
         rows = csv.DictReader(file, delimiter="\t")  # branches A to G hold no people or places
         names = [row["name"] for row in rows if re.search(r"\b[A-G]\d\d", row["tree_numbers"])]
-    for group in (*CONCEPTS, "heading", "finding", "instrument", "vocabulary"):
+    for group in (*CONCEPTS, "heading", "finding", "instrument", "vocabulary", "anatomy"):
         names += lists("harmless")[group]
     names += [entry for entry, _ in grouped("abbreviations.txt")]
     medical = _words_of(names + [x for each in terminology_names().values() for x in each])
@@ -205,7 +213,8 @@ class _IdentifierExamples(Examples, _Excerpted):
 def train(data: Path) -> Model:
     # A few queries mark "last week" as a date, which the letters do not.
     queries = [x for x in queries_of(data, "training") if not _RELATIVE_DATE.search(x.text)]
-    written, names = clean_documents(letters_of("training")) + queries, listed_names()
+    written = clean_documents(letters_of("training") + dense_documents("documents")) + queries
+    names = listed_names()
     medical = clean_documents(each for each in medical_text(data) if not each.error)
     negatives = as_negatives(medical, gazetteer_of(names, {}, set()))
     usage, known = harmless_words(data, written + negatives)
@@ -234,9 +243,9 @@ def train(data: Path) -> Model:
     settings = Hyperparameters(rate=0.1, dropout=0.5, margin=0.0)
     learner = Learner("crf", 1, scheme, len(examples.keys), settings)
     everything = np.ones(len(examples.corpus.sentences) - 1, bool)
-    for epochs in (2, 3):
+    for epochs in (2, 5):
         learner.learn(examples.encoded, examples.tags(scheme), everything, range(epochs))
-    model = compact(examples, [learner.chain()], (), negligible=0.145)
+    model = compact(examples, [learner.chain()], (), negligible=0.17)
     # The templates are in `privacy.evidence`, with the attributes that only it can work out.
     # Training is over, so the words of a single mention may be known too, and clipped ones.
     once = _words_of(text for label in CONCEPTS for text in phrases[label]) - names.keys()

@@ -35,10 +35,27 @@ _BRIDGES = {
     NAME: re.compile(
         r"(?i)(?: (?:an|de[lnr]?|d[aiou]|l[ae]|v[ao]n|bin|binti|ibn|[ae]l|ap|mac|ni))+ "
     ),
+    DATE: re.compile(r"(?i)\s(?:of|the)\s"),
     PLACE: re.compile(
-        r"(?i)(?:,? (?:o[fn]|at|upon|the|co\.?|[nsew]\.?|\d{1,5}|(?-i:[A-Z][a-z]+)))+,? "
+        r"(?i)(?:,? (?:o[fn]|at|for|upon|the|co\.?|[nsew]\.?|\d{1,5}|(?-i:[A-Z][a-z]+)))+,? "
     ),
 }
+
+# Small words that complete a date, a place or a name: late May, Easter weekend, the Acme plant.
+_OPENING = re.compile(r"(?i)(?:early|mid|late)[- ]")
+_ENDING = re.compile(
+    r"""(?ix)\ (?:
+        (?<!\d\ )(?P<date>half[-\s]term | (?:long\ |bank\ holiday\ )?weekend | bank\ holiday
+          | (?:nineteen\ )?(?:twen|thir|for|fif|six|seven|eigh|nine)ty-[a-z]+)
+      | (?P<place>(?:plant|store|depot|factory|branch|warehouse|shipyard|estate)(?:\ \#?\d{2,4})?)
+      | (?P<name>III)
+    )\b"""
+)
+_COMPLETING = frozenset(
+    """early mid late half long bank weekend nineteen twenty thirty
+    forty fifty sixty seventy eighty ninety plant store depot factory branch warehouse shipyard
+    estate iii""".split()
+)
 
 _Tokens = tuple[Array, Array, Array, Array, Array]  # chars, starts, ends, gaps, types
 
@@ -63,11 +80,33 @@ def widen(corpus: Corpus, words: WordTraits, marginals: Marginals, labels: Array
         edges = ((labels >= 0) & (labels != WEB)).nonzero()[0]  # a pattern found all of it
         _grow(edges, step, tokens, *traits, marginals.chances, marginals.opens, labels)
     _bridge(corpus, marginals.opens, labels)
+    _complete(corpus, marginals.opens, labels)
+
+
+def _complete(corpus: Corpus, opens: Array, labels: Array) -> None:
+    """Label the ordinary words that open or end a date or a place."""
+    tokens = np.flatnonzero(
+        corpus.per_type(_COMPLETING.__contains__, bool, lower=True)[corpus.types]
+    )
+    tokens = tokens[labels[tokens] == NONE]
+    for at in tokens[(labels[tokens - 1] >= 0) & (tokens > 0)].tolist():
+        found = _ENDING.match(corpus.text, corpus.ends[at - 1])
+        # The model may take a holiday that it does not know for a place.
+        if found and (found.lastgroup == LABELS[labels[at - 1]] or found["date"] == "weekend"):
+            stop = corpus.starts.searchsorted(found.end())
+            if corpus.document_of[stop - 1] == corpus.document_of[at]:
+                labels[at:stop], opens[at:stop] = labels[at - 1], False
+    dated = [labels[np.minimum(tokens + step, len(corpus) - 1)] == DATE for step in (1, 2)]
+    for at in tokens[dated[0] | dated[1]].tolist():
+        if found := _OPENING.match(corpus.text, corpus.starts[at]):
+            first = corpus.starts.searchsorted(found.end())
+            if labels[first] == DATE and corpus.words[corpus.types[first]].isalpha():
+                labels[at:first], opens[at : first + 1] = DATE, False
 
 
 def _bridge(corpus: Corpus, opens: Array, labels: Array) -> None:
     """Label the small words between two parts of a name or a place: Ali bin Omar, 40 W 5 Street."""
-    hidden = np.flatnonzero((labels >= 0) & (labels <= PLACE))
+    hidden = np.flatnonzero((labels >= 0) & (labels <= DATE))
     lefts, rights = hidden[:-1], hidden[1:]
     near = (rights - lefts > 1) & (rights - lefts < 6) & (labels[lefts] == labels[rights])
     for left, right in zip(lefts[near].tolist(), rights[near].tolist(), strict=True):
@@ -101,6 +140,8 @@ def _grow(
                 edge = far
             elif chances[near] >= needed[after, label, types[near]]:
                 edge = near
+            elif labels[far] == NONE and _listed_with(tokens, cases, chances, label, near, far):
+                edge = far
             else:
                 break
             labels[near] = labels[edge] = label
@@ -108,16 +149,29 @@ def _grow(
 
 
 @inline
+def _listed_with(
+    tokens: _Tokens, cases: Array, chances: Array, label: int, at: int, other: int
+) -> bool:
+    """Whether `at` is a comma before or after another part: Hale, Gene; Platform 2, Ely."""
+    chars, starts, _, gaps, types = tokens
+    if label > PLACE or chars[starts[at]] != _COMMA or gaps[at + 1] != SPACE:
+        return False
+    if label == NAME:
+        return other > at and cases[types[other]] == CAPITALISED and chances[other] >= 2 * _BESIDE
+    return other < at and cases[types[other]] in (CAPITALISED, NUMERIC) and chances[other] >= 0.01
+
+
+@inline
 def _binds(tokens: _Tokens, cases: Array, weekdays: Array, label: int, at: int, other: int) -> bool:
     """Whether the sign `at` ties in the word beyond it: O'Brien, AB-123, G. Hale."""
     chars, starts, ends, gaps, types = tokens
     sign, case, before = chars[starts[at]], cases[types[other]], other < at
-    if before and label == NAME and sign == _FULL_STOP:
-        is_letter = case == CAPITALS and ends[other] - starts[other] == 1
-        return is_letter and (gaps[other] >= SPACE or chars[starts[other] - 1] == _FULL_STOP)
-    if before and label == PLACE and sign == _FULL_STOP:  # Co. Clare
+    if before and label <= PLACE and sign == _FULL_STOP:
         word = chars[starts[other] : ends[other]]
-        return len(word) == 2 and word[0] | 32 == _C and word[1] | 32 == _O
+        if len(word) == 2 and word[0] | 32 == _C and word[1] | 32 == _O:  # Co. Clare
+            return True
+        is_letter = label == NAME and case == CAPITALS and len(word) == 1
+        return is_letter and (gaps[other] >= SPACE or chars[starts[other] - 1] == _FULL_STOP)
     if before and label == DATE and sign == _COMMA:
         return weekdays[types[other]]
     if label <= PLACE:
@@ -135,9 +189,9 @@ def _beside(words: WordTraits) -> Array:
     needed[..., (words.case == LOWER) & (words.cue == 0)] = 4 * _BESIDE
     titled = (words.case == CAPITALISED) & ~words.grammatical
     needed[:, NAME, titled & (words.cue == 0) & ~words.medical] = _BARELY
-    needed[0, NAME, titled & words.ordinary & (words.listed == 0)] = 4 * _BESIDE
+    needed[0, NAME, titled & words.ordinary & (words.listed == 0)] = 2 * _BESIDE
     needed[:, NAME, words.are("title|credential|relative|role") | words.grammatical] = 0.5
-    needed[:, NAME, (words.case == CAPITALISED) & words.grammatical] = 2 * _BESIDE  # Minh Do
+    needed[:, NAME, (words.case == CAPITALISED) & words.grammatical] = _BESIDE  # Minh Do
     needed[:, PLACE, titled & ~words.are("title|role|weekday|id label|phone label")] = _BARELY
     needed[1, PLACE, titled & (words.cue == 0) & ~words.medical] = 0
     needed[1, PLACE, titled & words.are("facility|institutional|street|home|locality")] = 0

@@ -18,6 +18,7 @@ from clinterm.text.tokens import TOUCHING
 _USUAL, _WARY = 0.15, 0.25
 _INTRODUCED = 0.002  # her son Happy
 _PERSONAL = 0.01  # Frank's inhaler; Lucky reports; H. Bloom
+_IN_RUN = 0.035  # one of several capitalised words that could name a place together
 _SHORT_NUMBER = 0.2  # as a phone or record number: without a label, it is far more often a value
 
 
@@ -34,9 +35,41 @@ def likely_tokens(corpus: Corpus, words: WordTraits, marginals: Marginals) -> Ar
     proper = words.lettered & (words.case != LOWER) & (words.cue == 0)
     headed = (labels == PLACE) & proper[types]
     least[headed] = np.minimum(least[headed], 0.08)  # a hospital's acronym, or a letterhead
+    least = np.minimum(least, _by_position(corpus, words, marginals, tokens))
     least[_beside_names(corpus, words, marginals, tokens)] = 2 * _INTRODUCED
     found: Array = tokens[marginals.chances[tokens] >= least]
     return found
+
+
+def _by_position(corpus: Corpus, words: WordTraits, marginals: Marginals, tokens: Array) -> Array:
+    """Lower thresholds for the places where initials, nicknames and firms' names stand."""
+    types, labels = corpus.types[tokens], marginals.labels[tokens]
+    sentences = corpus.sentence_of[tokens]
+    first, last = corpus.sentences[sentences], corpus.sentences[sentences + 1] - 1
+    before, after = np.maximum(tokens - 1, first), np.minimum(tokens + 1, last)
+    possible = words.lettered & (words.cue == 0)
+    possible &= ~words.medical | (words.listed > 0) | (words.sizes == 2)
+    named = (labels == NAME) & possible[types]
+    initials = named & ((words.sizes < 4) & ((words.case == CAPITALS) | ~words.ordinary))[types]
+    titled = (words.case == CAPITALISED) & ~words.joining
+    nickname = named & (titled & (words.sizes < 6))[types]
+    comma = corpus.chars[corpus.ends[tokens]] == ord(",")
+
+    def in_run(others: Array) -> Array:
+        likely = (marginals.chances[others] >= _IN_RUN / 2) & (marginals.labels[others] == PLACE)
+        found: Array = likely & titled[corpus.types[others]] & (others != tokens)
+        return found
+
+    kinds = (
+        (initials & words.are("word by")[corpus.types[before]], _PERSONAL),  # checked by LE
+        (nickname & (tokens == first) & comma, 2 * _PERSONAL),  # Pops, as she is called
+        ((labels == PLACE) & titled[types] & (in_run(before) | in_run(after)), _IN_RUN),
+        ((initials | nickname) & (tokens == last) & ~words.medical[types], 0.05),  # a signature
+        (initials & ((words.case == CAPITALS) & ~words.medical)[types], 0.05),
+        (initials & (words.case == CAPITALS)[types], np.where(tokens >= last - 1, 0.05, 0.15)),
+        ((labels == NAME) & (titled & (words.usage == 0) & (words.sizes < 6))[types], 0.05),
+    )
+    return first_true([x for x, _ in kinds], [x for _, x in kinds], 1.0)
 
 
 def _for_numbers(corpus: Corpus, words: WordTraits, tokens: Array, labels: Array) -> Array:
@@ -52,7 +85,7 @@ def _for_numbers(corpus: Corpus, words: WordTraits, tokens: Array, labels: Array
         (short & (labels == DATE) & dashed, _USUAL),  # 12-15 is seldom a date
         (short & (labels != DATE) & (labels != AGE), _SHORT_NUMBER),
     )
-    return first_true([x for x, _ in kinds], [x for _, x in kinds], 0.06)
+    return first_true([x for x, _ in kinds], [x for _, x in kinds], 0.04)
 
 
 def _beside_names(corpus: Corpus, words: WordTraits, marginals: Marginals, tokens: Array) -> Array:
@@ -61,10 +94,11 @@ def _beside_names(corpus: Corpus, words: WordTraits, marginals: Marginals, token
     for step in (1, -1):
         link, other = (np.clip(tokens + each, 0, len(corpus) - 1) for each in (step, 2 * step))
         joins = words.are("word and")[corpus.types[link]]
-        joins |= among(corpus.chars[corpus.starts[link]], (ord("/"), ord("&")))
+        joins |= among(corpus.chars[corpus.starts[link]], (ord("/"), ord("&"), ord("+")))
         joins &= corpus.sentence_of[other] == corpus.sentence_of[tokens]
-        paired |= joins & (marginals.chances[other] > 0.5) & (marginals.labels[other] == NAME)
-    possible = (words.listed > 0) & ((words.cue == 0) | (words.case == CAPITALISED))
+        paired |= joins & (marginals.chances[other] > 0.2) & (marginals.labels[other] == NAME)
+    possible = (words.listed > 0) | (words.lettered & ~words.in_dictionary & (words.sizes > 4))
+    possible &= (words.cue == 0) | (words.case == CAPITALISED)
     found: Array = paired & possible[types]
     return found & (marginals.labels[tokens] == NAME)
 
@@ -100,6 +134,7 @@ def _for_words(corpus: Corpus, words: WordTraits, tokens: Array) -> Array:
     )
     in_prose = by_kind(
         (proper & listed & ~words.medical, 0.005),
+        (proper & words.strange, 0.005),
         (proper & ~words.medical & (words.cue == 0), 0.012),
         (proper & (~clinical | words.ordinary), 0.035),
         (proper, 0.12),

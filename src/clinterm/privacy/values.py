@@ -5,14 +5,20 @@ import re
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.privacy.marginals import DATE, NONE, PLACE
+from clinterm.privacy.marginals import DATE, ID, NONE, PLACE
 from clinterm.privacy.words import NUMERIC, WordTraits, cues
 from clinterm.text.corpus import Corpus
 from clinterm.text.quantities import measured
+from clinterm.text.tokens import SPACE
 
 _BEYOND_DOUBT = 0.9  # no unit clears a token whose probability is this high
 _REACH = 6  # tokens on each side, in which the rest of a quantity is sought
 _CODE_LABELS = "|".join(word for word, group in cues().items() if group == "code label")
+_MONTHS = "|".join(word for word, group in cues().items() if group == "month")
+_INSULINS = (
+    r"insulin(?=\ dose)|novomix|novorapid|novolog|novolin|humalog|humulin|actrapid|mixtard|insuman|apidra"
+    "|fiasp|lyumjev|admelog|trurapi|lispro|aspart|glulisine|ryzodeg"
+)
 _CODE = r"[A-Z]{0,2}\d[\d.-]*[A-Z]?"
 
 # What each of these matches is a value, however sure the model is.
@@ -22,6 +28,8 @@ _SHAPES = re.compile(
     | (?<=\b[cgmp]\.)\w*\d[\w+*>-]* | (?<=\b[NX][CGMPR]_)\d+(?:\.\d+)?  # genetic
     | (?<![/\d])[1-9]\d?(?:/[1-9]\d?){2,3}  # doses through the day
         (?=\ (?:(?:with|before|pre|at)[-\ ]meal|t\.?[di]\.?[sd]|q\.?[di]\.?[sd]|i?u\b|s/?c\b))
+    | [1-5](?:st|nd|rd|th)(?:(?:[-/]|,?\ (?:and\ |to\ |&\ )?)[2-5](?:nd|rd|th))*
+        (?=\ (?:toe|finger|digit|metacarpal|metatarsal|rib|molar)s?\b)
     | (?:[01]?\d|2[0-3]):[0-5]\d(?:\ ?[ap]m)?\b(?!:\w{3})
     | [-+]?\d\d?\.(?:00|25|50|75)\ ?/\ ?[-+]\d\d?\.(?:00|25|50|75)(?:\ ?x\ ?\d{1,3})?
     """
@@ -29,11 +37,22 @@ _SHAPES = re.compile(
 _AFTER_LABEL = re.compile(
     rf"""(?ix)
       (?:{_CODE_LABELS})(?:[-\ ](?:9|10|11|4|cm|pcs|ct|id|codes?))*[\ :\#(]{{1,4}}
+        (?!\d\d?[-./\ ](?:\d\d?[-./]\d\d|{_MONTHS}))  # a date, as in "minor ops 4-Dec-24"
         (?P<codes>{_CODE}(?:(?:[,;/+]\ ?|\ and\ |\ ){_CODE})*)\b
     | (?:apgars?|iops?|pressures|tmax|readings|pulses|ratio|sugars|bms|b[sg]ls)(?:\ scores?)?
         (?::|\ (?:of|were|was|are))?\ {{1,3}}
         (?P<readings>[1-9]\d?(?:[-/][1-9]\d?){{1,4}})
         (?![-/.]?\d|\ ?[:(]|,?\ (?:was\ |[a-z]{{2}}\ )?\d)  # or it is their date
+    """
+)
+
+
+# After an insulin's name, 12/10/12 is a day's doses, unless the insulin was started or stopped.
+_DOSES = re.compile(
+    rf"""(?ix)
+      (?<!ed\ )(?<!ed\ on\ )(?<!ed\ to\ )\b(?:{_INSULINS})
+      (?P<doses>(?:[-\ ]?(?:mix|[mnrs]|3|25|30|50|70/30|doses?)){{0,3}}:?
+        \ [1-9]\d?(?P<mark>[-/])[1-9]\d?(?:(?P=mark)[1-9]\d?){{1,2}})(?![-/.]?\d)
     """
 )
 
@@ -54,15 +73,26 @@ def clear_values(corpus: Corpus, words: WordTraits, chances: Array, labels: Arra
     for start in corpus.starts[labelling].tolist():
         if found := _AFTER_LABEL.match(corpus.text, start):
             stretches.append(found.span(str(found.lastgroup)))
+    dates = tokens[labels[tokens] == DATE]
+    for at in dates[labels[dates - 1] != DATE].tolist():
+        start = int(corpus.starts[at])
+        floor = max(start - 24, corpus.offsets[corpus.document_of[at]])
+        if found := _DOSES.search(corpus.text, floor, start + 24):
+            stretches.append(found.span("doses"))
     for start, end in stretches:
         first, stop = corpus.starts.searchsorted((start, end))
         labels[first:stop], chances[first:stop] = NONE, 0
     # 6/18 is an acuity or a date, and 14 St a weight or an address.
-    doubtful = tokens[chances[tokens] < np.where(labels[tokens] == DATE, 0.6, _BEYOND_DOUBT)]
+    doubtful = tokens[chances[tokens] < np.where(labels[tokens] == DATE, 0.5, _BEYOND_DOUBT)]
     doubtful = doubtful[labels[np.minimum(doubtful + 2, len(corpus) - 1)] != PLACE]
     if len(doubtful):
         cleared = _in_quantities(corpus, doubtful)
         cleared = cleared[chances[cleared] < _BEYOND_DOUBT]
+        # The end of an identifier may look like a quantity: 204 417 990K, Ward 3C.
+        before = cleared - 1
+        ending = (labels[before] == ID) & (chances[before] >= _BEYOND_DOUBT)
+        ending |= (labels[before] == PLACE) & words.are("facility")[types[before]]
+        cleared = cleared[~ending | (corpus.gaps[cleared] != SPACE)]
         labels[cleared], chances[cleared] = NONE, 0
 
 
