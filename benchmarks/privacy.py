@@ -72,7 +72,7 @@ def measure_hiding(bench: Bench) -> None:
 def measure_registers(bench: Bench) -> None:
     """Identifiers hidden in held-out documents of several registers, and in other letter cases."""
     from training.corpus.check import WITH_FACTS
-    from training.identifiers import letters_of, queries_of
+    from training.identifiers import dense_documents, letters_of, queries_of
 
     test, apart = letters_of("test"), letters_of("apart")
     sets = {
@@ -87,6 +87,7 @@ def measure_registers(bench: Bench) -> None:
     ):
         retyped = ((each, case(each.text)) for each in test + apart)
         sets[f"all, {name}"] = [replace(x, text=t) for x, t in retyped if len(t) == len(x.text)]
+    sets["dense documents"] = dense_documents("held_out")
     sets["ASQ-PHI, held out"] = queries_of(bench.data, "test")
     _compare(bench, sets, ("all", *_IDENTIFIERS, "damaged"), tools=1)
 

@@ -102,7 +102,8 @@ _AT_CAPITALS = r"""
 _AT_LABEL = rf"""(?!(?i:ref))  # a reference range is no identifier
     [A-Za-z]+\b(?:[ .:\#\t]{{1,3}}(?i:no|num|number|id|is)\b){{0,2}}[ .:\#\t]{{0,4}}
     (?!{_YEAR}\b)(?P<id1>(?i:
-        (?=(?:[-A-Z/]{{0,8}}\d){{4}}|[A-Z](?:[-A-Z]{{0,8}}\d){{3}})[-A-Z\d/]{{3,30}}[A-Z\d]
+        \d{{3,4}}(?:\ \d{{3,5}}){{1,3}}[A-Z]?(?![-/])  # in groups
+      | (?=(?:[-A-Z/]{{0,8}}\d){{4}}|[A-Z](?:[-A-Z]{{0,8}}\d){{3}})[-A-Z\d/]{{3,30}}[A-Z\d]
     )){_ENDS}{_NO_UNIT}
 """
 _IN_WORD = r"""(?<![^\W_])(?P<web1>

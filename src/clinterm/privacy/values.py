@@ -16,8 +16,8 @@ _REACH = 6  # tokens on each side, in which the rest of a quantity is sought
 _CODE_LABELS = "|".join(word for word, group in cues().items() if group == "code label")
 _MONTHS = "|".join(word for word, group in cues().items() if group == "month")
 _INSULINS = (
-    r"insulin(?=\ dose)|novomix|novorapid|novolog|novolin|humalog|humulin|actrapid|mixtard|insuman|apidra"
-    "|fiasp|lyumjev|admelog|trurapi|lispro|aspart|glulisine|ryzodeg"
+    r"insulin(?=\ dose)|novomix|novorapid|novolog|novolin|humalog|humulin|actrapid|mixtard"
+    "|insuman|apidra|fiasp|lyumjev|admelog|trurapi|lispro|aspart|glulisine|ryzodeg"
 )
 _CODE = r"[A-Z]{0,2}\d[\d.-]*[A-Z]?"
 
@@ -77,7 +77,7 @@ def clear_values(corpus: Corpus, words: WordTraits, chances: Array, labels: Arra
     for at in dates[labels[dates - 1] != DATE].tolist():
         start = int(corpus.starts[at])
         floor = max(start - 24, corpus.offsets[corpus.document_of[at]])
-        if found := _DOSES.search(corpus.text, floor, start + 24):
+        if (found := _DOSES.search(corpus.text, floor, start + 40)) and found.start() < start:
             stretches.append(found.span("doses"))
     for start, end in stretches:
         first, stop = corpus.starts.searchsorted((start, end))
