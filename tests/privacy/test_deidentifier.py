@@ -67,6 +67,7 @@ def marked(text, deidentifier=None):
         "She relapsed in {date early June}, and again over {date the August long weekend}.",
         "Minor ops {date 9-Feb-23}. Her CRN is {id 311 208 554K}. Moved to {place Ward 5C}.",
         "Started Humalog {date 12/10/21}. NovoRapid {date 03/10/12}. Lantus {date 12/10/12}.",
+        "The hips were scanned by {name DA}. SHE HAS HAD HER {age 100TH} BIRTHDAY.",
         "Dispensed by {name TK}. Edited by user {id mbrandt4}.",
         "Claimant {name Amos Pike III} works at {place the Goodyear plant}.",
         "MRN: {id Q7K2B9}. SSN {id 078-05-1120}. Her IP address is {web 203.0.113.9}.",

@@ -6,7 +6,7 @@ from clinterm.base.arrays import padded_with, steps
 from clinterm.base.index import distinct
 from clinterm.base.kernels import Array
 from clinterm.privacy.passages import passages
-from clinterm.privacy.words import CAPITALISED, GIVEN, LOWER, NUMERIC, WordTraits
+from clinterm.privacy.words import CAPITALISED, CAPITALS, GIVEN, LOWER, NUMERIC, WordTraits
 from clinterm.text.corpus import Corpus
 from clinterm.text.sentences import LONGEST
 from clinterm.text.tokens import TOUCHING
@@ -21,6 +21,7 @@ def _suspects(corpus: Corpus, words: WordTraits) -> Array:
     unlisted = words.listed == 0
     harmless = unlisted & (words.grammatical | (words.in_dictionary & (words.usage > 0)))
     harmless &= ~words.are("street|home|locality|role|id label")
+    harmless &= (words.case != CAPITALS) | (words.sizes != 2) | (words.cue > 0)  # initials
     named = np.where(words.ordinary, words.listed & GIVEN, words.listed) > 0
     suspect = (named & ~words.grammatical) | words.strange | words.are(_LEADING_CUES)
     suspect |= (words.case >= CAPITALISED) & ~harmless & ~words.plain_number
@@ -44,6 +45,7 @@ def _suspects(corpus: Corpus, words: WordTraits) -> Array:
     )
     dotted &= words.case[corpus.types[short]] != LOWER
     typist = (corpus.chars[corpus.starts[short - 1]] == ord("/")) & (short > 0)
+    typist |= (words.cue == 0)[corpus.types[short]]
     typist &= corpus.sentences[corpus.sentence_of[short] + 1] == short + 1
     unmarked[short[dotted | typist]] = True
     return suspect[corpus.types] | proper | unmarked | joined_numbers(corpus, words)

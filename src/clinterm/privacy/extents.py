@@ -29,7 +29,7 @@ _BARELY = 0.0005  # the same, for a word of a kind that often belongs there
 _GROWTH = 4  # steps that an identifier may grow by, on each side
 _BINDERS = tuple(map(ord, "-‐‑'’_&"))
 _FULL_STOP, _COMMA, _SLASH, _HASH, _C, _O = map(ord, ".,/#co")
-_RUN_ON_AGE = re.compile(r"(\d+)(?!st|nd|rd|th)[A-Za-z]+")  # 92yo
+_RUN_ON_AGE = re.compile(r"(?i)(\d+)(?!st|nd|rd|th)[a-z]+")  # 92yo
 
 _BRIDGES = {
     NAME: re.compile(

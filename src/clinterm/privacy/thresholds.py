@@ -47,12 +47,16 @@ def _by_position(corpus: Corpus, words: WordTraits, marginals: Marginals, tokens
     sentences = corpus.sentence_of[tokens]
     first, last = corpus.sentences[sentences], corpus.sentences[sentences + 1] - 1
     before, after = np.maximum(tokens - 1, first), np.minimum(tokens + 1, last)
-    possible = words.lettered & (words.cue == 0)
+    possible = words.lettered & (words.cue == 0) & ~words.inner_capital
     possible &= ~words.medical | (words.listed > 0) | (words.sizes == 2)
     named = (labels == NAME) & possible[types]
     initials = named & ((words.sizes < 4) & ((words.case == CAPITALS) | ~words.ordinary))[types]
-    titled = (words.case == CAPITALISED) & ~words.joining
+    titled = (words.case == CAPITALISED) & ~words.joining & ~words.inner_capital
     nickname = named & (titled & (words.sizes < 6))[types]
+    introducing = np.maximum(tokens - 1, 0)
+    introducing -= (corpus.chars[corpus.starts[introducing]] == ord(".")) & (introducing > 0)
+    titles = words.are("title")[corpus.types[introducing]]
+    titles &= ~passages(corpus, words).opens[tokens] & (introducing < tokens)
     comma = corpus.chars[corpus.ends[tokens]] == ord(",")
 
     def in_run(others: Array) -> Array:
@@ -64,6 +68,8 @@ def _by_position(corpus: Corpus, words: WordTraits, marginals: Marginals, tokens
         (initials & words.are("word by")[corpus.types[before]], _PERSONAL),  # checked by LE
         (nickname & (tokens == first) & comma, 2 * _PERSONAL),  # Pops, as she is called
         ((labels == PLACE) & titled[types] & (in_run(before) | in_run(after)), _IN_RUN),
+        ((labels == NAME) & titles & (words.cue == 0)[types], _PERSONAL),  # MR. HALE
+        (initials & (words.sizes == 2)[types] & (tokens == first) & (tokens == last), 0.02),
         ((initials | nickname) & (tokens == last) & ~words.medical[types], 0.05),  # a signature
         (initials & ((words.case == CAPITALS) & ~words.medical)[types], 0.05),
         (initials & (words.case == CAPITALS)[types], np.where(tokens >= last - 1, 0.05, 0.15)),
@@ -97,7 +103,9 @@ def _beside_names(corpus: Corpus, words: WordTraits, marginals: Marginals, token
         joins |= among(corpus.chars[corpus.starts[link]], (ord("/"), ord("&"), ord("+")))
         joins &= corpus.sentence_of[other] == corpus.sentence_of[tokens]
         paired |= joins & (marginals.chances[other] > 0.2) & (marginals.labels[other] == NAME)
-    possible = (words.listed > 0) | (words.lettered & ~words.in_dictionary & (words.sizes > 4))
+    possible = (words.listed > 0) | (
+        ~words.in_dictionary & (words.sizes > 4) & ~words.inner_capital & words.lettered
+    )
     possible &= (words.cue == 0) | (words.case == CAPITALISED)
     found: Array = paired & possible[types]
     return found & (marginals.labels[tokens] == NAME)
@@ -134,7 +142,7 @@ def _for_words(corpus: Corpus, words: WordTraits, tokens: Array) -> Array:
     )
     in_prose = by_kind(
         (proper & listed & ~words.medical, 0.005),
-        (proper & words.strange, 0.005),
+        (proper & words.strange & ~words.inner_capital & (words.sizes > 3), 0.005),
         (proper & ~words.medical & (words.cue == 0), 0.012),
         (proper & (~clinical | words.ordinary), 0.035),
         (proper, 0.12),

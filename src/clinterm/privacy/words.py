@@ -46,6 +46,7 @@ _PACKED = struct.Struct("<BB?IIB")
 _FIELDS = np.dtype("u1,u1,?,<u4,<u4,u1")  # the same layout
 _PLAIN_NUMBERS = "number 0|number 1|number 2|number 3|dotted 1 False|quantity"
 _SHORT_NUMBERS = "|".join(f"number {band}" for band in range(len(_NUMBER_BANDS) + 1))
+_MIXED = "|".join(f"letters {CAPITALISED} True {size}" for size in (2, 3))
 _SERIALS = "|".join(f"code {first} False {digits}" for first in (True, False) for digits in (5, 6))
 
 
@@ -154,6 +155,11 @@ class WordTraits:
     def district(self) -> Array:
         """The first half of a British postcode."""
         return among(self.form, _codes("postal district"))
+
+    @property
+    def inner_capital(self) -> Array:
+        """Written like the genes TonB and mAR, and like few names."""
+        return among(self.form, _codes(_MIXED))
 
     @property
     def joining(self) -> Array:
