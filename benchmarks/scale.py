@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import textwrap
 from itertools import islice
@@ -73,13 +74,13 @@ def measure_workers(bench: Bench) -> None:
 
 
 def measure_run_workers(bench: Bench) -> None:
-    """`run` with one worker on one core, and two on two, on 87,696 letters"""
-    source = _letters(bench, 3 * LETTERS)
+    """`run` with one worker on one core, and two on two, on 146,160 letters"""
+    source, folder, seconds = _letters(bench, 5 * LETTERS), bench.scratch / "results", []
     bench.clinterm("run", EXAMPLES, "-o", bench.scratch / "warm")
-    one, two = (
-        bench.clinterm("run", source, "-o", bench.scratch / str(n), "--workers", n, cores=n).seconds
-        for n in (1, 2)
-    )
+    for n in (1, 2):
+        seconds.append(bench.clinterm("run", source, "-o", folder, "--workers", n, cores=n).seconds)
+        shutil.rmtree(folder)
+    one, two = seconds
     show("seconds on one and on two, and the ratio", one, two, one / two)
 
 
