@@ -132,8 +132,8 @@ def folded(corpus: Corpus) -> str:
     """The text as the grammars read it: lower case, and one kind of space, dash, degree and µ."""
     table = np.arange(max(int(corpus.chars.max(initial=0)), ord("∼")) + 1, dtype=np.uint32)
     table[ord("A") : ord("Z") + 1] += 32
-    for plain, *others in (" \xa0\u2009\u202f\u2002\u2005\u200a", "-‐‑‒–−", "°º˚", "µμ", "~∼"):
-        table[[*map(ord, others)]] = ord(plain)
+    for alike in (" \xa0\u2009\u202f\u2002\u2005\u200a", "-‐‑‒–−", "°º˚", "µμ", "~∼"):
+        table[[*map(ord, alike)]] = ord(alike[0])
     return table[corpus.chars].tobytes().decode("utf-32-le", "surrogatepass")
 
 
@@ -143,7 +143,7 @@ def find_at(
     """The matches that start at these offsets, less any that starts within an earlier one."""
     text, end = folded(corpus), 0
     numbers: dict[str, int] = {}
-    rows = []
+    rows: list[int] = []
     for start in starts.tolist():
         if start >= end and (found := match(text, start)):
             end = found.end()
@@ -220,7 +220,7 @@ def number_of(written: str) -> float:
     return total
 
 
-def _in_smaller_unit(written: str) -> tuple[tuple[float], str]:
+def _in_smaller_unit(written: str) -> tuple[tuple[float, ...], str]:
     large, small = map(number_of, re.findall(rf"{DIGITS}{_HALF}?", written)[:2])
     if "st" in written:
         return (14 * large + small,), "[lb_av]"
