@@ -42,5 +42,5 @@ def test_no_order_is_guessed(cells, order, cause):
 
 def test_a_cell_that_is_no_date_is_counted_and_not_quoted(caplog):
     assert parse_dates(["2020-02-23", "ask Mrs Quill", "31/02/2020"])[1:] == [None, None]
-    assert "2 documents" in caplog.text
+    assert "undated: 2." in caplog.text
     assert "Quill" not in caplog.text

@@ -234,3 +234,13 @@ def test_a_folder_of_results_becomes_one_workbook(tmp_path):
     assert first["concepts"]["documents"] == 1
     assert (first["problems"]["concept"], first["problems"]["clinic"]) == ("gout", "A")
     assert (first["medications"]["dose_value"], first["values"]["value"]) == (100, 72)
+
+
+def test_parquet_takes_columns_whose_names_differ_only_in_case(tmp_path):
+    write_table(
+        Table({"Status": ["a"], "status": ["b"], "TEXT": ["c"], "Text": ["d"]}),
+        path := tmp_path / "a.parquet",
+    )
+    assert pyarrow.parquet.read_table(path).to_pylist() == [
+        {"source_Status": "a", "status": "b", "TEXT": "c", "source_Text": "d"}
+    ]

@@ -37,7 +37,7 @@ def parse_dates(cells: Iterable[Any], order: str | None = None) -> list[datetime
         if not any(dates.values()):
             raise UsageError("`date_column=` holds no dates. Write them as 2024-03-28.")
         log.warning(
-            "%d documents count as undated, as their date is not one. The first is number %d.",
+            "Documents whose date is not one, and so are undated: %d. The first is number %d.",
             len(wrong),
             wrong[0],
         )

@@ -65,6 +65,17 @@ def _encoded(values: list[Any], declared: Any) -> Encoded:
     return _encoded(values, list[str] if kind is list else kind if kind in _SQL_TYPES else str)
 
 
+def _apart_in_any_case(types: dict[str, str]) -> dict[str, str]:
+    """SQL's names have no case, so a user's column `Status` cannot stand beside our `status`."""
+    apart: dict[str, str] = {}
+    for name, kind in types.items():
+        taken = {*map(str.lower, apart), *(each for each in types if each != name)}
+        while name.lower() in taken:
+            name = f"source_{name}"
+        apart[name] = kind
+    return apart
+
+
 class ParquetWriter:
     """Writes any number of files. Rows that do not fit in memory wait in a private folder."""
 
@@ -92,7 +103,7 @@ class ParquetWriter:
     def hold(self, table: str, part: Part) -> None:
         """Add the rows to a table, which takes its columns from its first part."""
         if not (types := self._types.get(table)):
-            types = self._types[table] = part.types()
+            types = self._types[table] = _apart_in_any_case(part.types())
             columns = ", ".join(f"{quoted(name)} {kind}" for name, kind in types.items())
             self._db.execute(f"CREATE OR REPLACE TABLE {table} ({columns})")
         lists = ", ".join(f"""unnest(from_json(?, '["{kind}"]'))""" for kind in types.values())
