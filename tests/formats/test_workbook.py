@@ -1,3 +1,4 @@
+import pytest
 from python_calamine import CalamineWorkbook
 
 import clinterm
@@ -25,3 +26,12 @@ def test_a_workbook_is_replaced_without_a_word_on_its_sheets(tmp_path, caplog):
     for _ in range(2):
         clinterm.convert(folder, tmp_path / "all.xlsx")
     assert "sheet" not in caplog.text
+
+
+def test_converting_a_folder_replaces_nothing_that_it_needs(tmp_path):
+    folder = clinterm.run(["He has gout."], tmp_path / "out").folder
+    for name in ("tables/mentions.parquet", "review/letters.sqlite"):
+        with pytest.raises(clinterm.UsageError, match="overwrite"):
+            clinterm.convert(folder, folder / name, format="parquet")
+    clinterm.convert(folder, folder / "mentions.parquet")
+    assert clinterm.find(folder, "gout").count == 1

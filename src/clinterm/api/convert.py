@@ -33,6 +33,7 @@ from clinterm.pipeline.options import (
     reading,
     verb,
 )
+from clinterm.query.layout import TABLES
 
 if TYPE_CHECKING:
     from clinterm.store.folder import Store
@@ -59,7 +60,8 @@ def convert(
         format: The output's format, if its extension does not tell it.
     """
     store = _store_of(inputs)
-    refuse_overwriting(output, [store.results / x for x in FILES] if store else inputs)
+    own = [store.folder, *(store.results / x for x in (*FILES, TABLES))] if store else None
+    refuse_overwriting(output, own or inputs)
     target = format_of(output, format, "jsonl" if str(output) == "-" else None)
     if target.kind == TERMS:
         write_table(map(_terms, paths_among(inputs)), output, target.name)
@@ -108,13 +110,14 @@ def _store_of(inputs: Inputs) -> "Store | None":
             f"{paths[0]} has been edited, and the edits would be lost. To convert the mentions as "
             f"they were found, give the folder {folders[0]}."
         )
-    return Store(folders[0])
+    store = Store(folders[0])
+    store.stamp()  # it names the remedy if the store is missing
+    return store
 
 
 def _convert_results(
     store: "Store", output: Pathlike, target: Format, options: ConvertOptions
 ) -> None:
-    store.stamp()  # it names the remedy if the store is missing
     settings = export_settings(store.remarks() | options)
     writer = Output(output, target.name, True, documents=target.kind == LETTER, export=settings)
     tagged = store.batches()
