@@ -68,3 +68,13 @@ def test_patients_are_salted_hashes_that_last(tmp_path, source, caplog):
     assert not any(b"880021" in content for content in files)
     for name in ("report.html", "terms.csv", "concepts.csv"):
         assert answer["patient"][0] not in (tmp_path / "out" / name).read_text("utf-8")
+
+
+def test_a_patients_hash_outlasts_a_run_without_patients(tmp_path):
+    def patients():
+        clinterm.run(["MRN 664401\n\nHe has gout."], tmp_path / "out", patient_from="letter")
+        return clinterm.find(tmp_path / "out", "gout", patients=True)["patient"]
+
+    first = patients()
+    clinterm.run(["He has gout."], tmp_path / "out")
+    assert len(first) == 1 and patients() == first

@@ -1,6 +1,7 @@
 """Whose each letter is, and its date, where no table says so."""
 
 import re
+import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -67,7 +68,7 @@ class Letterheads:
             raise UsageError("Give `patient_from=` or `patient_column=`, but not both.")
         if date_from and options.get("date_column"):
             raise UsageError("Give `date_from=` or `date_column=`, but not both.")
-        return cls(patient_from, date_from, salt)
+        return cls(patient_from, date_from, salt or (secrets.token_hex(16) if patient_from else ""))
 
     def fill(self, documents: Iterable[Document]) -> None:
         """Their texts must not be masked yet."""

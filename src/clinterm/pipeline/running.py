@@ -142,7 +142,7 @@ class Collector:
             lexicons.insert(0, layout.LEXICON)
         settings: dict[str, Any] = {"lexicons": lexicons, "patient_column": job.patient_column}
         settings["left_out"] = job.left_out
-        if job.heads.patient_from:
+        if job.heads.salt:
             settings["salt"] = job.heads.salt
         write_documents(documents, kept, patients, dates, settings, drafts)
         self._files.write(drafts)

@@ -106,9 +106,7 @@ class Folder:
 
 
 def salt_of(folder: Path) -> str:
-    """A folder keeps its salt, so that a patient has the same hash after every run."""
-    import secrets
-
+    """A folder keeps its salt, if it has had one, so that a patient's hash outlasts every run."""
     with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
         return str(orjson.loads((folder / TABLES / SETTINGS).read_bytes())["salt"])
-    return secrets.token_hex(16)
+    return ""
