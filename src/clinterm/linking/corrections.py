@@ -32,7 +32,6 @@ _NO_PROBLEM = re.compile(
     r"|Questionnaire|Inventory|[Pp]rotocol|lighter|detector|marijuana|cannabis|weed|crack)\b"
 )
 _CELL = re.compile(r"\S+(?: {1,2}\S+)*")  # of a table's row
-_ROUTES = re.compile(r"(?:PO|IV|IM|SC|PR|NG)(?:/(?:PO|IV|IM|SC|PR|NG))+")
 _LEVEL = re.compile(r" levels?\b")
 # These hold a second mention, of a drug or a habit.
 _MAY_HOLD = re.compile("llerg|LLERG|oleran|OLERAN|eaction|EACTION|essation|ESSATION")
@@ -120,8 +119,6 @@ def _pieces(text: str, label: str) -> list[_Piece]:
     """The mentions that a mention is."""
     if len(text) > _LONGEST:
         return [(0, len(text), label)]
-    if "/" in text and _ROUTES.fullmatch(text):
-        return []
     readings = builtin_linker().readings(text, label)
     whole = _uncued(readings)
     if ("\t" in text or "   " in text) and (cells := _cells(text, label, whole)):

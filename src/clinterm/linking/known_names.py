@@ -49,7 +49,8 @@ _UNITS = {"pounds": _WEIGHED, "lbs": _WEIGHED, "kg": _WEIGHED, "room air": _SATU
 _NAMED = re.compile(r"(?i)weigh|\bwt\b|\b(?:de)?sat(?!i)|\box|[ps]?a?o ?2")
 _A_DIFFERENCE = re.compile(r" (?:over|under|above|below|up|down|less|more|heavier|lighter)")
 DOSE = re.compile(r"(?i)[ \t]*[\d.,]+ ?(?:mg|mcg|g|meq|mmol|units?|iu|ml)\b(?! ?/)")
-_BROKEN = re.compile(r"[.;:()\[\]\n\t]|,(?! ?(?:type|stage|grade)\b)| [-/] |  ", re.IGNORECASE)
+# Words that only stand side by side are no name: PO/IV is two routes, and not PO4.
+_BROKEN = re.compile(r"[.;:()\[\]\n\t]|,(?! ?(?:type|stage|grade)\b)| [-/] |  |^PO/", re.IGNORECASE)
 _OF_A_PERSON = re.compile(
     r"\w+(?:ic|ive) (?:(?:fe)?male|(?:wo|gentle)?man|lady|boy|girl|history)\b"
 )
