@@ -85,7 +85,9 @@ def _for_numbers(corpus: Corpus, words: WordTraits, tokens: Array, labels: Array
     dashed |= corpus.chars[corpus.starts[tokens] - 1] == ord("-")
     bound = (corpus.gaps[tokens] == TOUCHING) & (corpus.gaps[before] == TOUCHING)
     bound &= words.lettered[corpus.types[before - 1]] & (words.sizes > 3)[types]
+    decimal = words.decimal[types] & ~words.are("dating|word on")[corpus.types[before]]
     kinds = (
+        (decimal & (labels == DATE), 0.6),  # 14.5 is a result, unless it follows "on" or "since"
         ((labels == PLACE) & words.district[types], 0.01),
         (((labels == ID) & bound) | words.serial[types], 0.02),  # EX-30420
         (short & (labels == DATE) & dashed, _USUAL),  # 12-15 is seldom a date

@@ -1,11 +1,12 @@
 """Numbers that only look like identifiers: quantities, clinical codes and series of readings."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from clinterm.base.kernels import Array
-from clinterm.privacy.marginals import DATE, ID, NONE, PLACE
+from clinterm.privacy.marginals import DATE, ID, LABELS, NONE, PLACE
 from clinterm.privacy.words import NUMERIC, WordTraits, cues
 from clinterm.text.corpus import Corpus
 from clinterm.text.quantities import measured
@@ -57,6 +58,40 @@ _DOSES = re.compile(
 )
 
 
+_TESTS = (
+    r"glucose|sugars?|pulse|rate|pressures?|systolics?|diastolics?|temp(?:erature)?|fevers?|weight"
+    r"|sat(?:uration)?s?|oximetry|sodium|chloride|platelets?|count|cholesterol|triglycerides"
+    r"|ferritin|creatinine|ha?emoglobin|phos(?:phatase)?|lipase|amylase|score"
+    r"|mcv|ast|alt|alp|ggt|ldl|hdl|bun|e?gfr|crp|esr|hb|hr|bp|spo2"
+)
+# What stands before a result that could be an age, and before a fraction that could be a date.
+_BEFORE_VALUE = {
+    "age": re.compile(
+        rf"""(?ix)(?:
+            \b(?:{_TESTS})(?:\ (?:max|levels?|today|now|still|only))?
+            (?::|\ (?:is|was|are|were|of|reached|remains?|rose|fell|ran|running|in\ the))
+            (?:\ (?:elevated|raised|low|high|mid|normal|stable|up|down|about|around|now|in\ the)
+                (?:\ (?:at|to))?|\ to){{0,3}}
+          | (?-i:\bP):
+        )\ {{1,3}}\Z"""
+    ),
+    "date": re.compile(
+        r"""(?ix)\b(?:
+            (?:[bot]\.?d|[bqt]\.?[di]\.?[ds]|daily|nocte|mane|prn|\d\ ?(?:mc?g|ml))\.?\ for
+                (?P<duration>)
+          | score\ (?:of|was|is) | pain\ (?:is|was)\ (?:rated|reported)(?:\ a[st])? | h\ ?[&/]\ ?h:?
+        )\ \Z"""
+    ),
+}
+_VALUE = {
+    "age": re.compile(
+        r"(?i)\d{2,3}s?\b(?![- /,]{0,2}(?:y(?:ea)?rs?|y[./]?o|old|[mf]|(?:fe)?male)\b)"
+    ),
+    "date": re.compile(r"\d\d?/\d\d?(?![-/.]?\w)"),
+}
+_DURATION = re.compile(r"\d\d?/(?:7|12|52)(?![-/.]?\w)")
+
+
 def clear_values(corpus: Corpus, words: WordTraits, chances: Array, labels: Array) -> None:
     """Take the label off 33.2cm, H40.11, CPT 66984 and Apgars 7/9/10."""
     types = corpus.types
@@ -79,6 +114,7 @@ def clear_values(corpus: Corpus, words: WordTraits, chances: Array, labels: Arra
         floor = max(start - 24, corpus.offsets[corpus.document_of[at]])
         if (found := _DOSES.search(corpus.text, floor, start + 40)) and found.start() < start:
             stretches.append(found.span("doses"))
+    stretches += _introduced(corpus, tokens, labels)
     for start, end in stretches:
         first, stop = corpus.starts.searchsorted((start, end))
         labels[first:stop], chances[first:stop] = NONE, 0
@@ -94,6 +130,19 @@ def clear_values(corpus: Corpus, words: WordTraits, chances: Array, labels: Arra
         ending |= (labels[before] == PLACE) & words.are("facility")[types[before]]
         cleared = cleared[~ending | (corpus.gaps[cleared] != SPACE)]
         labels[cleared], chances[cleared] = NONE, 0
+
+
+def _introduced(corpus: Corpus, tokens: Array, labels: Array) -> Iterator[tuple[int, int]]:
+    """Ages and short dates that the words before them make values: MCV is 91, tds for 10/7."""
+    for kind, value in _VALUE.items():
+        label = LABELS.index(kind)
+        for at in tokens[(labels[tokens] == label) & (labels[tokens - 1] != label)].tolist():
+            start = int(corpus.starts[at])
+            floor = max(start - 48, corpus.offsets[corpus.document_of[at]])
+            found = value.match(corpus.text, start)
+            before = found and _BEFORE_VALUE[kind].search(corpus.text, floor, start)
+            if found and before and (not before.lastgroup or _DURATION.match(corpus.text, start)):
+                yield found.span()
 
 
 def _in_quantities(corpus: Corpus, tokens: Array) -> Array:

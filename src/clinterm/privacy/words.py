@@ -181,6 +181,10 @@ class WordTraits:
         return self.lettered & ~known
 
     @property
+    def decimal(self) -> Array:
+        return among(self.form, _codes("dotted 1 False"))
+
+    @property
     def serial(self) -> Array:
         """Letters with five digits or more."""
         return among(self.form, _codes(_SERIALS))
