@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from clinterm.linking.coordination import first_of_two, without_colour
 from clinterm.terminology.concept import Terminology
 from clinterm.terminology.core import stored
 from clinterm.terminology.heads import BROADER, EXACT, MODIFIED, REWORDED, Heads, Reading
@@ -37,6 +38,11 @@ class BuiltinLinker:
         found = self._heads.readings(words, label)
         if found and found[0].score > BROADER:
             return found
+        if label == "problem":
+            if first := self.first_of_two(text)[0]:
+                return first
+            if (plain := without_colour(text)) != text:
+                return [Reading(BROADER, each.sense) for each in self.readings(plain, label)]
         for score, other in self._rewritten(words):
             again = self._heads.readings(other, label)
             # The new words must be of use: "methyl prednisolone" is not prednisolone.
@@ -49,6 +55,9 @@ class BuiltinLinker:
         if found and (found[0].score > BROADER or label == "problem"):
             return found
         return self._under_another_label(words, label) or found
+
+    def first_of_two(self, text: str) -> tuple[list[Reading], int]:
+        return first_of_two(text, self._heads)
 
     def senses(self, text: str) -> dict[str, list[Reading]]:
         """By label, the senses of a text that is a name as it stands."""

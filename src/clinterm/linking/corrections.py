@@ -6,10 +6,13 @@ whose name belongs to another label is given that label, and names that were mis
 
 import functools
 import re
+from operator import itemgetter
 
 import numpy as np
 
 from clinterm.linking.builtin import builtin_linker
+from clinterm.linking.coordination import without_colour
+from clinterm.linking.examinations import described_in
 from clinterm.linking.known_names import DOSE, VALUE, habit_at, known, longest_names, missed
 from clinterm.terminology.core import core
 from clinterm.terminology.heads import BROADER, Reading
@@ -28,17 +31,21 @@ _MEASURED = re.compile(r"(?i)(?:an? |the |his |her )?(\S+(?: \S+)??)(?= (?:of |a
 # A problem's name before one of these is part of the name of something else.
 _NO_PROBLEM = re.compile(
     r" (?:[Cc]linic|[Ss]ervice|[Tt]eam|[Nn]urse|Division|Department|Unit|Cent(?:er|re)|Institute"
-    r"|Society|(?:Rating )?Scale"
+    r"|Society|(?:Rating )?Scale|[Ss]creening (?:[Pp]rogram(?:me)?|[Ss]ervice)|specialist nurse"
     r"|Questionnaire|Inventory|[Pp]rotocol|lighter|detector|marijuana|cannabis|weed|crack)\b"
 )
 _CELL = re.compile(r"\S+(?: {1,2}\S+)*")  # of a table's row
 _LEVEL = re.compile(r" levels?\b")
-# These hold a second mention, of a drug or a habit.
-_MAY_HOLD = re.compile("llerg|LLERG|oleran|OLERAN|eaction|EACTION|essation|ESSATION")
+_SERVICES = ("Infectious Disease", "Infectious Diseases")
+# These hold a second mention, of a drug, a habit or a cancer.
+_MAY_HOLD = re.compile(
+    "llerg|LLERG|oleran|OLERAN|eaction|EACTION|essation|ESSATION|(?:cer|oma) [rse]"
+)
 _INNER = re.compile(
     r"(?i)(?:\w+ )?(?:allerg\w+|intoleran\w+|reactions?) (?:to|of) (.+)"
     r"|(?:an? |his |her )?(.+) (?:allergy|allergies|intolerance)"
     r"|(?P<habit>smoking|tobacco) cessation.*"
+    r"|(?:an? |the |his |her )?(?P<cancer>.*(?:cancer|oma)) (?:resection|excision|surgery|removal)"
 )
 
 _Piece = tuple[int, int, str]  # the offsets of a mention within another, and its label
@@ -82,6 +89,7 @@ def corrected(corpus: Corpus, spans: Spans) -> Spans:
     ]
     kept = [x for x in kept if x[2] != "problem" or not _NO_PROBLEM.match(corpus.text, x[1])]
     kept = [_as_level(corpus.text, x) if x[2] == "treatment" else x for x in kept]
+    kept = _with_described(corpus, kept)
     new_starts, new_ends, labels, confidences = ([x[at] for x in kept] for at in range(4))
     numbers = list(map(spans.names.index, labels))
     return Spans.of(new_starts, new_ends, numbers, spans.names, confidences).in_order()
@@ -92,6 +100,26 @@ def _as_level(text: str, row: _Row) -> _Row:
     level = _LEVEL.match(text, row[1])
     is_level = level and known(text[row[0] : row[1]].rsplit(" ", 1)[-1]).is_drug
     return (row[0], level.end(), "test", row[3]) if level and is_level else row
+
+
+def _with_described(corpus: Corpus, rows: list[_Row]) -> list[_Row]:
+    """A clause that describes a finding takes the place of the lesser mentions within it."""
+    if not (clauses := list(described_in(corpus))):
+        return rows
+    starts, ends = (np.fromiter(map(itemgetter(at), rows), np.int64) for at in (0, 1))
+    lesser: set[int] = set()
+    for start, end, concept in clauses:
+        touched = np.flatnonzero((starts < end) & (ends > start)).tolist()
+        others = {at: rows[at] for at in touched if rows[at][2] != "test"}
+        readings = (_reading(corpus.text[a:b], label) for a, b, label, _ in others.values())
+        if all(start <= a and b <= end for a, b, _, _ in others.values()) and not any(
+            each and core().is_a(each.sense.concept, concept) for each in readings
+        ):
+            lesser.update(others)
+            rows.append((start, end, "problem", _CONFIDENCE))
+    for at in sorted(lesser, reverse=True):
+        del rows[at]
+    return rows
 
 
 def _lengthen(
@@ -117,6 +145,8 @@ def _lengthen(
 @functools.lru_cache(1 << 16)
 def _pieces(text: str, label: str) -> list[_Piece]:
     """The mentions that a mention is."""
+    if text in _SERVICES:
+        return []
     if len(text) > _LONGEST:
         return [(0, len(text), label)]
     readings = builtin_linker().readings(text, label)
@@ -134,6 +164,13 @@ def _pieces(text: str, label: str) -> list[_Piece]:
         return [itself]
     if not _MAY_JOIN.search(text.lower()):
         return [itself]
+    if label == "problem":
+        first, second = builtin_linker().first_of_two(text)
+        if first and (other := _reading(text[second:], label)):
+            is_same = other.sense.concept == first[-1].sense.concept
+            return [itself] if is_same else [itself, (second, len(text), label)]
+        if without_colour(text) != text:
+            return [itself]
     parts = _conjuncts(text, label) if _JOINT.search(text) else []
     # A name may run across the joint: "suction dilation and curettage".
     is_across = (
@@ -157,7 +194,10 @@ def _cells(text: str, label: str, whole: Reading | None) -> list[_Piece]:
 def _inner(text: str) -> _Piece | None:
     if not (inner := _INNER.fullmatch(text)) or not (at := inner.lastindex):
         return None
-    found = _reading(inner[at], "problem" if inner["habit"] else "treatment")
+    found = _reading(inner[at], "problem" if inner.lastgroup else "treatment")
+    if inner["cancer"]:
+        is_cancer = found and core().is_a(found.sense.concept, "cancer")
+        return (*inner.span(at), "problem") if is_cancer else None
     concept = core().get(found.sense.concept) if found else None
     if concept and concept.category in ("drug", "habit") and concept.name not in lists().vague:
         return (*inner.span(at), concept.label)

@@ -29,6 +29,7 @@ class Lists(NamedTuple):
     headings: dict[str, list[Stems]]
     subjects: Stems
     worded: set[Stems]
+    healthy: set[Stems]
 
 
 @functools.cache
@@ -125,4 +126,27 @@ def lists() -> Lists:
     details, bearers = (frozenset(each_of(entries(x))) for x in ("detail", "bearer"))
     subjects = frozenset([*each_of(entries("subject")), *organs, *organs.values()])
     worded = {stems_of(x) for _, wordings in pairs("wording") for x in wordings.split("; ")}
-    return Lists(alike, qualities, details, organs, bearers, headings, subjects, worded)
+    healthy = set(map(stems_of, entries("healthy")))
+    return Lists(alike, qualities, details, organs, bearers, headings, subjects, worded, healthy)
+
+
+@functools.cache
+def written_words() -> tuple[set[str], set[str]]:
+    """The subjects and the qualities as they may be written, to sift text without stemming it."""
+
+    def forms(*lines: str) -> set[str]:
+        words = re.findall(r"[a-z]{3,}", " ".join(lines).lower())
+        endings = ("", "s", "es", "e", "d", "ed", "ing", "ly")
+        return {each + ending for each in words for ending in endings}
+
+    subjects = forms(*entries("subject"), *entries("part"))
+    qualities = forms(*entries("quality"), *entries("change"))
+    for first, others in (each.split(" = ", 1) for each in entries("same")):
+        # What stands for a subject is one, and all else that is listed says something of one.
+        alone = forms(*(each for each in others.split(" = ") if " " not in each))
+        if first.split()[-1] in subjects:
+            subjects |= alone
+        else:
+            qualities |= alone | forms(first)
+    qualities |= forms(*(own for own, others in pairs("alike") if others.split()[0] in qualities))
+    return subjects, qualities - subjects

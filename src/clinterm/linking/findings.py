@@ -18,7 +18,16 @@ from clinterm.base import archive
 from clinterm.base.cache import cached, checksums
 from clinterm.base.files import DATA
 from clinterm.linking import descriptions
-from clinterm.linking.descriptions import Stems, described, lists, pairs, spelling_of, stems_of
+from clinterm.linking.descriptions import (
+    Stems,
+    described,
+    entries,
+    lists,
+    pairs,
+    spelling_of,
+    stems_of,
+    written_words,
+)
 from clinterm.terminology.concept import Terminology
 from clinterm.terminology.core import cache_key, stored
 from clinterm.terminology.heads import BROADER, MODIFIED, Heads, Reading
@@ -30,6 +39,7 @@ from clinterm.text.english import is_ordinary
 _KIND, _FORMAT = "findings", 1
 _MOST_STEMS = 9
 _HEADED = re.compile(r"([A-Za-z]+): +")
+_OFTEN_PARTIAL = re.compile("dactyl|deformity|birthmark")  # names that may be part of a longer one
 _REACH = 300  # characters, from a heading to a finding
 _LONGEST_HEADING = 14  # characters
 _ASIDES = frozenset(["no", "not", "norm"])
@@ -39,7 +49,24 @@ _stems_of_name = functools.lru_cache(1 << 14)(stems_of)
 
 def may_describe(text: str, named: Reading | None) -> bool:
     """A whole name needs no second look, unless it is one word, to which a heading may add."""
-    return not named or named.score <= MODIFIED or " " not in text
+    return not named or ((named.score <= MODIFIED or " " not in text) and _has_quality(text))
+
+
+@functools.lru_cache(1 << 16)
+def _has_quality(text: str) -> bool:
+    return not written_words()[1].isdisjoint(_split(text)) or bool(_OFTEN_PARTIAL.search(text))
+
+
+def _split(text: str) -> list[str]:
+    return text.lower().replace("-", " ").replace(",", " ").split()
+
+
+@functools.cache
+def _nouns() -> set[str]:
+    """With no heading, a description has one of these: a subject, or a listed wording's end."""
+    last = {_split(x)[-1] for _, wordings in pairs("wording") for x in wordings.split("; ")}
+    others = {*entries("bearer"), *last} - written_words()[1]
+    return written_words()[0] | {each + ending for each in others for ending in ("", "s", "es")}
 
 
 def lead_in(text: str, start: int) -> tuple[str, str]:
@@ -79,6 +106,7 @@ class Findings:
     def __init__(self, index: marisa_trie.BytesTrie, terminology: Terminology) -> None:
         self.index, self._terminology = index, terminology
         self._described = functools.lru_cache(1 << 16)(self._describe)
+        self.concept_of = functools.lru_cache(1 << 14)(self._concept_of)
 
     @classmethod
     def of(cls, source: Stored) -> "Findings":
@@ -113,9 +141,19 @@ class Findings:
         rival = (named.sense.concept, named.sense.text) if named else ("", "")
         return self._described(text, *rival, heading, before) or named
 
+    def _concept_of(self, clause: str, heading: str, before: str) -> str | None:
+        """The finding that a clause describes with all its words, but for sides and details."""
+        _, stems, parts = _read(clause, heading, before)
+        if len(stems) > _MOST_STEMS or not lists().healthy.isdisjoint(_unmodified(stems)):
+            return None
+        sense = self._fullest(stems, parts, "", "")
+        return sense.concept if sense else None
+
     def _describe(
         self, text: str, concept: str, name: str, heading: str, before: str
     ) -> Reading | None:
+        if not heading and ":" not in text and _nouns().isdisjoint(_split(text)):
+            return None
         words, stems, parts = _read(text, heading, before)
         has_subject = parts or not lists().subjects.isdisjoint(stems)
         if len(stems) > _MOST_STEMS or " or " in text:
@@ -150,7 +188,7 @@ class Findings:
         return Sense._make(orjson.loads(self.index[spelling][0]))
 
     def _named(self, stems: Stems, parts: Sequence[Stems]) -> Sense | None:
-        if not stems:
+        if not stems or (len(stems) > 1 and stems in lists().healthy):
             return None
         wholes = [stems, *(stems | part for part in parts)]
         for changes in _changes(stems):

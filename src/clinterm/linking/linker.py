@@ -139,11 +139,14 @@ class Linker:
         self, best: list[Reading | None], wordings: list[_Wording], text: str, starts: list[int]
     ) -> None:
         """Read the problems that are no whole name as descriptions of findings."""
+        if not self._findings:
+            return
+        seeks_nearest = self.threshold < _ONLY_ALIKE and not self.own
         for at, (_, _, full, label) in enumerate(wordings):
-            if self._findings and label in ("problem", "") and may_describe(full, best[at]):
+            if label in ("problem", "") and may_describe(full, best[at]):
                 heading, before = lead_in(text, starts[at])
                 best[at] = self._findings.reading(full, best[at], heading, before)
-                if heading and not (best[at] or self.own):  # for the nearest name, if it is sought
+                if seeks_nearest and heading and not best[at]:
                     full = with_organ(full, heading)
                     wordings[at] = full, full, full, label
 
