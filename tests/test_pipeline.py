@@ -187,3 +187,17 @@ def test_a_mention_that_a_name_splits_keeps_its_longer_part():
     name, whole = Spans.of([2], [7], [0], ["NAME"]), Spans.of([0], [12], [0], ["problem"])
     cut, _ = _clear_of_identifiers(Prepared(Corpus(["a Brill cyst"]), name, Policy(True)), whole)
     assert (cut.starts.tolist(), cut.ends.tolist()) == ([8], [12])
+
+
+def test_given_fields_that_quote_an_identifier_are_not_kept():
+    text = "Mrs Wenna Treloar, MRN 5530917, has gout."
+    value = {"start": 23, "end": 30, "text": "5530917", "value": 5530917}
+    spans = [
+        Span(4, 17, "problem", concept="wenna treloar"),
+        Span(19, 22, "test", values=[value]),
+        Span(36, 40, "problem", concept="gouty arthritis", cue="Treloar"),
+    ]
+    nlp = clinterm.Pipeline(keep_spans=True, link=False, context=False)
+    tagged = nlp(clinterm.Document("a", text, spans))
+    assert not any(word in repr(tagged).lower() for word in ("treloar", "5530917"))
+    assert [span.concept for span in tagged.spans] == [None, None, "gouty arthritis"]

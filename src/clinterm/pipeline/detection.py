@@ -1,5 +1,6 @@
 """The pipeline's first step: a batch's mentions, from the taggers or from the input's own spans."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,6 +27,10 @@ from clinterm.text.spans import Spans
 from clinterm.text.stage import Batch, TextTagger
 
 _NOT_ABOUT_THE_PATIENT = [SECTIONS.index(name) for name in ("letterhead", "signature")]
+_NEVER_QUOTING = (
+    *("document", "start", "end", "fragments", "label", "assertion", "section", "status"),
+    *("category", "laterality", "code", "codes"),
+)
 
 _Key = tuple[int, int, str]  # a span's start and end in the corpus, and its label
 
@@ -49,7 +54,7 @@ class Detector:
         self.columns = (*columns_of("tagger"), *self._own_columns)
 
     def __call__(self, prepared: Prepared) -> Batch:
-        spans, columns = _as_given(prepared.corpus) if self._keep_spans else self._find(prepared)
+        spans, columns = _as_given(prepared) if self._keep_spans else self._find(prepared)
         unclear = np.flatnonzero(touching(spans, prepared.identifiers))
         return Batch(prepared.documents, columns, prepared.corpus, spans, prepared.text, unclear)
 
@@ -119,11 +124,37 @@ def _merged(found: Sequence[Spans]) -> Spans:
     return Spans.concatenate([s.without_overlaps(s.confidences) for s in by_label]).in_order()
 
 
-def _as_given(corpus: Corpus) -> tuple[Spans, dict[str, Any]]:
+def _as_given(prepared: Prepared) -> tuple[Spans, dict[str, Any]]:
+    corpus = prepared.corpus
     spans, columns = corpus.annotations(), Tagged.from_documents(corpus.documents).mentions.columns
     if len(corpus) and not len(spans):
         log.warning("`keep_spans=True`: %d documents have no spans.", len(corpus.documents))
-    return spans, {name: column for name, column in columns.items() if name != "extra"}
+    columns = {name: column for name, column in columns.items() if name != "extra"}
+    return spans, columns | _unquoted(prepared, columns) if len(prepared.identifiers) else columns
+
+
+def _unquoted(prepared: Prepared, columns: dict[str, Any]) -> dict[str, list[Any]]:
+    """The given fields that may quote a document, without whatever quotes an identifier."""
+    texts = [
+        (x.text, y.text) for x, y in zip(prepared.corpus.documents, prepared.documents, strict=True)
+    ]
+    hidden = [_words(given) - _words(masked) for given, masked in texts]
+
+    def clear(cell: Any, owner: int) -> Any:
+        if isinstance(cell, list):
+            return [each for each in cell if clear(each, owner)]
+        quoted = cell.get("text") if isinstance(cell, dict) else cell
+        return None if isinstance(quoted, str) and _words(quoted) & hidden[owner] else cell
+
+    return {
+        name: list(map(clear, column, columns["document"]))
+        for name, column in columns.items()
+        if isinstance(column, list) and name not in _NEVER_QUOTING
+    }
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
 
 
 def _clear_of_identifiers(prepared: Prepared, spans: Spans) -> tuple[Spans, Array]:
