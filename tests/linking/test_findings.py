@@ -87,5 +87,9 @@ def test_a_mention_gives_each_concept_that_it_holds_and_no_other(linker, text, l
     assert sorted(found) == sorted(expected)
 
 
+def test_a_height_in_feet_is_no_finding():
+    assert mentions("She is slim, and 5 feet tall.") == mentions("She is slim.")
+
+
 def test_an_operation_for_a_cancer_mentions_the_cancer():
     assert mentions("He had a bladder cancer resection last spring.") == ["bladder cancer"]
