@@ -10,6 +10,7 @@ import pytest
 import clinterm
 from benchmarks.harness import Bench
 from benchmarks.mining import acter, expanded, f1
+from clinterm.cleaning.steps import clean_documents
 from clinterm.cli import main
 from clinterm.lexicon.builtin import builtin
 from clinterm.mining.methods import METHODS
@@ -205,9 +206,10 @@ def test_any_text_gives_a_table(method):
     ]
     noise = ["".join(draw.choices(pieces, k=draw.randint(0, 40))) + "\n" for _ in range(300)]
     for texts in ([], [""], ["..."], ["the"], ["eye " * 2000], [f"An {'re' * 5000} eye."], noise):
+        cleaned = [each.text for each in clean_documents(clinterm.read(texts))]
         for row in clinterm.mine(texts, method=method, all=True):
             assert row["term"] in row["variants"].split("|") and len(row["term"]) < 1000
-            assert any(row["term"] in " ".join(text.split()) for text in texts)
+            assert any(row["term"] in " ".join(text.split()) for text in cleaned)
 
 
 def test_an_endless_word_in_an_example_is_masked():

@@ -52,7 +52,8 @@ class Nearest:
         queries = self._queries(list(map(words_of, forms)), labels)
         found, scores = self._index.names.search(queries, self._scoring, count)
         scores = scores * self._covered(queries, found) ** _CONCEPT_POWER
-        return found, self._seconded(found, scores) if self._scoring.least < _SURPLUS else scores
+        is_seconded = self._scoring.least < _SURPLUS and len(self._concepts)
+        return found, self._seconded(found, scores) if is_seconded else scores
 
     def _seconded(self, found: Array, scores: Array) -> Array:
         """Among far names, a concept gains from having several. It stays a far one."""
