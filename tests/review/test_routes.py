@@ -7,7 +7,7 @@ from clinterm.cli import main
 from clinterm.formats.outputs import write_table
 from clinterm.formats.tables import read_table
 from clinterm.review.agreement import fleiss_kappa, pairs
-from clinterm.review.search import Search
+from clinterm.review.search import WordSearch
 
 
 def test_every_address_needs_the_secret_or_its_cookie(desk):
@@ -144,7 +144,7 @@ def test_undoing_a_sheet_keeps_the_votes_that_were_given_since(desk):
 )
 def test_search_finds_other_forms_of_a_word(query, found):
     texts = ["Macular oedema", "edema", "two nevi", "Ménière's", "uveitis, ectopic", "CTs"]
-    assert Search(texts).find(query) == found
+    assert WordSearch(texts).find(query) == found
 
 
 def test_a_letter_is_corrected_as_cleaned_and_downloaded_as_given(desk, results):

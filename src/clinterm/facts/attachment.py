@@ -11,7 +11,7 @@ from clinterm.base.arrays import steps
 from clinterm.base.files import DATA
 from clinterm.base.kernels import Array, kernel, mix
 from clinterm.facts.details import Details, Kind
-from clinterm.facts.mentions import Mentions, Role
+from clinterm.facts.mentions import MentionRoles, Role
 from clinterm.facts.pairs import (
     CLASSES,
     DETAIL,
@@ -53,7 +53,7 @@ _VALUES = tuple(DETAIL + kind for kind in (Kind.NUMBER, Kind.AMOUNT, Kind.MEASUR
 class Candidates:
     """The pairs of a corpus, and their attributes."""
 
-    def __init__(self, corpus: Corpus, mentions: Mentions, details: Details) -> None:
+    def __init__(self, corpus: Corpus, mentions: MentionRoles, details: Details) -> None:
         self.corpus, self.mentions, self.details = corpus, mentions, details
         self.items = items = items_of(corpus, mentions, details)
         self.tests = lists_of(items, (MENTION + Role.TEST,), items.of_mentions)

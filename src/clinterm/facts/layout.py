@@ -23,12 +23,12 @@ _STRAY = 120  # tokens between a test of acuity and an acuity that may still be 
 _WIDEST = 160  # characters in a row of a table
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     start: int
     text: str
 
     @classmethod
-    def at(cls, text: str, offset: int) -> "Line":
+    def at(cls, text: str, offset: int) -> "TableLine":
         """The line that holds an offset, or as much of it as a row could be."""
         start = max(text.rfind("\n", max(offset - _WIDEST, 0), offset) + 1, offset - _WIDEST)
         end = text.find("\n", offset, offset + _WIDEST)
@@ -40,7 +40,7 @@ class Line(NamedTuple):
 
 
 def column_of(
-    row: Line, start: int, end: int, header: Line, headings: list[tuple[int, int]]
+    row: TableLine, start: int, end: int, header: TableLine, headings: list[tuple[int, int]]
 ) -> int | None:
     """Which heading a cell stands under, if bars, tabs or aligned spaces show it."""
     for mark in "|\t":
@@ -72,7 +72,7 @@ def in_columns(candidates: Candidates) -> Iterator[tuple[int, int]]:
     for line in np.flatnonzero((named > 1) & (filled == 0) & brief).tolist():
         owners = tests[slice(*test_lines.searchsorted([line, line + 1]))]
         edges = corpus.starts[mentions.firsts[owners]], corpus.ends[mentions.stops[owners] - 1]
-        header = Line.at(text, int(edges[0][0]))
+        header = TableLine.at(text, int(edges[0][0]))
         cells = [
             (header.start + x.start(), header.start + x.end()) for x in _CELL.finditer(header.text)
         ]
@@ -98,12 +98,12 @@ def _row(
     candidates: Candidates,
     rows: Array,
     owners: Array,
-    header: Line,
+    header: TableLine,
     headings: list[tuple[int, int]],
 ) -> list[tuple[int, int]]:
     """One row's cells by their columns or, failing that, in order. Nothing if they do not fit."""
     details = candidates.details
-    row = Line.at(folded(candidates.corpus), int(details.starts[rows[0]]))
+    row = TableLine.at(folded(candidates.corpus), int(details.starts[rows[0]]))
     edges = zip(details.starts[rows].tolist(), details.ends[rows].tolist(), strict=True)
     columns = [column_of(row, *each, header, headings) for each in edges]
     options = [np.array([-1 if at is None else owners[at] for at in columns])]

@@ -63,7 +63,7 @@ _CLOSE = 16  # characters after a mention, within which a number makes its words
 _CATEGORIES = {"drug": Role.DRUG, "procedure": Role.PROCEDURE, "device": Role.PROCEDURE}
 
 
-class Mentions(NamedTuple):
+class MentionRoles(NamedTuple):
     """A batch's mentions. `concepts` are positions in `names` and `measures`."""
 
     firsts: Array  # tokens
@@ -75,7 +75,7 @@ class Mentions(NamedTuple):
     aliases: Array  # the rows that rename the row before, as in "body mass index (BMI)"
 
 
-def mentions_of(batch: Batch) -> Mentions:
+def mentions_of(batch: Batch) -> MentionRoles:
     nothing = [None] * len(batch)
     columns = (batch.columns.get(name, nothing) for name in ("concept", "category"))
     numbers: dict[tuple[int, str | None, str | None], int] = {}
@@ -107,7 +107,7 @@ def mentions_of(batch: Batch) -> Mentions:
     numeric = np.array([bool(each and each.is_numeric) for each in measures])[concepts]
     better = aliases[numeric[aliases] & ~numeric[aliases - 1]]
     concepts[better - 1], roles[aliases] = concepts[better], Role.OTHER
-    return Mentions(firsts, stops, roles, concepts, names, measures, aliases)
+    return MentionRoles(firsts, stops, roles, concepts, names, measures, aliases)
 
 
 def _eye_tmax(

@@ -8,8 +8,8 @@ import numpy as np
 from clinterm.base.arrays import among, expand_ranges
 from clinterm.base.kernels import Array, kernel, mix
 from clinterm.facts.details import WORD, Details, Kind, word_kinds
-from clinterm.facts.mentions import Mentions, Role, measure_of
-from clinterm.facts.readings import Fit, Reading, read, read_low_vision
+from clinterm.facts.mentions import MentionRoles, Role, measure_of
+from clinterm.facts.readings import Fit, ValueReading, read, read_low_vision
 from clinterm.text.corpus import Corpus
 from clinterm.text.quantities import parse
 from clinterm.text.tokens import NEWLINE, PARAGRAPH
@@ -74,7 +74,7 @@ class Pairs(NamedTuple):
     classes: Array  # those classes, as bits
 
 
-def items_of(corpus: Corpus, mentions: Mentions, details: Details) -> Items:
+def items_of(corpus: Corpus, mentions: MentionRoles, details: Details) -> Items:
     classes, rows = word_kinds(corpus).copy(), np.full(len(corpus), -1, np.int32)
     by_role = np.argsort(-mentions.roles, kind="stable")  # of nested mentions, a test is kept
     by_role = by_role[(mentions.stops > mentions.firsts)[by_role]]
@@ -179,7 +179,7 @@ def _walk(
 
 
 @functools.lru_cache(1 << 17)
-def reading_of(wording: str, concept: str | None) -> Reading:
+def reading_of(wording: str, concept: str | None) -> ValueReading:
     """What a detail's text means as a value of the concept."""
     quantity, measure = parse(wording), measure_of(concept) if concept else None
     if quantity is None and wording.startswith(("a ", "an ")):
@@ -187,7 +187,7 @@ def reading_of(wording: str, concept: str | None) -> Reading:
     return read(quantity, measure) if quantity else read_low_vision(wording, measure)
 
 
-def fits_of(details: Details, mentions: Mentions, rows: Array, owners: Array) -> Array:
+def fits_of(details: Details, mentions: MentionRoles, rows: Array, owners: Array) -> Array:
     """How well each of these details fits its mention, as a value."""
     fits = np.full(len(rows), Fit.UNKNOWN, np.int64)
     concepts, kinds = mentions.concepts[owners], details.kinds[rows]

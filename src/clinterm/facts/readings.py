@@ -56,14 +56,14 @@ class Measure(NamedTuple):
         return bool(self.test.unit or self.parts)
 
 
-class Reading(NamedTuple):
+class ValueReading(NamedTuple):
     fit: Fit
     value: float | None = None
     unit: str | None = None
     measurements: tuple[Measurement, ...] = ()
 
 
-def read(quantity: Quantity, measure: Measure | None) -> Reading:
+def read(quantity: Quantity, measure: Measure | None) -> ValueReading:
     """The quantity as a value of the measure's test, or of another that it fits better."""
     if measure is None:
         return _as_written(quantity, Fit.UNKNOWN)
@@ -79,17 +79,17 @@ def read(quantity: Quantity, measure: Measure | None) -> Reading:
     return best
 
 
-def read_low_vision(wording: str, measure: Measure | None) -> Reading:
+def read_low_vision(wording: str, measure: Measure | None) -> ValueReading:
     """Counting fingers, hand movements or light perception; or a reading chart's line."""
     if measure is None or measure.test.unit != LOGMAR:
-        return Reading(Fit.OTHER_FORM)
+        return ValueReading(Fit.OTHER_FORM)
     logmar = [x for pattern, x in _LOW_VISION.items() if re.match(pattern, wording)]
-    return Reading(Fit.OWN_FORM, None, None, _measured(logmar[:1], measure.test, None))
+    return ValueReading(Fit.OWN_FORM, None, None, _measured(logmar[:1], measure.test, None))
 
 
-def _as_written(quantity: Quantity, fit: Fit) -> Reading:
+def _as_written(quantity: Quantity, fit: Fit) -> ValueReading:
     plain = quantity.form in ("number", "mixed")
-    return Reading(fit, quantity.numbers[0] if plain else None, quantity.unit)
+    return ValueReading(fit, quantity.numbers[0] if plain else None, quantity.unit)
 
 
 def _measured(
@@ -101,7 +101,7 @@ def _measured(
     )
 
 
-def _of_test(quantity: Quantity, test: Concept, of_an_eye: bool) -> Reading:
+def _of_test(quantity: Quantity, test: Concept, of_an_eye: bool) -> ValueReading:
     form, numbers = quantity.form, quantity.numbers
     if not usual_unit(test):
         return _as_written(quantity, Fit.UNKNOWN)
@@ -111,7 +111,9 @@ def _of_test(quantity: Quantity, test: Concept, of_an_eye: bool) -> Reading:
         if numbers[0] not in _SNELLEN or numbers[1] < numbers[0] / 2.5 or quantity.unit:
             return _as_written(quantity, Fit.OTHER_FORM)
         logmar = round(math.log10(numbers[1] / numbers[0]), 2) + 0.0
-        return Reading(Fit.OWN_FORM, None, None, _measured([logmar], test, quantity.comparator))
+        return ValueReading(
+            Fit.OWN_FORM, None, None, _measured([logmar], test, quantity.comparator)
+        )
     if form in ("acuity", "ratio") and len(numbers) == 2:
         if of_an_eye and (both := _of_numbers(quantity, test)).fit >= Fit.DOUBTFUL:
             return both._replace(fit=Fit.PAIR)
@@ -125,7 +127,7 @@ def _of_test(quantity: Quantity, test: Concept, of_an_eye: bool) -> Reading:
     return _as_written(quantity, Fit.OTHER_FORM)
 
 
-def _of_numbers(quantity: Quantity, test: Concept) -> Reading:
+def _of_numbers(quantity: Quantity, test: Concept) -> ValueReading:
     """Each number is a measurement: a range gives its two ends."""
     if quantity.unit in ("10*3", "10*6"):  # "platelets 235 thousand"
         scaled = tuple(x * 10 ** int(quantity.unit[-1]) for x in quantity.numbers)
@@ -145,10 +147,10 @@ def _of_numbers(quantity: Quantity, test: Concept) -> Reading:
     if not all(is_possible(value, test) for value in values):
         return _as_written(quantity, Fit.IMPOSSIBLE)
     value = _as_written(quantity, fit).value
-    return Reading(fit, value, unit, _measured(values, test, quantity.comparator))
+    return ValueReading(fit, value, unit, _measured(values, test, quantity.comparator))
 
 
-def _of_parts(quantity: Quantity, measure: Measure) -> Reading:
+def _of_parts(quantity: Quantity, measure: Measure) -> ValueReading:
     """A blood pressure, or two tests named as one."""
     numbers, (first, second) = quantity.numbers, measure.parts
     is_pressure = first.unit == "mm[Hg]"
@@ -164,4 +166,4 @@ def _of_parts(quantity: Quantity, measure: Measure) -> Reading:
     if min(upper.fit, lower.fit) < Fit.DOUBTFUL or (is_pressure and numbers[0] <= numbers[-1]):
         return _as_written(quantity, Fit.IMPOSSIBLE)
     unit = upper.unit if is_pressure else quantity.unit
-    return Reading(Fit.OWN_FORM, None, unit, upper.measurements + lower.measurements)
+    return ValueReading(Fit.OWN_FORM, None, unit, upper.measurements + lower.measurements)

@@ -12,7 +12,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from clinterm.facts.layout import Line, column_of
+from clinterm.facts.layout import TableLine, column_of
 
 _SIDES = {"R": "right", "L": "left", "B": "both"}
 _RIGHT = r"right(?: eye| ear)?|o\.?d\b\.?|re|rt|r|rva"
@@ -172,7 +172,7 @@ def _by_order(
         elif header and len(rows) == 1:
             headings = [(header.start() + x.start(), header.start() + x.end()) for x in named]
             column = _lone_cell(
-                text, values, first, Line.at(text, header.start()), headings, paired
+                text, values, first, TableLine.at(text, header.start()), headings, paired
             )
             found = [None if column is None else order[column]]
         else:
@@ -182,10 +182,15 @@ def _by_order(
 
 
 def _lone_cell(
-    text: str, values: Sequence[_Edges], at: int, header: Line, headings: list[_Edges], paired: bool
+    text: str,
+    values: Sequence[_Edges],
+    at: int,
+    header: TableLine,
+    headings: list[_Edges],
+    paired: bool,
 ) -> int | None:
     """The column of a value whose neighbour is blank, or is in words."""
-    (start, end), row = values[at], Line.at(text, values[at][0])
+    (start, end), row = values[at], TableLine.at(text, values[at][0])
     column = column_of(row, start, end, header, headings)
     if column is not None or not paired or _PROSE.search(text, header.end, start):
         return column
@@ -199,7 +204,7 @@ def _lone_cell(
 
 def _of_block(place: Place, value: int, paired: bool) -> str | None:
     """The side that opens the value's clause or row; for an eye, also one that heads its lines."""
-    text, row = place.text, Line.at(place.text, value)
+    text, row = place.text, TableLine.at(place.text, value)
     if paired:
         clause = re.split(r";|\. |  ", text[row.start : place.start])[-1].lstrip()
         found = [x for x in _SIDE_WORD.finditer(clause) if x.lastgroup != "B"]

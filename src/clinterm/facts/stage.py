@@ -10,7 +10,7 @@ from clinterm.facts.bars import barred
 from clinterm.facts.details import Details, find_details
 from clinterm.facts.drugs import directions_of
 from clinterm.facts.layout import in_columns, stray_acuities, within_mentions
-from clinterm.facts.mentions import Mentions, Role, mentions_of
+from clinterm.facts.mentions import MentionRoles, Role, mentions_of
 from clinterm.facts.values import values_of
 from clinterm.text.document import columns_of
 from clinterm.text.stage import Batch
@@ -18,7 +18,7 @@ from clinterm.text.stage import Batch
 _WITHIN = 20.0  # the odds of a detail within its mention's span
 
 
-def _found(batch: Batch) -> tuple[Mentions, Details]:
+def _found(batch: Batch) -> tuple[MentionRoles, Details]:
     mentions = mentions_of(batch)
     dosed = among(mentions.roles, (Role.HABIT, Role.DRUG, Role.TREATMENT))
     return mentions, find_details(batch.corpus, np.sort(mentions.firsts[dosed]))

@@ -14,7 +14,7 @@ from clinterm.facts.details import WORD, Kind, word_kinds
 from clinterm.facts.dosing import per_day
 from clinterm.facts.mentions import Role, measure_of
 from clinterm.facts.pairs import reading_of
-from clinterm.facts.readings import Fit, Measure, Reading, read
+from clinterm.facts.readings import Fit, Measure, ValueReading, read
 from clinterm.facts.sides import Place, sides_of
 from clinterm.facts.units import LOGMAR
 from clinterm.text.document import Value
@@ -48,7 +48,7 @@ _NEAR = 8  # tokens around a test and its values, in which a word for a side is 
 class _Found(NamedTuple):
     start: int
     end: int
-    reading: Reading
+    reading: ValueReading
 
 
 def values_of(batch: Batch, candidates: Candidates, owners: Array) -> list[list[Value] | None]:
@@ -116,7 +116,7 @@ def values_of(batch: Batch, candidates: Candidates, owners: Array) -> list[list[
     return column
 
 
-def _is_pressure(reading: Reading) -> bool:
+def _is_pressure(reading: ValueReading) -> bool:
     return any(each["concept"].endswith("intraocular pressure") for each in reading.measurements)
 
 
@@ -238,5 +238,5 @@ def _with_rate(candidates: Candidates, row: int, found: _Found, name: str | None
     if unit and quantity and name:
         reading = read(quantity._replace(unit=unit), measure_of(name))
     else:
-        reading = Reading(Fit.UNKNOWN, reading.value if unit else None, unit)
+        reading = ValueReading(Fit.UNKNOWN, reading.value if unit else None, unit)
     return _Found(found.start, int(details.ends[after]), reading)

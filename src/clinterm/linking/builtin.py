@@ -8,7 +8,7 @@ from itertools import pairwise
 from clinterm.linking.coordination import first_of_two, without_colour
 from clinterm.terminology.concept import Terminology
 from clinterm.terminology.core import stored
-from clinterm.terminology.heads import BROADER, EXACT, MODIFIED, REWORDED, Heads, Reading
+from clinterm.terminology.heads import BROADER, EXACT, MODIFIED, REWORDED, Heads, ScoredSense
 from clinterm.terminology.names import OBLIQUE
 from clinterm.terminology.paraphrases import keeps_enough, paraphrased
 from clinterm.terminology.stored import Stored
@@ -30,7 +30,7 @@ class BuiltinLinker:
         self._heads = Heads(source.names, self.terminology)
         self.readings = functools.lru_cache(1 << 17)(self._readings)
 
-    def _readings(self, text: str, label: str) -> list[Reading]:
+    def _readings(self, text: str, label: str) -> list[ScoredSense]:
         """The best first. All but the last need one of their cue words to be near."""
         if (opening := _NEEDLESS.match(text)) and opening.end():
             return self.readings((opening["capital"] or "").lower() + text[opening.end() :], label)
@@ -42,13 +42,13 @@ class BuiltinLinker:
             if first := self.first_of_two(text)[0]:
                 return first
             if (plain := without_colour(text)) != text:
-                return [Reading(BROADER, each.sense) for each in self.readings(plain, label)]
+                return [ScoredSense(BROADER, each.sense) for each in self.readings(plain, label)]
         for score, other in self._rewritten(words):
             again = self._heads.readings(other, label)
             # The new words must be of use: "methyl prednisolone" is not prednisolone.
             new = {each.base for each in other} - {each.base for each in words}
             if again and (not found or new.intersection(again[0].sense.base.split())):
-                found, words = [Reading(min(x.score, score), x.sense) for x in again], other
+                found, words = [ScoredSense(min(x.score, score), x.sense) for x in again], other
         if label not in ("test", "treatment") and not (found and found[0].score > BROADER):
             found = self._paraphrase(words, found) or found
         # A problem's words often name its remedy too: "breast enlargement".
@@ -56,14 +56,14 @@ class BuiltinLinker:
             return found
         return self._under_another_label(words, label) or found
 
-    def first_of_two(self, text: str) -> tuple[list[Reading], int]:
+    def first_of_two(self, text: str) -> tuple[list[ScoredSense], int]:
         return first_of_two(text, self._heads)
 
-    def senses(self, text: str) -> dict[str, list[Reading]]:
+    def senses(self, text: str) -> dict[str, list[ScoredSense]]:
         """By label, the senses of a text that is a name as it stands."""
         return self._heads.whole_by_label(words_of(text))
 
-    def named(self, text: str) -> list[Reading]:
+    def named(self, text: str) -> list[ScoredSense]:
         """Every sense of a text that is a name as a whole, under any label."""
         words = words_of(text)
         for each in (words, *(other for _, other in self._rewritten(words))):
@@ -94,7 +94,7 @@ class BuiltinLinker:
         if mended:
             yield _RESPELT, [mended.get(each.spelt, each) for each in words]
 
-    def _paraphrase(self, words: list[Word], broader: list[Reading]) -> list[Reading]:
+    def _paraphrase(self, words: list[Word], broader: list[ScoredSense]) -> list[ScoredSense]:
         """The problem that a phrase names in other words, if it is a kind of the name within it."""
         names = self._source.names
         keys = paraphrased(words, self._source.exchanges)
@@ -109,10 +109,10 @@ class BuiltinLinker:
                     and keeps_enough(words, sense)
                     and (not above or self.terminology.is_a(sense.concept, above))
                 ):
-                    return [Reading(_PARAPHRASED, sense)]
+                    return [ScoredSense(_PARAPHRASED, sense)]
         return []
 
-    def _under_another_label(self, words: list[Word], label: str) -> list[Reading]:
+    def _under_another_label(self, words: list[Word], label: str) -> list[ScoredSense]:
         """A tagger may mistake the label of a name that has only one sense."""
         telling = [each for each in words if each.key and not each.roles & MODIFIER]
         if len(telling) == 1:
@@ -128,7 +128,7 @@ class BuiltinLinker:
             found[0].sense.concept, "habit or exposure"
         ):  # cocaine, as an anaesthetic
             return []
-        return [Reading(min(found[0].score, MODIFIED), found[0].sense)]
+        return [ScoredSense(min(found[0].score, MODIFIED), found[0].sense)]
 
 
 @functools.cache

@@ -43,7 +43,7 @@ class Candidate(NamedTuple):
 _More = Iterator[tuple[int, Candidate]]  # further candidates, by their mention's position
 
 
-class Candidates:
+class CandidateFinder:
     """Finds, for many mentions at once, their names' senses and others that score `least`."""
 
     def __init__(self, lexicon: Lexicon, least: float) -> None:

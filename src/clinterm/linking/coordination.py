@@ -2,7 +2,7 @@
 
 import re
 
-from clinterm.terminology.heads import BROADER, Heads, Reading
+from clinterm.terminology.heads import BROADER, Heads, ScoredSense
 from clinterm.terminology.words import words_of
 
 _SHARED_HEAD = re.compile(
@@ -14,11 +14,11 @@ _THINGS = re.compile(
 )
 
 
-def first_of_two(text: str, heads: Heads) -> tuple[list[Reading], int]:
+def first_of_two(text: str, heads: Heads) -> tuple[list[ScoredSense], int]:
     """The senses of "neck pain" for "neck or back pain", and where "back pain" starts."""
     if shared := _SHARED_HEAD.fullmatch(text):
         found = heads.whole(words_of(f"{shared[1]} {shared[3]}"), "problem")
-        return [Reading(BROADER, each.sense) for each in found], shared.start("second")
+        return [ScoredSense(BROADER, each.sense) for each in found], shared.start("second")
     return [], 0
 
 

@@ -15,7 +15,7 @@ from clinterm.linking.coordination import without_colour
 from clinterm.linking.examinations import described_in
 from clinterm.linking.known_names import DOSE, VALUE, habit_at, known, longest_names, missed
 from clinterm.terminology.core import core
-from clinterm.terminology.heads import BROADER, Reading
+from clinterm.terminology.heads import BROADER, ScoredSense
 from clinterm.terminology.words import lists
 from clinterm.text.corpus import Corpus
 from clinterm.text.spans import Spans
@@ -179,7 +179,7 @@ def _pieces(text: str, label: str) -> list[_Piece]:
     return [itself] if len(parts) < 2 or is_across else [(a, b, label) for a, b, _ in parts]
 
 
-def _cells(text: str, label: str, whole: Reading | None) -> list[_Piece]:
+def _cells(text: str, label: str, whole: ScoredSense | None) -> list[_Piece]:
     """The known names in a mention that runs across a table's cells, unless it is one name."""
     if "\n" in text or (whole and whole.score > BROADER):
         return []
@@ -225,15 +225,15 @@ def _conjuncts(text: str, label: str) -> list[tuple[int, int, str]]:
     return parts
 
 
-def _reading(text: str, label: str) -> Reading | None:
+def _reading(text: str, label: str) -> ScoredSense | None:
     return _uncued(builtin_linker().readings(text, label))
 
 
-def _uncued(readings: list[Reading]) -> Reading | None:
+def _uncued(readings: list[ScoredSense]) -> ScoredSense | None:
     return readings[-1] if readings and not readings[-1].sense.cues else None
 
 
-def _is_operation(whole: Reading) -> bool:
+def _is_operation(whole: ScoredSense) -> bool:
     """A plus sign joins two operations, though the two have a name together, but not two drugs."""
     concept = core().get(whole.sense.concept)
     return concept is not None and concept.category == "procedure"

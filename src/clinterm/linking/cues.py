@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import compress
 
-from clinterm.terminology.heads import Reading
+from clinterm.terminology.heads import ScoredSense
 from clinterm.terminology.words import word
 from clinterm.text.corpus import Corpus
 
@@ -20,8 +20,8 @@ def _base(text: str) -> str:
 
 
 def chosen(
-    readings: Sequence[Reading], corpus: Corpus, first: int, stop: int, near: int = NEAR
-) -> Reading | None:
+    readings: Sequence[ScoredSense], corpus: Corpus, first: int, stop: int, near: int = NEAR
+) -> ScoredSense | None:
     """The reading whose cue word is nearest to these tokens, or else the one that needs none."""
     cues = {cue: reading for reading in reversed(readings) for cue in reading.sense.cues}
     if not cues:

@@ -20,7 +20,7 @@ _ADVERB = re.compile("(?<=...[^ay])ly$")
 _DOUBLED = re.compile(r"(?<=([bdgmnpt]))\1$")  # "cupping"
 
 
-class Lists(NamedTuple):
+class WordLists(NamedTuple):
     alike: dict[str, list[str]]
     qualities: list[Stems]
     details: Stems
@@ -107,7 +107,7 @@ def spelling_of(stems: Stems) -> str:
 
 
 @functools.cache
-def lists() -> Lists:
+def lists() -> WordLists:
     def each_of(words: Iterable[str]) -> list[str]:
         return [stem for each in words for stem in described(words_of(each))]
 
@@ -127,7 +127,9 @@ def lists() -> Lists:
     subjects = frozenset([*each_of(entries("subject")), *organs, *organs.values()])
     worded = {stems_of(x) for _, wordings in pairs("wording") for x in wordings.split("; ")}
     healthy = set(map(stems_of, entries("healthy")))
-    return Lists(alike, qualities, details, organs, bearers, headings, subjects, worded, healthy)
+    return WordLists(
+        alike, qualities, details, organs, bearers, headings, subjects, worded, healthy
+    )
 
 
 @functools.cache

@@ -30,7 +30,7 @@ from clinterm.linking.descriptions import (
 )
 from clinterm.terminology.concept import Terminology
 from clinterm.terminology.core import cache_key, stored
-from clinterm.terminology.heads import BROADER, MODIFIED, Heads, Reading
+from clinterm.terminology.heads import BROADER, MODIFIED, Heads, ScoredSense
 from clinterm.terminology.names import OBLIQUE, Sense
 from clinterm.terminology.stored import Stored
 from clinterm.terminology.words import CLAUSE, PLACE, Word, words_of
@@ -47,7 +47,7 @@ _ASIDES = frozenset(["no", "not", "norm"])
 _stems_of_name = functools.lru_cache(1 << 14)(stems_of)
 
 
-def may_describe(text: str, named: Reading | None) -> bool:
+def may_describe(text: str, named: ScoredSense | None) -> bool:
     """A whole name needs no second look, unless it is one word, to which a heading may add."""
     return not named or ((named.score <= MODIFIED or " " not in text) and _has_quality(text))
 
@@ -133,8 +133,8 @@ class Findings:
         return cls(marisa_trie.BytesTrie(rows), terminology)
 
     def reading(
-        self, text: str, named: Reading | None, heading: str = "", before: str = ""
-    ) -> Reading | None:
+        self, text: str, named: ScoredSense | None, heading: str = "", before: str = ""
+    ) -> ScoredSense | None:
         """What a problem describes, if that says more than the reading that its names gave."""
         if named and (named.sense.label != "problem" or (named.score > MODIFIED and not heading)):
             return named
@@ -151,7 +151,7 @@ class Findings:
 
     def _describe(
         self, text: str, concept: str, name: str, heading: str, before: str
-    ) -> Reading | None:
+    ) -> ScoredSense | None:
         if not heading and ":" not in text and _nouns().isdisjoint(_split(text)):
             return None
         words, stems, parts = _read(text, heading, before)
@@ -165,7 +165,7 @@ class Findings:
             sense = self._within(words, stems, parts)
         if not sense or (self._terminology.is_a(concept, sense.concept) and not sense.terms):
             return None
-        return Reading(BROADER, sense)
+        return ScoredSense(BROADER, sense)
 
     def _fullest(
         self, stems: dict[str, bool], parts: Sequence[Stems], concept: str, name: str

@@ -11,7 +11,7 @@ from clinterm.linking.builtin import builtin_linker
 from clinterm.linking.cues import chosen
 from clinterm.terminology.concept import Concept
 from clinterm.terminology.core import core, stored
-from clinterm.terminology.heads import EXACT, Reading
+from clinterm.terminology.heads import EXACT, ScoredSense
 from clinterm.terminology.names import OBLIQUE, TAIL_NAME
 from clinterm.terminology.words import NO_HABIT, lists, word
 from clinterm.text.corpus import Corpus
@@ -67,16 +67,16 @@ class Known(NamedTuple):
     """What a wording may be, wherever it stands."""
 
     label: str | None  # if all its senses have one label, and one of them needs no cue
-    safe: list[Reading]  # those that make it a mention, if their cues are near
-    habits: list[Reading]
-    measured: list[Reading]  # its senses as a test that gives a number
+    safe: list[ScoredSense]  # those that make it a mention, if their cues are near
+    habits: list[ScoredSense]
+    measured: list[ScoredSense]  # its senses as a test that gives a number
     is_drug: bool  # in any sense
 
 
 _UNKNOWN = Known(None, [], [], [], False)
 
 
-class Found(NamedTuple):
+class KnownName(NamedTuple):
     first: int  # token
     stop: int
     label: str
@@ -107,7 +107,7 @@ def known(text: str) -> Known:
     )
 
 
-def _may_be_test(text: str, reading: Reading) -> bool:
+def _may_be_test(text: str, reading: ScoredSense) -> bool:
     """Before a number, "Mg" may be a test, and "mg" and "MG" are not."""
     is_short_form = text == reading.sense.text or (text.isupper() and text != "MG")
     return len(text) > 2 or is_short_form
@@ -117,7 +117,7 @@ def _is_habit(name: str) -> bool:
     return any(core().is_a(name, each) for each in ("smoking", "alcohol use", "vaping"))
 
 
-def _is_safe(text: str, reading: Reading, concept: Concept) -> bool:
+def _is_safe(text: str, reading: ScoredSense, concept: Concept) -> bool:
     """Everyday words, surnames and most of the shortest acronyms are left to the tagger."""
     name, lower, is_drug = reading.sense.text, text.lower(), bool(concept.ingredients)
     if " " in name:
@@ -148,7 +148,7 @@ def longest_names(corpus: Corpus) -> tuple[Array, Array]:
     return firsts[kept], stops[kept]
 
 
-def missed(corpus: Corpus, firsts: Array, stops: Array) -> list[Found]:
+def missed(corpus: Corpus, firsts: Array, stops: Array) -> list[KnownName]:
     """Those of some names, which no mention touches, that are mentions."""
     texts = corpus.slices(corpus.starts[firsts], corpus.ends[stops - 1])
     found, habits = [], set()
@@ -159,26 +159,26 @@ def missed(corpus: Corpus, firsts: Array, stops: Array) -> list[Found]:
                 # "Twenty pack-years" is no second mention, after "smoker".
                 said = corpus.sentence_of.item(first), reading.sense.concept
                 if reading.sense.rank != OBLIQUE or said not in habits:
-                    found.append(Found(first, stop, "problem"))
+                    found.append(KnownName(first, stop, "problem"))
                 habits.add(said)
         elif text in _UNITS:
             found += _named_by_unit(corpus, first, stop, _UNITS[text])
         elif name.measured and name.is_drug and DOSE.match(corpus.text, corpus.ends.item(stop - 1)):
-            found.append(Found(first, stop, "treatment"))
+            found.append(KnownName(first, stop, "treatment"))
         elif name.measured and _has_value(corpus, first, stop, name):
-            found.append(Found(first, stop, "test"))
+            found.append(KnownName(first, stop, "test"))
         elif name.label == "problem" and _OF_A_PERSON.match(corpus.text, corpus.starts.item(first)):
-            found.append(Found(first, stop, "problem"))
+            found.append(KnownName(first, stop, "problem"))
         elif (
             name.safe
             and _stands_alone(corpus, first, stop, text)
             and (reading := chosen(name.safe, corpus, first, stop, _NEAR))
         ):
-            found.append(Found(first, stop, reading.sense.label))
+            found.append(KnownName(first, stop, reading.sense.label))
     return found
 
 
-def habit_at(corpus: Corpus, first: int, stop: int, name: Known) -> Reading | None:
+def habit_at(corpus: Corpus, first: int, stop: int, name: Known) -> ScoredSense | None:
     sentence = corpus.sentence_of.item(first)
     start, end = corpus.sentences[sentence : sentence + 2].tolist()
     near = corpus.types[max(start, first - _NEAR) : min(end, stop + _NEAR)].tolist()
@@ -203,7 +203,7 @@ def _has_value(corpus: Corpus, first: int, stop: int, name: Known) -> bool:
     return bool(reading and (has_value or _COUNTED.search(reading.sense.concept)))
 
 
-def _named_by_unit(corpus: Corpus, first: int, stop: int, lead: re.Pattern[str]) -> list[Found]:
+def _named_by_unit(corpus: Corpus, first: int, stop: int, lead: re.Pattern[str]) -> list[KnownName]:
     """A value whose test is not named is its own mention."""
     text, start = corpus.text, corpus.starts.item(first)
     before = max(start - _CLAUSE, corpus.starts.item(corpus.sentences[corpus.sentence_of[first]]))
@@ -212,7 +212,7 @@ def _named_by_unit(corpus: Corpus, first: int, stop: int, lead: re.Pattern[str])
         return []
     if _A_DIFFERENCE.match(text, corpus.ends.item(stop - 1)):
         return []
-    return [Found(int(corpus.starts.searchsorted(value.start(1))), stop, "test")]
+    return [KnownName(int(corpus.starts.searchsorted(value.start(1))), stop, "test")]
 
 
 def _stands_alone(corpus: Corpus, first: int, stop: int, text: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clinterm.lexicon.lexicon import Lexicon
-from clinterm.linking.candidates import Candidate, Candidates, Mention
+from clinterm.linking.candidates import Candidate, CandidateFinder, Mention
 
 _NAMED_ELSEWHERE = 1.25  # the edge of a concept that the same document names exactly
 _ALL_BUT_EXACT = 0.95
@@ -13,7 +13,7 @@ _REMEMBERED = 1 << 17  # distinct mentions
 class LexiconLinker:
     def __init__(self, lexicon: Lexicon, threshold: float) -> None:
         self._lexicon, self._threshold = lexicon, threshold
-        self._candidates = Candidates(lexicon, threshold)
+        self._candidates = CandidateFinder(lexicon, threshold)
         self._known: dict[Mention, dict[tuple[int, ...], Candidate]] = {}
 
     def link(self, mentions: Sequence[Mention], owners: Sequence[int]) -> list[Candidate | None]:

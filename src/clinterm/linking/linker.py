@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from clinterm.base.errors import UsageError
 from clinterm.lexicon.loading import Given
 from clinterm.linking.builtin import builtin_linker
-from clinterm.linking.candidates import Candidate, Candidates
+from clinterm.linking.candidates import Candidate, CandidateFinder
 from clinterm.linking.cues import chosen
 from clinterm.linking.findings import builtin_findings, lead_in, may_describe, with_organ
 from clinterm.linking.lexicons import LexiconLinker
 from clinterm.linking.long_forms import defined_long_forms, may_be_abbreviated, spelt_out
 from clinterm.terminology.concept import Concept
 from clinterm.terminology.core import as_lexicon
-from clinterm.terminology.heads import BROADER, Reading
+from clinterm.terminology.heads import BROADER, ScoredSense
 from clinterm.terminology.lexicons import LexiconConcepts
 from clinterm.terminology.loading import terminology_for
 from clinterm.text.corpus import Corpus
@@ -104,7 +104,7 @@ class Linker:
         links = [Link(each, 1.0) for each in self.concepts_named(text)]
         links += filter(None, self.link_terms([text]))
         for lexicon, link_of in self._searched(everything=True):
-            links += map(link_of, Candidates(lexicon, 0).of([(text, text, text, 0)])[0])
+            links += map(link_of, CandidateFinder(lexicon, 0).of([(text, text, text, 0)])[0])
         best: dict[tuple[str, str | None], Link] = {}
         for link in sorted(links, key=lambda each: -each.score):
             best.setdefault((link.concept.name, link.concept.code), link)
@@ -124,7 +124,7 @@ class Linker:
             names += [x.concept.name for x in self.nearest(term, count)]
         return list(filter(None, map(self._concept, dict.fromkeys(names))))[:count]
 
-    def _readings(self, wordings: list[_Wording]) -> list[list[Reading]]:
+    def _readings(self, wordings: list[_Wording]) -> list[list[ScoredSense]]:
         if self._builtin is None:
             return [[]] * len(wordings)
         read = self._builtin.readings
@@ -136,7 +136,7 @@ class Linker:
         ]
 
     def _describe(
-        self, best: list[Reading | None], wordings: list[_Wording], text: str, starts: list[int]
+        self, best: list[ScoredSense | None], wordings: list[_Wording], text: str, starts: list[int]
     ) -> None:
         """Read the problems that are no whole name as descriptions of findings."""
         if not self._findings:
@@ -151,7 +151,7 @@ class Linker:
                     wordings[at] = full, full, full, label
 
     def _with_lexicons(
-        self, best: list[Reading | None], wordings: list[_Wording], owners: Sequence[int]
+        self, best: list[ScoredSense | None], wordings: list[_Wording], owners: Sequence[int]
     ) -> list[Link | None]:
         """The built-in readings as links, except where a lexicon has as good a one."""
         links = [self._link(x.sense.concept, x.score, *x.sense.terms) if x else None for x in best]
@@ -190,7 +190,7 @@ class Linker:
         return Link(concept, candidate.score * _ONLY_ALIKE)
 
 
-def _better(found: list[Reading], spelt: list[Reading]) -> list[Reading]:
+def _better(found: list[ScoredSense], spelt: list[ScoredSense]) -> list[ScoredSense]:
     """Of a wording's readings as it is, and with its well-known abbreviations spelt out."""
     is_as_good = spelt and (not found or spelt[0].score >= found[0].score - (1 - BROADER) / 4)
     return spelt if is_as_good else found

@@ -51,17 +51,17 @@ def chi_squared(table: Contingency) -> Array:
     return np.divide(squares, expected, out=np.zeros_like(expected), where=expected > 0).sum(0)
 
 
-class Measure(NamedTuple):
+class AssociationMeasure(NamedTuple):
     score: Callable[[Contingency], Array]
     critical: float  # a pair that scores more, and occurs twice, becomes one word
 
 
 # The tests' critical values are for p = 0.05; 3 bits is the usual bar for mutual information.
-MEASURES: dict[str, Measure] = {
-    "tscore": Measure(t_score, 1.645),
-    "mi": Measure(mutual_information, 3.0),
-    "loglik": Measure(log_likelihood, 3.841),
-    "chi2": Measure(chi_squared, 3.841),
+MEASURES: dict[str, AssociationMeasure] = {
+    "tscore": AssociationMeasure(t_score, 1.645),
+    "mi": AssociationMeasure(mutual_information, 3.0),
+    "loglik": AssociationMeasure(log_likelihood, 3.841),
+    "chi2": AssociationMeasure(chi_squared, 3.841),
 }
 
 
@@ -85,7 +85,7 @@ def _pairs(words: WordColumns, rounds: list[_Merges]) -> tuple[Array, Array, Arr
 
 
 def collocations(
-    batches: Callable[[], Iterable[WordColumns]], measure: Measure, longest: int
+    batches: Callable[[], Iterable[WordColumns]], measure: AssociationMeasure, longest: int
 ) -> tuple[Array, Array]:
     """The keys and scores of the phrases whose two parts meet more often than chance would have.
 

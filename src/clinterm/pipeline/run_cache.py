@@ -5,7 +5,7 @@ from typing import Any
 
 from clinterm.base.table import Table
 from clinterm.formats.exports.delimited import _Part
-from clinterm.formats.exports.parquet import Encoded, Part
+from clinterm.formats.exports.parquet import JsonColumn, Part
 from clinterm.formats.tagged import Tagged
 from clinterm.linking.linker import Linker
 from clinterm.mining.counting import Counts
@@ -25,7 +25,7 @@ _RECORDS = Records(
     (
         *(BatchResult, Mined, Counts, Prose, WordCounts),
         *(Registration, Document, Abbreviation, Packed),
-        *(Share, Tagged, Table, Rows, Unnumbered, Wording, Part, Encoded, _Part),
+        *(Share, Tagged, Table, Rows, Unnumbered, Wording, Part, JsonColumn, _Part),
     )
 )
 

@@ -14,7 +14,7 @@ _CODE = re.compile(r"[A-Za-z][\w.-]*:\S+")
 _ABBREVIATION = 5  # letters; a document may give so short a word a meaning of its own
 
 
-class Sense(NamedTuple):
+class Referent(NamedTuple):
     """One thing that a phrase can name."""
 
     name: str
@@ -25,10 +25,10 @@ def is_code(phrase: str) -> bool:
     return bool(_CODE.fullmatch(phrase))
 
 
-def senses_of(term: Term, folder: Folder) -> list[Sense]:
+def senses_of(term: Term, folder: Folder) -> list[Referent]:
     """The likeliest first. Potassium is a test if it is compared, and a drug if it is current."""
 
-    def misfit(sense: Sense) -> bool:
+    def misfit(sense: Referent) -> bool:
         if term.comparison:
             return sense.label != "test"
         return sense.label == "test" and term.status in ("current", "allergy")
@@ -42,10 +42,10 @@ def senses_of(term: Term, folder: Folder) -> list[Sense]:
         searches += [("list_contains(names, ?)", phrase.removesuffix("s")), (written, phrase)]
     for condition, value in searches:
         table = folder.table(f"SELECT concept, label FROM concepts WHERE {condition}", [value])
-        if senses := list(map(Sense._make, table.rows())):
+        if senses := list(map(Referent._make, table.rows())):
             break
     if (len(senses) != 1 or misfit(senses[0])) and not is_code(phrase):
-        senses = [Sense(x.name, x.label) for x in folder.linker.concepts_named(term.phrase)]
+        senses = [Referent(x.name, x.label) for x in folder.linker.concepts_named(term.phrase)]
         sql = "SELECT concept, sum(mentions) FROM wordings WHERE text = ? GROUP BY concept"
         uses = dict(folder.table(sql, [phrase]).rows())  # what these letters mean by "MS"
         senses.sort(key=lambda each: (each.name.lower() != phrase, -uses.get(each.name, 0)))

@@ -15,7 +15,7 @@ from clinterm.base.errors import ClintermError, UsageError
 from clinterm.cleaning.cleaned import moved
 from clinterm.cleaning.steps import clean, clean_documents
 from clinterm.review import suggesting
-from clinterm.review.search import Search
+from clinterm.review.search import WordSearch
 from clinterm.store.corrections import Correction
 from clinterm.store.folder import Store
 from clinterm.store.work import CHANGED_ELSEWHERE, Conflict
@@ -33,14 +33,14 @@ _ALIKE = 0.75  # the share of a letter's word pairs that a later version of it s
 Json = dict[str, Any]
 
 
-class Letters:
+class Correcting:
     """The page knows a letter by its key and its number, and never by its file's name."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._work, self._lock = store, store.work(), threading.Lock()
         self._open: dict[str, str] = {}  # the letter that each reviewer has on the screen
         self._tagger: tuple[Any, Tagger | None] = None, None
-        self._search: tuple[Any, Search] = None, Search([])
+        self._search: tuple[Any, WordSearch] = None, WordSearch([])
         self.numbers: dict[str, int] = {}
         self._order: list[str] = []
 
@@ -127,7 +127,7 @@ class Letters:
         if (edition := (self._store.stamp(), marks.edition)) != self._search[0]:
             given = [each.text for tagged in self._store.batches() for each in tagged.documents]
             texts = marks.hidden_in_letters([given[number - 1] for _, number in numbered])
-            self._search = edition, Search(list(map(_readable, texts)))
+            self._search = edition, WordSearch(list(map(_readable, texts)))
         search = self._search[1]
         patterns, rows = search.patterns(query), []
         found = search.find(query) if patterns else []

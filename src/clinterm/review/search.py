@@ -15,7 +15,7 @@ def _forms(word: str) -> tuple[str, str]:
     return american(plain(word)), american(lemma(plain(word)))
 
 
-class Search:
+class WordSearch:
     """A text matches if it holds each word of the query, or another form of that word."""
 
     def __init__(self, texts: Sequence[str]) -> None:

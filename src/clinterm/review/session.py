@@ -5,7 +5,7 @@ from pathlib import Path
 
 from clinterm.review.asking import Asking
 from clinterm.review.hiding import Sweeper, marks_for
-from clinterm.review.letters import Letters
+from clinterm.review.letters import Correcting
 from clinterm.review.terms import Voting
 from clinterm.store.folder import Store
 from clinterm.store.work import Origin
@@ -16,7 +16,7 @@ class Session:
         self.store = Store(results)
         self.store.stamp()  # refuse a folder that `run` did not write, before creating anything
         self.work = self.store.work()
-        self.voting, self.letters = Voting(self.store), Letters(self.store)
+        self.voting, self.letters = Voting(self.store), Correcting(self.store)
         self.sweeper = Sweeper(self.store)
         self.asking = Asking(self.store, self.sweeper)
         self.learning = threading.Lock()  # one long job at a time

@@ -12,7 +12,7 @@ from typing import Any
 from clinterm.mining.ranking import Ranking
 from clinterm.review import agreement
 from clinterm.review.placing import Placing
-from clinterm.review.search import Search
+from clinterm.review.search import WordSearch
 from clinterm.store.folder import Store
 from clinterm.store.work import NO, SKIP, YES, Ballot, Conflict, Work
 from clinterm.terminology.concept import Concept
@@ -45,8 +45,10 @@ class Listed:
         self.ranked = [ranking.terms[row] for row in self.order.rows.tolist()]
 
     @cached_property
-    def search(self) -> Search:
-        return Search([" | ".join(self.ranking.variants[self.rows[term]]) for term in self.ranked])
+    def search(self) -> WordSearch:
+        return WordSearch(
+            [" | ".join(self.ranking.variants[self.rows[term]]) for term in self.ranked]
+        )
 
     def terms_of(self, texts: list[str]) -> list[str]:
         """The term of which each text is a variant, or else the text itself."""

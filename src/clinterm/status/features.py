@@ -71,7 +71,7 @@ _TEMPLATES = templates_of(
 )
 
 
-class Mentions(NamedTuple):
+class MentionTraits(NamedTuple):
     """What earlier stages say of some mentions. Each field has a number for each."""
 
     firsts: Array  # tokens
@@ -82,7 +82,7 @@ class Mentions(NamedTuple):
     concepts: Array  # a hash of the concept
 
 
-class Features(NamedTuple):
+class WeightRows(NamedTuple):
     """The rows of weights for each mention."""
 
     fixed: Array  # one for each template and mention
@@ -140,7 +140,7 @@ def _last_in(places: Array, firsts: Array, stops: Array) -> Array:
 class _Surroundings:
     """The columns that describe some mentions. Positions are tokens, unless called units."""
 
-    def __init__(self, corpus: Corpus, units: Units, mentions: Mentions) -> None:
+    def __init__(self, corpus: Corpus, units: Units, mentions: MentionTraits) -> None:
         self._corpus, self._units, self._layout = corpus, units, _layout(corpus, units)
         self._firsts, self._stops = mentions.firsts, mentions.stops
         _, self._first_units, self._stop_units = units.locate(mentions.firsts, mentions.stops)
@@ -255,7 +255,7 @@ class _Surroundings:
         }
 
 
-def features(corpus: Corpus, units: Units, mentions: Mentions) -> Features:
+def features(corpus: Corpus, units: Units, mentions: MentionTraits) -> WeightRows:
     around, cues = _Surroundings(corpus, units, mentions), status_cues(corpus)
     plain = around.cues(cues) | around.verbs() | around.headings() | around.words()
     plain |= {
@@ -284,4 +284,4 @@ def features(corpus: Corpus, units: Units, mentions: Mentions) -> Features:
         owners.append(whose)
         varying.append(columns["case"][whose] + hashed(**{name: cues.groups[rows]})[0])
     shift = np.uint32(32 - BITS)
-    return Features(fixed >> shift, np.concatenate(owners), np.concatenate(varying) >> shift)
+    return WeightRows(fixed >> shift, np.concatenate(owners), np.concatenate(varying) >> shift)

@@ -17,7 +17,7 @@ from clinterm.base.kernels import Array, kernel
 from clinterm.context.assertion import OTHER, PROBLEM, label_kinds
 from clinterm.context.cues import stable_hash
 from clinterm.context.units import Units
-from clinterm.status.features import Mentions, features
+from clinterm.status.features import MentionTraits, features
 from clinterm.text.corpus import Corpus
 from clinterm.text.document import ASSERTIONS, STATUSES
 from clinterm.text.spans import Spans
@@ -77,7 +77,7 @@ def _per_value(values: list[Any], describe: Any) -> Array:
     return np.fromiter(map(found.__getitem__, values), np.uint32, len(values))
 
 
-def mentions_of(corpus: Corpus, spans: Spans, columns: Mapping[str, Any]) -> Mentions:
+def mentions_of(corpus: Corpus, spans: Spans, columns: Mapping[str, Any]) -> MentionTraits:
     """`columns` holds those of the stage `context` and, if it ran, those of `link`."""
     firsts, stops = corpus.token_ranges(spans)
     blank = [None] * len(spans)
@@ -94,7 +94,9 @@ def mentions_of(corpus: Corpus, spans: Spans, columns: Mapping[str, Any]) -> Men
         for name in ("cue", "concept")
     )
     assertions = _per_value(columns["assertion"], lambda name: _position(name, ASSERTIONS))
-    return Mentions(firsts, stops, np.where(is_habit, HABIT, kinds), assertions, cues, concepts)
+    return MentionTraits(
+        firsts, stops, np.where(is_habit, HABIT, kinds), assertions, cues, concepts
+    )
 
 
 @kernel
@@ -110,11 +112,11 @@ def _scores(weights: Array, fixed: Array, owners: Array, varying: Array) -> Arra
     return scores
 
 
-def readings(corpus: Corpus, units: Units, mentions: Mentions) -> Array:
+def readings(corpus: Corpus, units: Units, mentions: MentionTraits) -> Array:
     """Each mention's position in `READINGS`. Every mention must hold a token."""
     chosen = np.zeros(len(mentions.firsts), np.intp)
     for start in range(0, len(chosen), _STEP):
-        some = Mentions(*(column[start : start + _STEP] for column in mentions))
+        some = MentionTraits(*(column[start : start + _STEP] for column in mentions))
         scores = _scores(_weights(), *features(corpus, units, some)) @ PARTS
         allowed = ALLOWED[some.kinds, some.assertions]
         chosen[start : start + _STEP] = np.where(allowed, scores, -np.inf).argmax(axis=1)

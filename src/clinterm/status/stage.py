@@ -10,7 +10,7 @@ from clinterm.context.describe import Context
 from clinterm.context.ticks import left_unticked
 from clinterm.context.units import units_of
 from clinterm.status.cues import status_cues
-from clinterm.status.features import Mentions
+from clinterm.status.features import MentionTraits
 from clinterm.status.model import HABIT, READINGS, mentions_of, readings
 from clinterm.text.document import Column, columns_of
 from clinterm.text.stage import Batch
@@ -42,7 +42,7 @@ class StatusStage:
         mentions = mentions_of(corpus, batch.spans, given)
         rows = np.flatnonzero(mentions.stops > mentions.firsts)  # given spans may be white space
         if len(rows):
-            mentions = Mentions(*(column[rows] for column in mentions))
+            mentions = MentionTraits(*(column[rows] for column in mentions))
             chosen = readings(corpus, units_of(corpus, self._context.cues), mentions)
             found["status"][rows] = _STATUSES[chosen]
             revised = (mentions.kinds == HABIT) & (_ASSERTIONS[chosen] != found["assertion"][rows])

@@ -23,7 +23,7 @@ _TOO_GENERAL = 400  # descendants
 _INHERITED = ("ICD10CM:", "MESH:", "SNOMED")
 
 
-def compiled(written: list[Concept], tail: Iterable[long_tail.Term]) -> Stored:
+def compiled(written: list[Concept], tail: Iterable[long_tail.OntologyTerm]) -> Stored:
     concepts = {each.name: each for each in files.with_looked_up_codes(written)}
     senses = [sense for concept in concepts.values() for sense in senses_of(concept)]
     oblique = [(name, wording) for name, wording in lists().oblique if name in concepts]
@@ -84,7 +84,7 @@ class _Listed:
     classified = coded
 
 
-def _with_codes_of(concept: Concept, terms: list[long_tail.Term]) -> Concept:
+def _with_codes_of(concept: Concept, terms: list[long_tail.OntologyTerm]) -> Concept:
     """A term of the concept's name gives its code. ICD's would contradict one that it has."""
     for term in sorted(terms, key=lambda each: each.is_broader):
         rival = "ICD10CM:" if term.code.startswith("ICD10CM:") else term.code

@@ -37,13 +37,13 @@ _JOINT = PLACE | CLAUSE | CONJUNCTION
 _SIDES = {"left": "right", "right": "left"}
 
 
-class Reading(NamedTuple):
+class ScoredSense(NamedTuple):
     score: float
     sense: Sense
 
 
 # A name among a phrase's words: its merit, the mask of its words, its key, and its readings.
-_Candidate = tuple[tuple[int, ...], int, int, list[Reading]]
+_Candidate = tuple[tuple[int, ...], int, int, list[ScoredSense]]
 
 
 class _Phrase:
@@ -106,13 +106,13 @@ class Heads:
         self._names, self._terminology = names, terminology
         self._senses = functools.lru_cache(1 << 16)(self._senses_of)
 
-    def whole(self, words: list[Word], label: str = "") -> list[Reading]:
+    def whole(self, words: list[Word], label: str = "") -> list[ScoredSense]:
         """The senses of a phrase that is a name, under this label if it is one of ours."""
         if (key := key_of(words)) not in self._names.rows:
             return []
         return self._senses(key, tuple(filter(KEY, words)), label, EXACT)
 
-    def whole_by_label(self, words: list[Word]) -> dict[str, list[Reading]]:
+    def whole_by_label(self, words: list[Word]) -> dict[str, list[ScoredSense]]:
         """The senses of a phrase that is a name, under each label that it has."""
         if (key := key_of(words)) not in self._names.rows:
             return {}
@@ -120,7 +120,7 @@ class Heads:
         labels = {sense.label: None for sense in self._names.senses(key)}
         return {x: found for x in labels if (found := self._senses(key, keyed, x, EXACT))}
 
-    def readings(self, words: list[Word], label: str = "") -> list[Reading]:
+    def readings(self, words: list[Word], label: str = "") -> list[ScoredSense]:
         """What a phrase may mean, the best first. All but the last need one of their cues."""
         found = self.whole(words, label)
         if found and not found[-1].sense.cues:
@@ -133,19 +133,21 @@ class Heads:
 
     def _senses_of(
         self, key: int, words: tuple[Word, ...], label: str, score: float
-    ) -> list[Reading]:
+    ) -> list[ScoredSense]:
         found = []
         matching = self._names.matching(key, words)
         for closeness, sense in matching:
             if closeness == DERIVED and len(words) == 1 and matching[0][0] < DERIVED:
                 break  # the word is a name in its own right
             if sense.label == label or label not in LIGHT:
-                found.append(Reading(min(score, REWORDED if closeness > INFLECTED else 1), sense))
+                found.append(
+                    ScoredSense(min(score, REWORDED if closeness > INFLECTED else 1), sense)
+                )
                 if not sense.cues:
                     break
         return found
 
-    def _backed_off(self, phrase: _Phrase, label: str) -> Iterator[Reading]:
+    def _backed_off(self, phrase: _Phrase, label: str) -> Iterator[ScoredSense]:
         held = [
             (kept, key, wide)
             for kept, key, wide in self._names.among(phrase.words)

@@ -30,7 +30,7 @@ _LONGEST = 7  # words in a name from ICD-10-CM
 
 
 @dataclass(slots=True)
-class Term:
+class OntologyTerm:
     id: str
     names: list[str]  # none, if it only groups other terms
     parents: list[str]
@@ -45,7 +45,7 @@ def files() -> list[Path]:
     ]
 
 
-def phenotypes() -> list[Term]:
+def phenotypes() -> list[OntologyTerm]:
     """HPO's abnormalities, each after its parents."""
     from graphlib import TopologicalSorter
 
@@ -53,16 +53,16 @@ def phenotypes() -> list[Term]:
 
     with files()[0].open(encoding="utf-8") as file:
         given = {term.id: term for term in obo_terms(enumerate(file, 1)) if not term.obsolete}
-    terms = {_PHENOTYPES: Term(_PHENOTYPES, [given[_PHENOTYPES].name], [], _PHENOTYPES)}
+    terms = {_PHENOTYPES: OntologyTerm(_PHENOTYPES, [given[_PHENOTYPES].name], [], _PHENOTYPES)}
     for code in TopologicalSorter({x.id: x.parents for x in given.values()}).static_order():
         if parents := [each for each in given[code].parents if each in terms]:
             # HPO gives "bone elbow" as a synonym of "fractured elbow", and many like it.
             synonyms = [each for each in given[code].synonyms if not each.startswith("bone ")]
-            terms[code] = Term(code, [given[code].name, *synonyms], parents, code)
+            terms[code] = OntologyTerm(code, [given[code].name, *synonyms], parents, code)
     return list(terms.values())
 
 
-def diagnoses() -> Iterator[Term]:
+def diagnoses() -> Iterator[OntologyTerm]:
     """The names in ICD-10-CM that people write. Chapters V to Z list causes and circumstances."""
     from lxml import etree
 
@@ -72,10 +72,10 @@ def diagnoses() -> Iterator[Term]:
             continue
         code = f"ICD10CM:{number}"
         parents = [f"ICD10CM:{above.findtext('name')}"] if above.tag == "diag" else []
-        yield Term(code, _usable(element.findtext("desc")), parents, code)
+        yield OntologyTerm(code, _usable(element.findtext("desc")), parents, code)
         # Under pregnancy and the newborn, included terms leave their setting unsaid.
         for note in [] if number[0] in "OP" else element.findall("inclusionTerm/note"):
-            yield Term("", _usable(note.text or ""), [code], code, is_broader=True)
+            yield OntologyTerm("", _usable(note.text or ""), [code], code, is_broader=True)
 
 
 def _usable(title: str) -> list[str]:
@@ -91,12 +91,14 @@ class LongTail:
     names: Names
     concepts: dict[str, Concept] = field(default_factory=dict)
     senses: list[tuple[int, Sense]] = field(default_factory=list)
-    codes: dict[str, list[Term]] = field(default_factory=dict)  # found for a concept by its name
+    codes: dict[str, list[OntologyTerm]] = field(
+        default_factory=dict
+    )  # found for a concept by its name
     terms: dict[tuple[str, str], str] = field(default_factory=dict)  # by concept and name
     _places: dict[str, list[str]] = field(default_factory=dict)  # the concepts at or above a term
     _by_key: dict[int, str] = field(default_factory=dict)
 
-    def add(self, terms: Iterable[Term]) -> None:
+    def add(self, terms: Iterable[OntologyTerm]) -> None:
         heads = Heads(self.names, self.core)
         for term in terms:
             above = [name for parent in term.parents for name in self._places.get(parent, ())]
@@ -111,7 +113,7 @@ class LongTail:
                     if term.code.startswith("HP:") and (not rank or self._is_akin(term, sense)):
                         self.terms.setdefault((sense.concept, sense.text), term.code)
 
-    def _is_akin(self, term: Term, sense: Sense) -> bool:
+    def _is_akin(self, term: OntologyTerm, sense: Sense) -> bool:
         """HPO gives "hypersensitivity" for an emotion; our allergy must not get that code."""
         concept = self.core.get(sense.concept)
         if not concept or self._places[term.id] == [concept.name]:
@@ -126,7 +128,7 @@ class LongTail:
         found = [x.name for x in self.core.with_code(code) if x.label == "problem"]
         return min(found, key=lambda name: len(self.core.ancestors(name)), default=None)
 
-    def _by_name(self, term: Term, heads: Heads) -> str | None:
+    def _by_name(self, term: OntologyTerm, heads: Heads) -> str | None:
         """The concept that has the term's name, or has it but for a side or a severity."""
         for name in dict.fromkeys([term.names[0], _GRADED.sub("", term.names[0])]):
             known = [x.sense.concept for x in heads.whole(words_of(name), "problem")]
@@ -136,7 +138,7 @@ class LongTail:
                 return concept
         return None
 
-    def _new(self, term: Term, above: list[str], heads: Heads) -> str | None:
+    def _new(self, term: OntologyTerm, above: list[str], heads: Heads) -> str | None:
         name = _in_lower_case(term.names[0])
         if self.core.get(name) or name in self.concepts:  # a test or a treatment has this name
             return None

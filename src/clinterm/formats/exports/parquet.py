@@ -28,7 +28,7 @@ _OPTIONS = """(
 )"""
 
 
-class Encoded(NamedTuple):
+class JsonColumn(NamedTuple):
     """A column as a JSON array, which DuckDB reads fast and with no other library."""
 
     type: str | None  # None if it has no values to tell by
@@ -55,12 +55,14 @@ class Part:
         return {name: column.type or "VARCHAR" for name, column in self.columns.items()}
 
 
-def _encoded(values: list[Any], declared: Any) -> Encoded:
+def _encoded(values: list[Any], declared: Any) -> JsonColumn:
     if declared in _SQL_TYPES:
-        return Encoded(_SQL_TYPES[declared], orjson.dumps(values, str, orjson.OPT_SERIALIZE_NUMPY))
+        return JsonColumn(
+            _SQL_TYPES[declared], orjson.dumps(values, str, orjson.OPT_SERIALIZE_NUMPY)
+        )
     kinds = set(map(type, values)) - {type(None)}
     if not kinds:
-        return Encoded(None, orjson.dumps(values))
+        return JsonColumn(None, orjson.dumps(values))
     kind = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else str
     return _encoded(values, list[str] if kind is list else kind if kind in _SQL_TYPES else str)
 
