@@ -6,10 +6,11 @@ whose name belongs to another label is given that label, and names that were mis
 
 import functools
 import re
-from operator import itemgetter
+from itertools import compress, repeat
 
 import numpy as np
 
+from clinterm.base.kernels import Array
 from clinterm.linking.builtin import builtin_linker
 from clinterm.linking.coordination import without_colour
 from clinterm.linking.examinations import described_in
@@ -58,91 +59,117 @@ def corrected(corpus: Corpus, spans: Spans) -> Spans:
     starts, ends = corpus.starts[firsts], corpus.ends[stops - 1]
     # The mentions that each name touches are those from `low` to `high`.
     low, high = spans.ends.searchsorted(starts, "right"), spans.starts.searchsorted(ends, "left")
-    columns = spans.starts.tolist(), spans.ends.tolist(), spans.label_names()
-    rows: list[_Row | None] = list(zip(*columns, spans.confidences.tolist(), strict=True))
     free = low >= high
     touching = np.flatnonzero(~free)
-    sticks_out = starts[touching] < spans.starts[low[touching]]
-    sticks_out |= ends[touching] > spans.ends[low[touching]]
-    for at in touching[sticks_out].tolist():
-        _lengthen(corpus.text, rows, starts.item(at), ends.item(at), low.item(at), high.item(at))
+    early = spans.starts[low[touching]] - starts[touching]
+    late = ends[touching] - spans.ends[low[touching]]
+    is_problem = spans.labels_among(["problem"])[low[touching]] == 0
+    spans, kept = spans[np.arange(len(spans))], np.ones(len(spans), bool)  # changed in place
+    for at in touching[(early > 0) | (late > 0)].tolist():
+        touched = range(low.item(at), high.item(at))
+        _lengthen(corpus.text, spans, kept, starts.item(at), ends.item(at), touched)
     # The tagger knows no habits, and takes "tobacco" for a treatment, and "iron 65 mg" for a test.
-    is_whole = (starts[touching] == spans.starts[low[touching]]) & ~sticks_out
-    is_whole &= ends[touching] == spans.ends[low[touching]]
-    doubted = touching[is_whole & (spans.labels_among(["problem"])[low[touching]] < 0)]
+    doubted = touching[(early == 0) & (late == 0) & ~is_problem]
     names = map(known, corpus.slices(starts[doubted], ends[doubted]))
-    for at, name in zip(doubted.tolist(), names, strict=True):
+    for at, row, name in zip(doubted.tolist(), low[doubted].tolist(), names, strict=True):
         if name.habits and habit_at(corpus, firsts.item(at), stops.item(at), name):
-            rows[low.item(at)], free[at] = None, True
-        elif name.is_drug and DOSE.match(corpus.text, ends.item(at)):
-            row = rows[low.item(at)]
-            if row and row[2] == "test":
-                rows[low.item(at)] = starts.item(at), ends.item(at), "treatment", row[3]
-    kept = [
-        (start + offset, start + stop, label, confidence)
-        for start, end, given, confidence in filter(None, rows)
-        for offset, stop, label in _pieces(corpus.text[start:end], given)
-    ]
-    kept += [
+            kept[row], free[at] = False, True
+        elif name.is_drug and _label(spans, row) == "test" and DOSE.match(corpus.text, ends[at]):
+            _put(spans, row, starts.item(at), ends.item(at), "treatment")
+    added = [
         (corpus.starts.item(first), corpus.ends.item(stop - 1), label, _CONFIDENCE)
         for first, stop, label in missed(corpus, firsts[free], stops[free])
     ]
-    kept = [x for x in kept if x[2] != "problem" or not _NO_PROBLEM.match(corpus.text, x[1])]
-    kept = [_as_level(corpus.text, x) if x[2] == "treatment" else x for x in kept]
-    kept = _with_described(corpus, kept)
-    new_starts, new_ends, labels, confidences = ([x[at] for x in kept] for at in range(4))
+    spans = _by_next_word(corpus, _with(_in_pieces(corpus, spans[kept]), added))
+    return _with_described(corpus, spans).in_order()
+
+
+def _label(spans: Spans, row: int) -> str:
+    return spans.names[spans.labels.item(row)]
+
+
+def _put(spans: Spans, row: int, start: int, end: int, label: str) -> None:
+    spans.starts[row], spans.ends[row], spans.labels[row] = start, end, spans.names.index(label)
+
+
+def _with(spans: Spans, rows: list[_Row]) -> Spans:
+    starts, ends, labels, confidences = ([x[at] for x in rows] for at in range(4))
     numbers = list(map(spans.names.index, labels))
-    return Spans.of(new_starts, new_ends, numbers, spans.names, confidences).in_order()
+    return Spans.concatenate([spans, Spans.of(starts, ends, numbers, spans.names, confidences)])
 
 
-def _as_level(text: str, row: _Row) -> _Row:
-    """A drug's level is a test."""
-    level = _LEVEL.match(text, row[1])
-    is_level = level and known(text[row[0] : row[1]].rsplit(" ", 1)[-1]).is_drug
-    return (row[0], level.end(), "test", row[3]) if level and is_level else row
+def _in_pieces(corpus: Corpus, spans: Spans) -> Spans:
+    pieces = list(map(_changed, corpus.slices(spans.starts, spans.ends), spans.label_names()))
+    changed = {row: found for row, found in enumerate(pieces) if found is not None}
+    rows = [
+        (spans.starts.item(row) + a, spans.starts.item(row) + b, label, spans.confidences.item(row))
+        for row, found in changed.items()
+        for a, b, label in found
+    ]
+    return _with(_without(spans, list(changed)), rows)
 
 
-def _with_described(corpus: Corpus, rows: list[_Row]) -> list[_Row]:
+def _without(spans: Spans, rows: list[int]) -> Spans:
+    return spans[np.delete(np.arange(len(spans)), rows)]
+
+
+def _by_next_word(corpus: Corpus, spans: Spans) -> Spans:
+    """A problem's clinic is no problem, and a drug's level is a test."""
+    text, kinds = corpus.text, spans.labels_among(["problem", "treatment"])
+    problems, treatments = (np.flatnonzero(kinds == kind) for kind in range(2))
+    for row, end in zip(treatments.tolist(), spans.ends[treatments].tolist(), strict=True):
+        level = _LEVEL.match(text, end)
+        if level and known(text[spans.starts[row] : end].rsplit(" ", 1)[-1]).is_drug:
+            _put(spans, row, spans.starts.item(row), level.end(), "test")
+    others = map(_NO_PROBLEM.match, repeat(text), spans.ends[problems].tolist())
+    return _without(spans, list(compress(problems.tolist(), others)))
+
+
+def _with_described(corpus: Corpus, spans: Spans) -> Spans:
     """A clause that describes a finding takes the place of the lesser mentions within it."""
-    if not (clauses := list(described_in(corpus))):
-        return rows
-    starts, ends = (np.fromiter(map(itemgetter(at), rows), np.int64) for at in (0, 1))
-    lesser: set[int] = set()
-    for start, end, concept in clauses:
-        touched = np.flatnonzero((starts < end) & (ends > start)).tolist()
-        others = {at: rows[at] for at in touched if rows[at][2] != "test"}
-        readings = (_reading(corpus.text[a:b], label) for a, b, label, _ in others.values())
-        if all(start <= a and b <= end for a, b, _, _ in others.values()) and not any(
+    no_test = spans.labels_among(["test"]) < 0
+    lesser: list[int] = []
+    rows: list[_Row] = []
+    for start, end, concept in described_in(corpus):
+        touched = np.flatnonzero((spans.starts < end) & (spans.ends > start) & no_test)
+        others = spans[touched]
+        readings = map(_reading, corpus.slices(others.starts, others.ends), others.label_names())
+        if ((start <= others.starts) & (others.ends <= end)).all() and not any(
             each and core().is_a(each.sense.concept, concept) for each in readings
         ):
-            lesser.update(others)
+            lesser += touched.tolist()
             rows.append((start, end, "problem", _CONFIDENCE))
-    for at in sorted(lesser, reverse=True):
-        del rows[at]
-    return rows
+    return _with(_without(spans, lesser), rows)
 
 
-def _lengthen(
-    text: str, rows: list[_Row | None], start: int, end: int, low: int, high: int
-) -> None:
+def _lengthen(text: str, spans: Spans, kept: Array, start: int, end: int, touched: range) -> None:
     """Join the mentions that a name touches: "glaucoma", in "glaucoma suspect"."""
-    label, touched = known(text[start:end]).label, list(filter(None, rows[low:high]))
-    if not label or len(touched) < high - low or touched[-1][1] > end:
+    if spans.ends.item(touched[-1]) > end or not all(map(kept.item, touched)):
+        return
+    if not (label := known(text[start:end]).label):
         return
     if _JOINT.search(text[start:end].replace(",", "")):  # "nausea and vomiting" are better as two
         return
     # Under another label, "lysis of adhesions" would hide a problem, and "insulin allergy" a drug.
-    for low_edge, _, other, _ in touched:
-        hides = other == "treatment" or _PREPOSITION.search(text, start, end)
-        if other != label and (hides or low_edge < start):
+    for row in touched:
+        hides = _label(spans, row) == "treatment" or _PREPOSITION.search(text, start, end)
+        if _label(spans, row) != label and (hides or spans.starts.item(row) < start):
             return
-    first = min(start, touched[0][0])
+    row = touched[0]
+    first = min(start, spans.starts.item(row))
     found = builtin_linker().readings(text[first:end], label)
     if found and (first == start or found[0].sense.base.count(" ")):
-        rows[low:high] = [(first, end, label, touched[0][3]), *[None] * (high - low - 1)]
+        _put(spans, row, first, end, label)
+        kept[row + 1 : touched.stop] = False
 
 
 @functools.lru_cache(1 << 16)
+def _changed(text: str, label: str) -> list[_Piece] | None:
+    """None for a mention that stays as it is, as most do."""
+    pieces = _pieces(text, label)
+    return None if pieces == [(0, len(text), label)] else pieces
+
+
 def _pieces(text: str, label: str) -> list[_Piece]:
     """The mentions that a mention is."""
     if text in _SERVICES:
@@ -158,7 +185,7 @@ def _pieces(text: str, label: str) -> list[_Piece]:
         if is_result:  # "a sodium of 135"
             return [(0, named.end(), "test")]
     itself = (0, len(text), whole.sense.label if whole and len(readings) == 1 else label)
-    if _MAY_HOLD.search(text) and (inner := _inner(text)):
+    if " " in text and _MAY_HOLD.search(text) and (inner := _inner(text)):
         return [itself, inner] if whole else [inner]
     if whole and whole.score > BROADER and not ("+" in text and _is_operation(whole)):
         return [itself]

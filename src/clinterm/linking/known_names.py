@@ -67,7 +67,7 @@ class Known(NamedTuple):
     """What a wording may be, wherever it stands."""
 
     label: str | None  # if all its senses have one label, and one of them needs no cue
-    safe: list[ScoredSense]  # those that make it a mention, if their cues are near
+    clear: list[tuple[ScoredSense, Concept]]  # its senses, if they have one label and are not vague
     habits: list[ScoredSense]
     measured: list[ScoredSense]  # its senses as a test that gives a number
     is_drug: bool  # in any sense
@@ -96,15 +96,19 @@ def known(text: str) -> Known:
     is_drug = any(concept.kind for _, concept in pairs)
     if len(senses) != 1 or not pairs or readings[-1].sense.concept in lists().vague:
         return Known(None, [], habits, measured, is_drug)
-    safe = [
+    label = None if readings[-1].sense.cues else pairs[0][1].label
+    return Known(label, pairs, habits, measured, is_drug)
+
+
+@functools.lru_cache(1 << 16)
+def _safe(text: str) -> list[ScoredSense]:
+    """The senses that make a name a mention, if their cues are near."""
+    return [
         reading
-        for reading, concept in pairs
+        for reading, concept in known(text).clear
         if _is_safe(text, reading, concept)
         and not lists().sought.isdisjoint(core().ancestors(concept.name))
     ]
-    return Known(
-        None if readings[-1].sense.cues else pairs[0][1].label, safe, habits, measured, is_drug
-    )
 
 
 def _may_be_test(text: str, reading: ScoredSense) -> bool:
@@ -170,9 +174,9 @@ def missed(corpus: Corpus, firsts: Array, stops: Array) -> list[KnownName]:
         elif name.label == "problem" and _OF_A_PERSON.match(corpus.text, corpus.starts.item(first)):
             found.append(KnownName(first, stop, "problem"))
         elif (
-            name.safe
+            (safe := _safe(text))
             and _stands_alone(corpus, first, stop, text)
-            and (reading := chosen(name.safe, corpus, first, stop, _NEAR))
+            and (reading := chosen(safe, corpus, first, stop, _NEAR))
         ):
             found.append(KnownName(first, stop, reading.sense.label))
     return found

@@ -49,9 +49,9 @@ _Candidate = tuple[tuple[int, ...], int, int, list[ScoredSense]]
 class _Phrase:
     """A phrase's words that have keys. Sets of them are bit masks."""
 
-    def __init__(self, words: list[Word], label: str) -> None:
+    def __init__(self, words: list[Word], keyed: tuple[Word, ...], label: str) -> None:
         is_light = LIGHT.get(label, ANY_LIGHT)
-        self.words = tuple(filter(KEY, words))
+        self.words = keyed
         parts, clauses = [0], [0]  # a part ends at any preposition or mark
         self._joints: list[Word] = []  # the word after each part
         bit, modifiers, light, roles = 1, 0, 0, 0
@@ -125,7 +125,10 @@ class Heads:
         found = self.whole(words, label)
         if found and not found[-1].sense.cues:
             return found
-        for reading in self._backed_off(_Phrase(words, label), label):
+        keyed = tuple(filter(KEY, words))
+        if len(keyed) < 2 or not (among := self._names.among(keyed)):
+            return found
+        for reading in self._backed_off(_Phrase(words, keyed, label), among, label):
             found = [*found, reading]
             if not reading.sense.cues:
                 break
@@ -147,10 +150,12 @@ class Heads:
                     break
         return found
 
-    def _backed_off(self, phrase: _Phrase, label: str) -> Iterator[ScoredSense]:
+    def _backed_off(
+        self, phrase: _Phrase, among: list[list[int]], label: str
+    ) -> Iterator[ScoredSense]:
         held = [
             (kept, key, wide)
-            for kept, key, wide in self._names.among(phrase.words)
+            for kept, key, wide in among
             if kept & ~phrase.modifiers and (kept & kept - 1 if wide else kept != phrase.all)
         ]
         for part, head in phrase.heads() if held else ():
