@@ -47,13 +47,14 @@ def _weights() -> Array:
     return archive.load(*MODEL)[1]["weights"].astype(np.float32)
 
 
+@functools.lru_cache(1 << 8)
+def _kind_of(label: str) -> int:
+    return next((kind for kind, words in _LABELS.items() if words.search(label.lower())), OTHER)
+
+
 def label_kinds(spans: Spans) -> Array:
     """Whether each span's label names a problem, a test, a treatment or something else."""
-    kinds = [
-        next((kind for kind, words in _LABELS.items() if words.search(name.lower())), OTHER)
-        for name in spans.names
-    ]
-    return np.array(kinds, np.uint8)[spans.labels]
+    return np.array([*map(_kind_of, spans.names)], np.uint8)[spans.labels]
 
 
 def assertions(

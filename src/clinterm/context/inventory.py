@@ -46,6 +46,8 @@ class Inventory:
                 found[document][short, defined.long] = defined
 
         firsts, stops, _ = self._phrases.outermost(corpus)
+        if not len(firsts):
+            return [list(each.values()) for each in found]
         # Letterheads and signatures are full of initials, degrees and postcodes.
         in_body = sections(corpus)[firsts] < SECTIONS.index("letterhead")
         in_body &= ~opens_subject(corpus, firsts)

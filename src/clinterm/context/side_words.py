@@ -35,11 +35,16 @@ class SideWords(NamedTuple):
     heads_columns: Array  # this word and the next do, as in "Right   Left"
 
 
+_NO_WORDS = SideWords(*(np.zeros(1, dtype) for dtype in (int, int, int, int, bool)))
+
+
 @per_corpus
 def side_words(corpus: Corpus) -> SideWords:
     firsts, stops, groups = modifiers(corpus)
-    documents = corpus.document_of[firsts]
     kept = _SIDES[groups] > 0
+    if not kept.any():
+        return _NO_WORDS
+    documents = corpus.document_of[firsts]
     kept &= ~_EYES[groups] | topics(corpus)["eye"][documents] & ~opens_subject(corpus, firsts)
     for row in np.flatnonzero(_LETTERS[groups]).tolist():
         start = corpus.starts[firsts[row]]

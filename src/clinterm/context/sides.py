@@ -186,9 +186,9 @@ def features(
 
 def lateralities(corpus: Corpus, units: Units, located: MentionUnits, labels: Array) -> Array:
     """Each mention's position in `LATERALITIES`."""
-    found = sides_within(corpus, units, located)
     if len(side_words(corpus).firsts) == 1:
-        return found
+        return np.zeros(len(labels), np.intp)
+    found = sides_within(corpus, units, located)
     pairs = side_pairs(corpus, units, located, np.flatnonzero(found == 0))
     if not len(pairs.mentions):
         return found

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clinterm.base.arrays import padded_with
 from clinterm.base.kernels import Array
 from clinterm.context.assertion import TEST, Assertions
 from clinterm.text.corpus import Corpus, per_corpus
@@ -140,7 +141,7 @@ def _ticks(corpus: Corpus) -> Array:
     """The fields of every `Tick`, as rows. Offsets are the corpus's, and in rising order."""
     starts = corpus.starts
     opens = np.flatnonzero(corpus.gaps >= NEWLINE)
-    line_starts, line_ends = starts[opens], corpus.ends[np.r_[opens[1:], len(corpus)] - 1]
+    line_starts, line_ends = starts[opens], corpus.ends[padded_with(opens[1:], len(corpus)) - 1]
 
     def lines_with(tokens: Array) -> set[int]:
         return set((opens.searchsorted(tokens, "right") - 1).tolist())
@@ -191,6 +192,8 @@ def _ticks(corpus: Corpus) -> Array:
 def _ticks_of(corpus: Corpus, tokens: Array, are_tests: Array) -> tuple[Array, Array]:
     """Which of the mentions that start at these tokens a form answers; and their `Tick` fields."""
     table = _ticks(corpus)
+    if not table.size:
+        return np.zeros(0, np.intp), table
     starts = corpus.starts[tokens]
     nearest = table[0].searchsorted(starts, "right") - 1
     rows = np.flatnonzero(nearest >= 0)

@@ -64,9 +64,9 @@ class Candidates:
         corpus, items, pairs, details = self.corpus, self.items, self.pairs, self.details
         rows, roles = pairs.details, self.mentions.roles[pairs.mentions]
         at, owner = items.of_details[rows], items.of_mentions[pairs.mentions]
-        used, wordings = np.unique(details.wordings[rows], return_inverse=True)
+        used = np.bincount(details.wordings[rows]).nonzero()[0]
         shapes = np.array([_shape(details.distinct[x]) for x in used.tolist()], np.int64)
-        shapes = shapes.reshape(-1, 3)[wordings]
+        shapes = shapes.reshape(-1, 3)[used.searchsorted(details.wordings[rows])]
         firsts, stops = details.firsts[rows], details.stops[rows]
         words, good = word_hashes(corpus).view(np.int64), self.fits >= Fit.DOUBTFUL
 
@@ -78,16 +78,14 @@ class Candidates:
             )
 
         # How many nearer mentions on the same side fit the value too.
-        groups = np.flatnonzero(steps(rows * 2 + pairs.ahead, -1))
-        counted: Array = np.cumsum(good) - good
-        better: Array = counted - np.repeat(counted[groups], np.diff(groups, append=len(rows)))
+        opens = steps(rows * 2 + pairs.ahead, -1) != 0
+        groups, counted = opens.nonzero()[0], good.cumsum() - good
+        better = counted - np.maximum.accumulate(counted * opens)
         # How near the nearest mention on the other side is, and whether it fits.
         nearest = np.full((len(details.kinds), 2), 9)
-        closeness = pairs.distances[groups].clip(max=3) * 2 + good[groups]
+        closeness = np.minimum(pairs.distances[groups], 3) * 2 + good[groups]
         nearest[rows[groups], pairs.ahead[groups]] = np.where(pairs.lines[groups], 8, closeness)
-        gaps = corpus.gaps.take(firsts).clip(max=1) * 2 + corpus.gaps.take(stops, mode="clip").clip(
-            max=1
-        )
+        gaps = (corpus.gaps.take(firsts) > 0) * 2 + (corpus.gaps.take(stops, mode="clip") > 0)
         return {
             "role": roles,
             "family": _FAMILIES[roles],
@@ -95,17 +93,17 @@ class Candidates:
             "ahead": pairs.ahead,
             "fit": self.fits + 10 * _FAMILIES[roles],
             "good": _FAMILIES[roles] * 3 + good * 2 + (self.fits == Fit.UNKNOWN),
-            "better": better.clip(max=2),
+            "better": np.minimum(better, 2),
             "contested": nearest[rows, 1 - pairs.ahead],
             "shape": shapes[:, 0] * 16 + details.kinds[rows],
             "unit": shapes[:, 1],
             "wording": shapes[:, 2],
             "distance": _SMALL.take(pairs.distances, mode="clip"),
             "words": _SMALL.take(pairs.words, mode="clip"),
-            "rivals": pairs.rivals.clip(max=3),
-            "siblings": pairs.siblings.clip(max=3),
+            "rivals": np.minimum(pairs.rivals, 3),
+            "siblings": np.minimum(pairs.siblings, 3),
             "breaks": np.where(pairs.breaks > 1, pairs.breaks, 0),
-            "lines": pairs.lines.clip(max=4),
+            "lines": np.minimum(pairs.lines, 4),
             "path": pairs.path,
             "before": near(at, -1),
             "before2": near(at, -2),

@@ -70,6 +70,14 @@ def barred(candidates: Candidates) -> Array:
     following = items.classes.take(items.of_details[pairs.details] + 1, mode="clip") - DETAIL
     following[items.breaks.take(items.of_details[pairs.details] + 1, mode="clip") > WRAP] = _NOTHING
     is_rate = following == Kind.FREQUENCY
+    no_amount = (kinds == Kind.NUMBER) & ~is_rate
+    # The time of a "24 hr tablet" is no duration, and "60 tablets" are a supply.
+    bars: Array = (kinds == Kind.TIME) & (following + DETAIL == WORD["form"])
+    bars |= (marks == _SUPPLY) | _numbers_an_item(candidates, marks)
+    bars |= (roles == Role.HABIT) & no_amount
+    measured = roles <= Role.FINDING
+    if not measured.any():
+        return bars
     no_value = _is_no_result(candidates, marks) | _makes_no_sense(candidates, marks)
     # A route marks a dose, but a temperature may be "98.2 oral".
     in_celsius = np.array([bool(x and x.test.unit == "Cel") for x in mentions.measures])
@@ -88,13 +96,7 @@ def barred(candidates: Candidates) -> Array:
         & among(second, (*_PARTINGS, WORD["symbol"]))
     )
     no_value |= is_of_next & (pairs.ahead == 0)
-    no_amount = (kinds == Kind.NUMBER) & ~is_rate
-    # The time of a "24 hr tablet" is no duration, and "60 tablets" are a supply.
-    no_direction = ((kinds == Kind.TIME) & (following + DETAIL == WORD["form"])) | (
-        marks == _SUPPLY
-    )
-    no_direction |= _numbers_an_item(candidates, marks)
-    return ((roles <= Role.FINDING) & no_value) | ((roles == Role.HABIT) & no_amount) | no_direction
+    return bars | (measured & no_value)
 
 
 def _numbers_an_item(candidates: Candidates, marks: Array) -> Array:

@@ -61,8 +61,10 @@ def in_columns(candidates: Candidates) -> Iterator[tuple[int, int]]:
     """Each detail below a row of tests, with the test above it, or -1 if there is none."""
     corpus, mentions, details = candidates.corpus, candidates.mentions, candidates.details
     text, items = folded(corpus), candidates.items
-    lines = np.cumsum(items.breaks >= LINE, dtype=np.int32)
     tests = np.flatnonzero(mentions.roles == Role.TEST)
+    if len(tests) < 2:
+        return
+    lines = np.cumsum(items.breaks >= LINE, dtype=np.int32)
     tests = tests[np.argsort(mentions.firsts[tests], kind="stable")]
     values = np.flatnonzero(among(details.kinds, _VALUES) & (items.of_details >= 0))
     test_lines, value_lines = lines[items.of_mentions[tests]], lines[items.of_details[values]]
@@ -125,9 +127,9 @@ def stray_acuities(candidates: Candidates, owners: Array) -> tuple[Array, Array]
     corpus, mentions, details = candidates.corpus, candidates.mentions, candidates.details
     charted = np.array([bool(x and x.test.unit == LOGMAR) for x in mentions.measures])
     tests = np.flatnonzero(charted[mentions.concepts] & (mentions.roles == Role.TEST))
-    rows = np.flatnonzero(
-        (owners < 0) & among(details.kinds, (Kind.NUMBER, Kind.ACUITY)) & (len(tests) > 0)
-    )
+    if not len(tests):
+        return tests, tests
+    rows = np.flatnonzero((owners < 0) & among(details.kinds, (Kind.NUMBER, Kind.ACUITY)))
     tests = tests[np.argsort(mentions.firsts[tests])]
     above = tests[mentions.firsts[tests].searchsorted(details.firsts[rows]) - 1]
     distances = details.firsts[rows] - mentions.firsts[above]
@@ -146,6 +148,8 @@ def within_mentions(candidates: Candidates) -> Array:
     """The details that a mention's own span takes in: "IOP 14 OD", "IV Lasix", "30 pack-years"."""
     corpus, mentions, details = candidates.corpus, candidates.mentions, candidates.details
     rows = np.flatnonzero(candidates.items.holders >= 0)
+    if not len(rows):
+        return rows
     owners = candidates.items.holders[rows]
     roles, kinds = mentions.roles[owners], details.kinds[rows]
     fits = fits_of(details, mentions, rows, owners)

@@ -126,14 +126,17 @@ def _eye_tmax(
 
 def _forms(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:
     """Mentions that only give the form of the drug before them: "salbutamol 100 mcg inhaler"."""
+    sentences = corpus.sentence_of.take(firsts, mode="clip")
+    follows = (roles[:-1] == Role.DRUG) & (sentences[1:] == sentences[:-1])
+    rows = (follows & (firsts[1:] - stops[:-1] < 6)).nonzero()[0] + 1
+    if not len(rows):
+        return rows
+    firsts, stops = firsts[rows], stops[rows]
     first, last = (word_kinds(corpus).take(x, mode="clip") for x in (firsts, stops - 1))
     is_form = (first == WORD["form"]) & among(last, (WORD["form"], -1))  # "eye drops"
     for row in np.flatnonzero((last == WORD["form"]) & (stops - firsts == 2)).tolist():
         is_form[row] |= corpus.words[corpus.types[firsts[row]]].lower() in _BEFORE_A_FORM
-    is_form &= stops - firsts <= 2
-    sentences = corpus.sentence_of.take(firsts, mode="clip")
-    follows = (roles[:-1] == Role.DRUG) & (sentences[1:] == sentences[:-1])
-    return np.flatnonzero(is_form[1:] & follows & (firsts[1:] - stops[:-1] < 6)) + 1
+    return rows[is_form & (stops - firsts <= 2)]
 
 
 def _aliases(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array:

@@ -193,6 +193,8 @@ def fits_of(details: Details, mentions: MentionRoles, rows: Array, owners: Array
     concepts, kinds = mentions.concepts[owners], details.kinds[rows]
     numeric = np.array([bool(x and x.is_numeric) for x in mentions.measures], bool)
     asked = numeric[concepts] & ~among(kinds, (Kind.FREQUENCY, Kind.ROUTE))
+    if not asked.any():
+        return fits
     fits[asked & (kinds == Kind.RESULT)] = Fit.OTHER_FORM
     asked &= kinds != Kind.RESULT
     size = len(mentions.names)

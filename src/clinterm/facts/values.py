@@ -57,6 +57,8 @@ def values_of(batch: Batch, candidates: Candidates, owners: Array) -> list[list[
     text, masked = folded(corpus), batch.masked
     rows = np.flatnonzero(owners >= 0)
     rows = rows[mentions.roles[owners[rows]] <= Role.HABIT]
+    if not len(rows):
+        return [None] * len(batch)
     rows = rows[np.argsort(owners[rows], kind="stable")]
     chosen = owners[rows]
     columns = (chosen, rows, details.starts[rows], details.ends[rows], details.wordings[rows])

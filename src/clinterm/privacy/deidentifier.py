@@ -34,7 +34,8 @@ class Deidentifier:
             likely_tokens(corpus, words, marginals),
         )
         labels[likely] = marginals.labels[likely]
-        _impose(corpus, pattern_matches(corpus, words).without_overlaps(), marginals, labels)
+        if patterns := pattern_matches(corpus, words):
+            _impose(corpus, patterns.without_overlaps(), marginals, labels)
         clear_false_positives(corpus, words, marginals.chances, labels)
         clear_values(corpus, words, marginals.chances, labels)
         propagate(corpus, words, marginals.chances, labels, self.known)

@@ -60,12 +60,13 @@ def passages(corpus: Corpus, words: WordTraits) -> Passages:
     shortened |= (size == 2) & words.are("street|institutional")[word]  # ST. LUKE'S
     whole = among(mark, _STOPS) & ~shortened
     opens = np.zeros(len(corpus) + 1, bool)
-    opens[firsts] = np.roll(whole, 1) | (whole & (np.roll(mark, 1) != _COMMA))
+    above = np.arange(-1, len(firsts) - 1)
+    opens[firsts] = whole[above] | (whole & (mark[above] != _COMMA))
     opens[firsts[corpus.gaps[firsts] == PARAGRAPH]] = opens[-1] = True
 
     leading = words.are("signing")[word] & (lengths < 8)
     leading |= words.are(_LABELS)[word] & (mark == _COLON)
-    leading &= (corpus.document_of[firsts] == np.roll(corpus.document_of[firsts], -1)) & ~whole
+    leading[:-1] &= corpus.document_of[firsts[:-1]] == corpus.document_of[firsts[1:]]
     leading[-1:] = False
-    leads = np.roll(np.where(leading, words.cue[word], 0), 1)
+    leads = np.where(leading & ~whole, words.cue[word], 0)[above]
     return Passages(opens, caseless, styles, leads)

@@ -162,6 +162,8 @@ def pattern_matches(corpus: Corpus, words: WordTraits) -> Spans:
         *_addresses(corpus),
     ]
     matches = list(filter(_is_confirmed, matches))
+    if not matches:
+        return Spans.of([], [], [], LABELS)
     rows = [(*m.span(m.lastgroup or 0), LABELS.index(str(m.lastgroup)[:-1])) for m in matches]
     starts, ends, labels = np.array(rows, np.int32).reshape(-1, 3).T.copy()
     # A line feed parts the documents, and no identifier runs from one into the next.

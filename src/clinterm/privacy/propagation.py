@@ -38,12 +38,14 @@ def propagate(
     corpus: Corpus, words: WordTraits, chances: Array, labels: Array, known: frozenset[str]
 ) -> None:
     """Label the other uses of the words that are labelled, and the uses of `known` names."""
+    hidden = np.flatnonzero(labels >= 0)
+    if not (len(hidden) or known or words.strange.any()):
+        return
     types, spelt = corpus.types, spelling(corpus)["word"][0]  # alike for any letter case
 
     def in_document(tokens: Array) -> Array:
         return spelt[types[tokens]] + corpus.document_of[tokens].astype(np.uint64)
 
-    hidden = np.flatnonzero(labels >= 0)
     sure = (chances[hidden] >= _SURE) | words.strange[types[hidden]]
     sources = _telling(corpus, words, labels, hidden[sure])
     listed = np.zeros(len(spelt), bool)

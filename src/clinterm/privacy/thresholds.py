@@ -16,7 +16,7 @@ from clinterm.text.corpus import Corpus
 from clinterm.text.tokens import TOUCHING
 
 _USUAL, _WARY = 0.15, 0.25
-_INTRODUCED = 0.002  # her son Happy
+_INTRODUCED = 0.002  # her son Happy; no threshold is lower
 _PERSONAL = 0.01  # Frank's inhaler; Lucky reports; H. Bloom
 _IN_RUN = 0.035  # one of several capitalised words that could name a place together
 _SHORT_NUMBER = 0.2  # as a phone or record number: without a label, it is far more often a value
@@ -24,7 +24,9 @@ _SHORT_NUMBER = 0.2  # as a phone or record number: without a label, it is far m
 
 def likely_tokens(corpus: Corpus, words: WordTraits, marginals: Marginals) -> Array:
     """The tokens whose probability reaches their threshold."""
-    tokens = marginals.chances.nonzero()[0]
+    tokens = (marginals.chances >= _INTRODUCED).nonzero()[0]
+    if not len(tokens):
+        return tokens
     types, labels = corpus.types[tokens], marginals.labels[tokens]
     least = first_true(
         [(words.case == NUMERIC)[types], (words.case == SYMBOL)[types]],

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinterm.base.arrays import expand_ranges, padded_with
-from clinterm.base.kernels import Array
+from clinterm.base.kernels import Array, bounds_of
 from clinterm.context.cues import KIND, KINDS
 from clinterm.context.templates import hashed, joined, templates_of
 from clinterm.context.units import Units, first_at_or_after, kind_mask, last_at_or_before
@@ -93,6 +93,7 @@ class WeightRows(NamedTuple):
 class _Layout(NamedTuple):
     """What is worked out once for a corpus."""
 
+    words: Array  # a hash of each token's word; all numbers are alike
     verbs: Array  # the tokens that show a tense
     tenses: Array  # of each, then 0
     past_counts: Array  # how many verbs before each are in the past
@@ -118,10 +119,13 @@ def _layout(corpus: Corpus, units: Units) -> _Layout:
     barriers = np.zeros((len(_BARRIERS), len(outside) + 1), np.int32)
     for row, kinds in zip(barriers, _BARRIERS, strict=True):
         np.cumsum(kind_mask(kinds).take(units.kinds), out=row[1:])
+    words = word_hashes(corpus).astype(np.uint32)
+    words[np.array(["0" <= word[0] <= "9" for word in corpus.words], bool)] = 1
     return _Layout(
+        words.take(corpus.types),
         verbs,
         padded_with(tenses, 0),
-        np.r_[0, np.cumsum((tenses == _WAS) | (tenses == _HAD))],
+        bounds_of((tenses == _WAS) | (tenses == _HAD)),
         units.tokens[units.kinds == KIND["colon"]],
         units.tokens[units.kinds == KIND["family"]],
         genres,
@@ -156,12 +160,7 @@ class _Surroundings:
         )
 
     def words_at(self, tokens: Array) -> Array:
-        """A hash of each token's word. All numbers are alike."""
-        corpus = self._corpus
-        types = corpus.types.take(tokens, mode="clip")
-        first = corpus.chars[corpus.starts.take(tokens, mode="clip")]
-        is_number = (first >= ord("0")) & (first <= ord("9"))
-        return np.where(is_number, 1, word_hashes(corpus)[types]).astype(np.uint32)
+        return self._layout.words.take(tokens, mode="clip")
 
     def _in_sentence(self, tokens: Array) -> Array:
         return self.words_at(tokens) * ((tokens >= self.opens) & (tokens < self.closes))

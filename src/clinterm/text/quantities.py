@@ -130,6 +130,8 @@ def _grammar() -> re.Pattern[str]:
 @per_corpus
 def folded(corpus: Corpus) -> str:
     """The text as the grammars read it: lower case, and one kind of space, dash, degree and µ."""
+    if corpus.text.isascii():
+        return corpus.text.lower()
     table = np.arange(max(int(corpus.chars.max(initial=0)), ord("∼")) + 1, dtype=np.uint32)
     table[ord("A") : ord("Z") + 1] += 32
     for alike in (" \xa0\u2009\u202f\u2002\u2005\u200a", "-‐‑‒–−", "°º˚", "µμ", "~∼"):
@@ -177,7 +179,7 @@ def quantities(corpus: Corpus) -> Found:
     tried[:-1] |= (kinds[:-1] == 2) & (kinds[1:] > 0)
     tried[:-2] |= (kinds[:-2] == 3) & (kinds[2:] > 0)
     tokens = np.flatnonzero(tried)
-    starts = corpus.starts[tokens] - kinds[tokens].clip(max=0)
+    starts = corpus.starts[tokens] - np.minimum(kinds[tokens], 0)
     # A full stop that touches a word is no decimal point.
     after_word = (corpus.ends[tokens - 1] == starts) & corpus.is_word[corpus.types[tokens - 1]]
     return find_at(
