@@ -54,9 +54,10 @@ def cue_pairs(corpus: Corpus, units: Units, cues: Cues, located: MentionUnits) -
         on_side(BEFORE, SAME_SENTENCE, np.maximum(openings, firsts - _REACH[BEFORE]), firsts),
         on_side(WITHIN, SAME_SENTENCE, firsts, np.minimum(stops, firsts + _REACH[WITHIN])),
         on_side(AFTER, SAME_SENTENCE, stops, np.minimum(closings, stops + _REACH[AFTER])),
-        on_side(BEFORE, LEAD_IN, edges[leads], edges[leads + 1]),
-        *_under_headings(corpus, units, cues, tokens),
     ]
+    if (leads >= 0).any():
+        parts.append(on_side(BEFORE, LEAD_IN, edges[leads], edges[leads + 1]))
+    parts += _under_headings(corpus, units, cues, tokens)
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
     order = np.argsort(columns[0], kind="stable")
     mentions, positions, groups, origins = (column[order] for column in columns)
@@ -73,7 +74,7 @@ def _under_headings(
     """The headings of allergies and family history are cues to their whole sections."""
     headings = heading_ranges(corpus)[0]
     parts: list[tuple[Array, ...]] = []
-    for section, group in SECTION_GROUPS.items():
+    for section, group in SECTION_GROUPS.items() if len(headings) else ():
         mentions = np.flatnonzero(sections(corpus)[tokens] == SECTIONS.index(section))
         if not len(mentions):
             continue

@@ -139,7 +139,17 @@ def _is_header(line: str) -> bool:
 @per_corpus
 def _ticks(corpus: Corpus) -> Array:
     """The fields of every `Tick`, as rows. Offsets are the corpus's, and in rising order."""
-    starts = corpus.starts
+    roles = corpus.per_type(lambda word: _ROLES.get(word, 0), np.uint8, lower=True)[corpus.types]
+    tokens, starts = np.flatnonzero(roles), corpus.starts
+    boxes = [
+        at for at in tokens[roles[tokens] == _MAY_OPEN_BOX] if _BOX.match(corpus.text, starts[at])
+    ]
+    # A header has a "no" beside its "yes", with at most a bar between. Prose seldom has.
+    heads = tokens[roles[tokens] == _MAY_HEAD_COLUMN]
+    beside = roles.take(heads[:, None] + np.array([-1, 1]), mode="clip")
+    heads = heads[(beside == _MAY_ADJOIN).any(axis=1)]
+    if not (boxes or len(heads)):
+        return np.zeros((len(Tick._fields), 0), np.int64)
     opens = np.flatnonzero(corpus.gaps >= NEWLINE)
     line_starts, line_ends = starts[opens], corpus.ends[padded_with(opens[1:], len(corpus)) - 1]
 
@@ -152,19 +162,11 @@ def _ticks(corpus: Corpus) -> Array:
         start = since + len(corpus.text[since : line_starts[number]].rstrip(" \t"))
         return start, corpus.text[start : line_ends[number]]
 
-    roles = corpus.per_type(lambda word: _ROLES.get(word, 0), np.uint8, lower=True)[corpus.types]
-    tokens = np.flatnonzero(roles)
-    boxes = [
-        at for at in tokens[roles[tokens] == _MAY_OPEN_BOX] if _BOX.match(corpus.text, starts[at])
-    ]
     found: dict[int, list[Tick]] = {}
     for number in lines_with(np.array(boxes, int)):
         text = line(number)[1]
         found[number] = [*_choices(text)] or [*_boxes(text)]
-    # A header has a "no" beside its "yes", with at most a bar between. Prose seldom has.
-    heads = tokens[roles[tokens] == _MAY_HEAD_COLUMN]
-    beside = roles.take(heads[:, None] + np.array([-1, 1]), mode="clip")
-    for top in sorted(lines_with(heads[(beside == _MAY_ADJOIN).any(axis=1)])):
+    for top in sorted(lines_with(heads)):
         header = line(top)[1]
         if not _is_header(header):
             continue

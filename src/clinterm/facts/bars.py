@@ -103,11 +103,14 @@ def _numbers_an_item(candidates: Candidates, marks: Array) -> Array:
     """The "2." that opens a line or a sentence, in a list."""
     corpus, details, items = candidates.corpus, candidates.details, candidates.items
     rows = candidates.pairs.details
+    small: Array = marks == _SMALL
+    if not small.any():
+        return small
     at, ends = items.of_details[rows], details.ends[rows]
     mark, after = (corpus.chars.take(ends + step, mode="clip") for step in (0, 1))
     runs_on = among(items.classes[at - 1], _LEADS) & (items.breaks[at] == WRAP)
     is_marked = among(mark, (ord("."), ord(")"))) & among(after, (ord(" "), ord("\t")))
-    return (marks == _SMALL) & is_marked & (items.breaks[at] >= WRAP) & ~runs_on
+    return small & is_marked & (items.breaks[at] >= WRAP) & ~runs_on
 
 
 def _is_no_result(candidates: Candidates, marks: Array) -> Array:

@@ -150,9 +150,12 @@ def _counted_frequencies(corpus: Corpus, dosed: Array) -> Found:
 def _joined(corpus: Corpus, details: Details) -> Details:
     """Join the details that are one, such as "twice a day with meals, as needed"."""
     starts, ends, firsts, stops, kinds, wordings, distinct = details
+    close = firsts[1:] - stops[:-1] < 2
+    if not close.any():
+        return details
     text, kept = folded(corpus), np.ones(len(starts), bool)
     pairs = (kinds[1:] == Kind.FREQUENCY) & (kinds[:-1] == Kind.FREQUENCY)
-    pairs &= (firsts[1:] - stops[:-1] < 2) & (corpus.gaps[firsts[1:]] <= NEWLINE)
+    pairs &= close & (corpus.gaps[firsts[1:]] <= NEWLINE)
     pairs &= (corpus.gaps[firsts[1:]] < NEWLINE) | (corpus.chars[starts[1:]] > ord("Z"))
     for at in np.flatnonzero(pairs)[::-1].tolist():
         one, other = distinct[wordings[at]], distinct[wordings[at + 1]]

@@ -146,10 +146,13 @@ def _aliases(corpus: Corpus, firsts: Array, stops: Array, roles: Array) -> Array
         return word_kinds(corpus).take(tokens, mode="clip") == WORD[word]
 
     marks, apart = firsts[1:] - 1, firsts[1:] - stops[:-1]
-    opens, closes = is_at("opening", marks), is_at("closing", stops[1:])
+    opens, joined = is_at("opening", marks), is_at("dash", marks) | is_at("slash", marks)
+    if not (opens | joined).any():
+        return np.zeros(0, np.intp)
+    closes = is_at("closing", stops[1:])
     tests = (roles[:-1] <= Role.FINDING) & (roles[1:] == Role.TEST) & opens & closes & (apart == 1)
     closes |= is_at("closing", stops[1:] + 1)  # "ranitidine HCl (ZANTAC ORAL)"
-    joined = (is_at("dash", marks) | is_at("slash", marks)) & (apart == 1)
+    joined &= apart == 1
     joined &= corpus.gaps.take(marks, mode="clip") + corpus.gaps.take(marks + 1, mode="clip") == 0
     is_drug = among(roles, (Role.DRUG, Role.TREATMENT))
     drugs = is_drug[:-1] & is_drug[1:] & ((opens & closes & among(apart, (1, 2))) | joined)

@@ -91,22 +91,23 @@ def items_of(corpus: Corpus, mentions: MentionRoles, details: Details) -> Items:
     rows[mentions.firsts[by_role]] = by_role
     classes[expand_ranges(details.firsts[free] + 1, details.stops[free])[1]] = -1
     aliases = mentions.aliases  # they and their brackets are passed over
-    closed = word_kinds(corpus).take(mentions.stops[aliases], mode="clip") == WORD["closing"]
-    stops = (mentions.stops[aliases] + closed).clip(max=len(corpus))
-    classes[expand_ranges(mentions.firsts[aliases] - 1, stops)[1]] = -1
+    if len(aliases):
+        closed = word_kinds(corpus).take(mentions.stops[aliases], mode="clip") == WORD["closing"]
+        stops = np.minimum(mentions.stops[aliases] + closed, len(corpus))
+        classes[expand_ranges(mentions.firsts[aliases] - 1, stops)[1]] = -1
 
     breaks = (corpus.gaps == NEWLINE).astype(np.int8)
     breaks[corpus.sentences[:-1]] += SENTENCE
     breaks[corpus.gaps == PARAGRAPH] = BLOCK
     openings = corpus.document_tokens[corpus.document_tokens < len(corpus)]
     breaks[openings] = DOCUMENT
-    classes[openings] = classes[openings].clip(0)
+    classes[openings] = np.maximum(classes[openings], 0)
     tokens = np.flatnonzero(classes >= 0)
     # Of two details in one token, only one is an item.
     is_item = (classes[details.firsts] == DETAIL + details.kinds) & (holders < 0)
     is_item &= rows[details.firsts] == np.arange(len(holders))
     of_details = np.where(is_item, tokens.searchsorted(details.firsts), -1)
-    of_mentions = tokens.searchsorted(mentions.firsts).clip(max=len(tokens) - 1)
+    of_mentions = np.minimum(tokens.searchsorted(mentions.firsts), len(tokens) - 1)
     return Items(
         tokens, classes[tokens], breaks[tokens], rows[tokens], of_details, of_mentions, holders
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clinterm.base.arrays import first_true, padded_with
+from clinterm.base.arrays import first_true, padded_with, steps
 from clinterm.base.kernels import Array, kernel, mix
 from clinterm.privacy.excerpt import Excerpt
 from clinterm.privacy.passages import passages
@@ -191,7 +191,7 @@ def _runs(excerpt: Excerpt, words: WordTraits, spelt: Array) -> dict[str, Array]
     if not len(tokens):
         return found
     types, floor = excerpt.types[tokens], excerpt.sentences[excerpt.sentence_of[tokens]]
-    fresh = (tokens - np.roll(tokens, 1) != 1) | (excerpt.gaps[tokens] > SPACE) | (tokens == floor)
+    fresh = (steps(tokens, -2) != 1) | (excerpt.gaps[tokens] > SPACE) | (tokens == floor)
     starts, run = np.flatnonzero(fresh), np.cumsum(fresh) - 1
     lasts = padded_with(starts[1:], len(tokens)) - 1
     opener = tokens[starts][run] - 1

@@ -112,13 +112,13 @@ def _layout(corpus: Corpus, units: Units) -> _Layout:
     tenses = tenses[verbs]
     headings = heading_ranges(corpus)[0]
     genres = np.zeros(len(corpus.documents), np.uint8)
-    for bit, section in ((1, "procedure"), (2, "course")):
+    for bit, section in ((1, "procedure"), (2, "course")) if len(headings) else ():
         found = headings[sections(corpus)[headings] == SECTIONS.index(section)]
         genres[corpus.document_of[found]] |= bit
     outside = (units.kinds == KIND["edge"]) | (units.kinds >= KIND["comma"])
     barriers = np.zeros((len(_BARRIERS), len(outside) + 1), np.int32)
     for row, kinds in zip(barriers, _BARRIERS, strict=True):
-        np.cumsum(kind_mask(kinds).take(units.kinds), out=row[1:])
+        kind_mask(kinds).take(units.kinds).cumsum(out=row[1:])
     words = word_hashes(corpus).astype(np.uint32)
     words[np.array(["0" <= word[0] <= "9" for word in corpus.words], bool)] = 1
     return _Layout(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from clinterm.base.files import listed
-from clinterm.base.kernels import Array
+from clinterm.base.kernels import Array, bounds_of
 from clinterm.sequence.ensemble import Ensemble
 from clinterm.tagging.pos import Tag, parts_of_speech
 from clinterm.tagging.repeats import repeats
@@ -108,7 +108,7 @@ def consistency(ensemble: Ensemble, spans: Spans) -> Spans:
 
 def vagueness(ensemble: Ensemble, spans: Spans) -> Spans:
     """Drop a span that names nothing: "her symptoms", "the procedure"."""
-    telling = np.append(0, np.cumsum(~_among(ensemble.corpus, *_VAGUE)))
+    telling = bounds_of(~_among(ensemble.corpus, *_VAGUE))
     firsts, stops = ensemble.corpus.token_ranges(spans)
     return spans[telling[firsts] < telling[stops]]
 

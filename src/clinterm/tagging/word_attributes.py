@@ -45,4 +45,4 @@ def read_classes(meta: dict[str, Any], arrays: Arrays) -> dict[str, WordClasses]
 @per_corpus
 def _frequency(corpus: Corpus) -> Array:
     """How common the word is in general English, in nine steps."""
-    return (corpus.per_type(zipf, np.float32, lower=True) * 1.5).clip(0, 8).astype(np.uint8) + 1
+    return np.minimum(corpus.per_type(zipf, np.float32, lower=True) * 1.5, 8).astype(np.uint8) + 1

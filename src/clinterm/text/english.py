@@ -73,6 +73,7 @@ def fingerprint() -> str:
     return _english().fingerprint
 
 
+@functools.lru_cache(1 << 16)
 def _number(word: str) -> int | None:
     try:
         number: int | None = _english().number_of(word)
@@ -112,6 +113,7 @@ def _spellings() -> list[tuple[str, re.Pattern[str], str]]:
     return [(cue, re.compile(british), folded) for cue, british, folded in rows]
 
 
+@functools.lru_cache(1 << 16)
 def american(word: str) -> str:
     """A lower-case word in its American spelling: anaemia, oedema, tumour, catheterised."""
     if _MAYBE_BRITISH.search(word):
