@@ -38,6 +38,8 @@ def _cells(column: list[Any], declared: Any, guard: bool) -> Iterable[str]:
     types = {str} if declared is str else set(map(type, column))
     if types <= {int}:
         return map(repr, column)
+    if not guard and types == {str}:  # a database reads any quoted text as it is
+        return ['"' + each.replace('"', '""') + '"' if each else "" for each in column]
     if {bool, int} <= types or {int, float} <= types:  # a set would take 1, 1.0 and True as one
         return (_cell(value, guard) for value in column)
     distinct = set(column)

@@ -24,6 +24,7 @@ from clinterm.text.document import Value
 _LONGEST = 250  # of a snippet or a lexical variant
 _LONGEST_MODIFIERS = 2000
 _AROUND = 60
+_AS_SPACES = str.maketrans("\n\r\t\f\v\0", " " * 6)
 _LARGEST_INTEGER = 2**31 - 1
 _MODIFIERS = (
     *("label", "assertion", "status", "laterality", "section", "code"),
@@ -62,9 +63,9 @@ def _encode(tagged: Tagged, bigint: bool) -> Table:
     for document, rows in tagged.by_document():
         if rows.stop > rows.start:
             note_ids += [_note_id(document.id, bigint)] * (rows.stop - rows.start)
-            text = document.text
+            text = document.text.translate(_AS_SPACES)
             snippets += [
-                " ".join(text[max(0, start - _AROUND) : end + _AROUND].split())[:_LONGEST]
+                text[max(0, start - _AROUND) : end + _AROUND][:_LONGEST]
                 for start, end in zip(columns["start"][rows], columns["end"][rows], strict=True)
             ]
     assertions = [
@@ -73,7 +74,9 @@ def _encode(tagged: Tagged, bigint: bool) -> Table:
     ]
     columns["assertion"] = assertions
     timings = list(map(_timing, assertions, column("status"), column("historical")))
-    shared = map(cache(_modifiers), *map(column, _MODIFIERS))
+    pairs = [_pairs(name, column(name)) for name in (*_MODIFIERS, "confidence")]
+    pairs.insert(-1, [_of_values(each) if each else "" for each in column("values")])
+    modifiers = map("".join, zip(*pairs, strict=True))
     codes = zip(column("code"), column("codes"), column("ingredients"), strict=True)
     return Table(
         {
@@ -83,7 +86,7 @@ def _encode(tagged: Tagged, bigint: bool) -> Table:
             "lexical_variant": [text[:_LONGEST] for text in columns["text"]],
             "term_exists": [exists for exists, _ in timings],
             "term_temporal": [temporal for _, temporal in timings],
-            "term_modifiers": list(map(_completed_modifiers, shared, *map(column, _OWN))),
+            "term_modifiers": [each[1 : _LONGEST_MODIFIERS + 1] for each in modifiers],
             "codes": [(x or "", tuple(xs or ()), len(drugs or ()) > 1) for x, xs, drugs in codes],
         }
     )
@@ -116,20 +119,18 @@ def _timing(
     return "Y" if exists else "N", temporal if had else None
 
 
-_OWN = ("values", "confidence")  # modifiers that few mentions share
+def _pairs(name: str, column: list[Any]) -> Iterable[str]:
+    """Each value as a modifier, after a semicolon. Few of a column's values are distinct."""
+    pairs = {x: f";{name}={_plain(str(x))}" if x else "" for x in set(column)}
+    return map(pairs.__getitem__, column)
 
 
-def _modifiers(*values: str | None) -> str:
-    pairs = zip(_MODIFIERS, values, strict=True)
-    return ";".join(f"{name}={_plain(value)}" for name, value in pairs if value)
-
-
-def _completed_modifiers(shared: str, values: list[Value] | None, confidence: float | None) -> str:
-    if values:
-        for name, key in (("value", "text"), ("unit", "unit"), ("value_laterality", "laterality")):
-            written = [_plain(str(value.get(key) or "")) for value in values]
-            shared += f";{name}={'|'.join(written)}" if any(written) else ""
-    return (f"{shared};confidence={confidence}" if confidence else shared)[:_LONGEST_MODIFIERS]
+def _of_values(values: list[Value]) -> str:
+    pairs = ""
+    for name, key in (("value", "text"), ("unit", "unit"), ("value_laterality", "laterality")):
+        written = [_plain(str(value.get(key) or "")) for value in values]
+        pairs += f";{name}={'|'.join(written)}" if any(written) else ""
+    return pairs
 
 
 def _plain(text: str) -> str:
@@ -140,10 +141,11 @@ def _completed(parts: Iterable[Table], settings: ExportSettings) -> Iterator[Tab
     """What only the writing process knows: the rows' numbers, the time and the vocabulary."""
     athena = Athena(Path(settings.concepts) if settings.concepts else None)
     first, now = settings.first_id, datetime.datetime.now().replace(microsecond=0)
+    mapped: dict[_Codes, list[Mapped]] = {}
     for part in parts:
-        distinct = set(part["codes"])
+        distinct = set(part["codes"]) - mapped.keys()
         known = athena.look_up(chain.from_iterable((*x.split("|"), *xs) for x, xs, _ in distinct))
-        mapped = {codes: _concepts(codes, known) for codes in distinct}
+        mapped |= {codes: _concepts(codes, known) for codes in distinct}
         found = list(map(mapped.__getitem__, part["codes"]))
         ids = list(chain.from_iterable(found))
         if len(ids) > len(part):  # a row for each standard concept
