@@ -98,6 +98,8 @@ def test_identifiers_are_hidden_and_nothing_else(case):
         "Temp 99 F. She spiked to 103F. He walks 100 m. She was born in 1961.",
         "PLAN: Will add ramipril. Hoehn and Yahr stage 2, after a Fontan procedure.",
         "Novomix 30 12/10/12\nApidra: 4-6-6\nShe takes Humulin S 8/8/10, as before.",
+        "VA 6/24 RE, CF LE. Vision: RE CF, LE HM.",
+        "OS: 20/10",
         "HANDS: swelling of 2nd and 3rd fingers. Tender over the 5th metatarsal.",
         "Her glucose was 96 and her MCV is 93. Pulse is raised at 104, with sats in the low 90s.",
         "Cefalexin 500mg tds for 10/7. Iron od for 3/12. H&H 11/31. She had a score of 11/15.",

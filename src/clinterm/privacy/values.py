@@ -31,6 +31,7 @@ _SHAPES = re.compile(
         (?=\ (?:(?:with|before|pre|at)[-\ ]meal|t\.?[di]\.?[sd]|q\.?[di]\.?[sd]|i?u\b|s/?c\b))
     | [1-5](?:st|nd|rd|th)(?:(?:[-/]|,?\ (?:and\ |to\ |&\ )?)[2-5](?:nd|rd|th))*
         (?=\ (?:toe|finger|digit|metacarpal|metatarsal|rib|molar)s?\b)
+    | (?<=\bO[DSU]:\ )20/1[025](?![-/.]?\d)  # an acuity
     | (?:[01]?\d|2[0-3]):[0-5]\d(?:\ ?[ap]m)?\b(?!:\w{3})
     | [-+]?\d\d?\.(?:00|25|50|75)\ ?/\ ?[-+]\d\d?\.(?:00|25|50|75)(?:\ ?x\ ?\d{1,3})?
     """
@@ -89,12 +90,17 @@ _VALUE = {
     ),
     "date": re.compile(r"\d\d?/\d\d?(?![-/.]?\w)"),
 }
+_LOW_VISION = frozenset(("CF", "HM", "LP", "PL", "NLP", "NPL"))
+_EYES = frozenset(("RE", "LE", "BE", "OD", "OS", "OU"))
+_OF_AN_ACUITY = _LOW_VISION | _EYES
+_ACUITY = re.compile(r"(?i)\b(?:[a-z]{0,2}va|vision|acuit(?:y|ies))\b|\b(?:6|20)/\d")
 _DURATION = re.compile(r"\d\d?/(?:7|12|52)(?![-/.]?\w)")
 
 
 def clear_values(corpus: Corpus, words: WordTraits, chances: Array, labels: Array) -> None:
     """Take the label off 33.2cm, H40.11, CPT 66984 and Apgars 7/9/10."""
     types = corpus.types
+    _clear_acuities(corpus, chances, labels)
     tokens = np.flatnonzero((labels >= 0) & (words.case == NUMERIC)[types])
     if not len(tokens):
         return
@@ -130,6 +136,19 @@ def clear_values(corpus: Corpus, words: WordTraits, chances: Array, labels: Arra
         ending |= (labels[before] == PLACE) & words.are("facility")[types[before]]
         cleared = cleared[~ending | (corpus.gaps[cleared] != SPACE)]
         labels[cleared], chances[cleared] = NONE, 0
+
+
+def _clear_acuities(corpus: Corpus, chances: Array, labels: Array) -> None:
+    """Counting fingers in the left eye, "CF LE", looks like a name with initials."""
+    for at in np.flatnonzero(labels == LABELS.index("name")).tolist():
+        if corpus.words[corpus.types.item(at)] not in _OF_AN_ACUITY:
+            continue
+        floor = max(corpus.starts[at] - 80, corpus.offsets[corpus.document_of[at]])
+        for pair in (slice(max(at - 1, 0), at + 1), slice(at, at + 2)):
+            written = {corpus.words[each] for each in corpus.types[pair]}
+            is_pair = written & _LOW_VISION and written & _EYES
+            if is_pair and _ACUITY.search(corpus.text, floor, corpus.starts[at]):
+                labels[pair], chances[pair] = NONE, 0
 
 
 def _introduced(corpus: Corpus, tokens: Array, labels: Array) -> Iterator[tuple[int, int]]:
